@@ -1,0 +1,61 @@
+const FOUNDATIONS = ['platform', 'access', 'events'];
+
+/** What each module may import. */
+const CORE = {
+  platform: [],
+  access: ['platform'],
+  events: ['platform', 'access'],
+  gate: ['platform', 'access'],
+  wallets: FOUNDATIONS,
+  packets: [...FOUNDATIONS, 'gate', 'wallets'],
+  seckill: [...FOUNDATIONS, 'gate'],
+  orders: [...FOUNDATIONS, 'gate', 'seckill'],
+  refunds: [...FOUNDATIONS, 'orders', 'packets', 'wallets'],
+  payments: [...FOUNDATIONS, 'orders', 'refunds', 'wallets'],
+};
+
+const MODULES = {
+  ...CORE,
+  reconciliation: Object.keys(CORE),
+  spreadsheets: Object.keys(CORE),
+  metrics: [...Object.keys(CORE), 'reconciliation'],
+  console: [...Object.keys(CORE), 'reconciliation'],
+};
+
+const inside = (modules) => `^src/(${modules.join('|')})/`;
+
+const arrows = Object.entries(MODULES).map(([name, allowed]) => ({
+  name: `${name}-imports-only-what-is-below-it`,
+  from: { path: inside([name]) },
+  to: { path: '^src/', pathNot: inside([name, ...allowed]) },
+}));
+
+const rules = [
+  ...arrows,
+  { name: 'no-cycles', from: {}, to: { circular: true } },
+  {
+    name: 'enter-a-module-by-its-index',
+    from: { path: '^src/([^/]+)' },
+    to: { path: '^src/[^/]+/', pathNot: ['^src/$1/', '^src/[^/]+/index\\.ts$', '^src/cli/'] },
+  },
+  {
+    name: 'every-module-is-on-the-map',
+    from: {},
+    to: { path: '^src/[^/]+/', pathNot: inside([...Object.keys(MODULES), 'cli']) },
+  },
+  {
+    name: 'no-development-dependency-at-run-time',
+    from: { path: '^src/', pathNot: '\\.spec\\.ts$' },
+    to: { dependencyTypes: ['npm-dev'], dependencyTypesNot: ['type-only'], pathNot: '/@types/' },
+  },
+];
+
+module.exports = {
+  forbidden: rules.map((rule) => ({ ...rule, severity: 'error' })),
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '^src/console/public/' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+  },
+};

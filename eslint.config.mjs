@@ -1,0 +1,34 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const TESTS = ['test/**/*.ts', '**/*.spec.ts'];
+const BROWSER = ['src/console/public/**'];
+const UNUSED = ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }];
+
+export default defineConfig(
+  globalIgnores(['dist', 'coverage', '.data', '.servers']),
+  js.configs.recommended,
+  { rules: { eqeqeq: ['error', 'smart'], 'prefer-const': 'error', 'no-unused-vars': UNUSED } },
+  { ignores: BROWSER, languageOptions: { globals: globals.node } },
+  { files: BROWSER, languageOptions: { globals: globals.browser } },
+  {
+    files: ['src/**/*.ts', 'migrations/**/*.ts'],
+    ignores: TESTS,
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-unused-vars': UNUSED,
+      '@typescript-eslint/switch-exhaustiveness-check': 'error',
+    },
+  },
+  {
+    files: TESTS,
+    extends: [ts.configs.recommended],
+    languageOptions: { globals: globals.jest },
+    // No compiler checks the tests, so a misspelt name has to be caught here.
+    rules: { 'no-undef': 'error', '@typescript-eslint/no-unused-vars': UNUSED },
+  },
+);

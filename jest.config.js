@@ -1,0 +1,41 @@
+// Tests are only transpiled: `npm run typecheck` checks the source, and tests carry no annotations.
+const transpile = [
+  'ts-jest',
+  {
+    diagnostics: false,
+    tsconfig: {
+      isolatedModules: true,
+      allowJs: true,
+      module: 'commonjs',
+      moduleResolution: 'node10',
+    },
+  },
+];
+
+const shared = {
+  // @fastify/static needs content-disposition, which is published only as an ES module.
+  transform: { '\\.ts$': transpile, '/content-disposition/.+\\.js$': transpile },
+  transformIgnorePatterns: ['/node_modules/(?!(.+/)?content-disposition/)'],
+};
+
+module.exports = {
+  maxWorkers: 2,
+  testTimeout: 120_000,
+  projects: [
+    {
+      ...shared,
+      displayName: 'unit',
+      roots: ['<rootDir>/src'],
+      testMatch: ['**/*.spec.ts'],
+      setupFiles: ['reflect-metadata'],
+    },
+    {
+      ...shared,
+      displayName: 'e2e',
+      roots: ['<rootDir>/test'],
+      testMatch: ['**/*.e2e-spec.ts'],
+      globalSetup: '<rootDir>/test/support/global-setup.ts',
+      globalTeardown: '<rootDir>/test/support/global-teardown.ts',
+    },
+  ],
+};

@@ -1,0 +1,138 @@
+#!/bin/sh
+# Installs the programs that Qiang's private servers need, if they are missing.
+#
+#   install-servers.sh [database] [mysql] [mariadb] [redis] [wrk]      default: database redis
+#
+# "database" is content with either MySQL or MariaDB. micromamba and apt unpack into ./.servers, so
+# they need no root and start no service. Homebrew installs into its own prefix and starts none either.
+set -eu
+
+servers=$PWD/.servers
+PATH=$PATH:/usr/sbin:$servers/bin
+
+has() { command -v "$1" >/dev/null 2>&1; }
+say() { echo "$*" >&2; }
+
+# MariaDB may answer to the name mysqld too.
+is_mysql() { "$1" --version 2>/dev/null | grep -qv MariaDB; }
+
+is_present() {
+  case $1 in
+    database) [ -n "${QIANG_MYSQLD:-}" ] || has mysqld || has mariadbd ;;
+    mysql) is_mysql mysqld || is_mysql "$servers/bin/mysqld" ;;
+    mariadb) has mariadbd ;;
+    redis) has redis-server || has valkey-server ;;
+    wrk) has wrk ;;
+    *) say "Unknown program \"$1\". Choose from: database, mysql, mariadb, redis, wrk." && exit 2 ;;
+  esac
+}
+
+# Puts a launcher for the program $1 into .servers/bin; $2 is a line of shell to run before it.
+expose() {
+  [ -x "$1" ] || { say "The package did not bring $1." && exit 1; }
+  mkdir -p "$servers/bin"
+  launcher=$servers/bin/$(basename "$1")
+  printf '#!/bin/sh\nservers=$(cd "$(dirname "$0")/.." && pwd)\n%s\nexec "%s" "$@"\n' \
+    "${2:-}" "$(relocatable "$1")" >"$launcher"
+  chmod +x "$launcher"
+}
+
+relocatable() {
+  case $1 in
+    "$servers"/*) echo "\$servers${1#"$servers"}" ;;
+    *) echo "$1" ;;
+  esac
+}
+
+# from_conda PACKAGE PROGRAM
+from_conda() {
+  micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$servers/$2" "$1" >&2
+  expose "$servers/$2/bin/$2"
+}
+
+# from_brew FORMULA PROGRAM...
+from_brew() {
+  brew install "$1" >&2
+  prefix=$(brew --prefix "$1")
+  shift
+  for program; do expose "$prefix/bin/$program"; done
+}
+
+private_apt() {
+  apt-get -qq -o Dir::State::Lists="$servers/apt/lists" -o Dir::Cache="$servers/apt" \
+    -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" "$@" >&2
+}
+
+# Unpacks the packages, and the libraries that this machine lacks for them, without running their scripts.
+unpack_debs() {
+  mkdir -p "$servers/apt/lists/partial" "$servers/apt/archives/partial"
+  private_apt update
+  private_apt install --yes --download-only --reinstall --no-install-recommends "$@"
+  for deb in "$servers"/apt/archives/*.deb; do dpkg -x "$deb" "$servers/debian"; done
+  rm -rf "$servers/apt"
+}
+
+expose_deb() {
+  triplet=$(uname -m)-linux-gnu
+  expose "$servers/debian/usr/$1" \
+    "export LD_LIBRARY_PATH=\"\$servers/debian/usr/lib/$triplet:\$servers/debian/lib/$triplet\"; ${2:-}"
+}
+
+install_with_micromamba() {
+  case $1 in
+    database | mysql) from_conda mysql-server=8.4 mysqld ;;
+    redis) from_conda redis-server redis-server ;;
+  esac
+}
+
+install_with_apt() {
+  case $1 in
+    database | mariadb)
+      unpack_debs mariadb-server-core mariadb-client-core
+      expose_deb sbin/mariadbd 'set -- "$@" --basedir="$servers/debian/usr"'
+      # This script cannot take a base directory with a space in its path, so it gets a relative one.
+      expose_deb bin/mariadb-install-db 'cd "$servers/debian/usr"; set -- "$@" --basedir=.'
+      ;;
+    redis)
+      unpack_debs redis-server redis-tools
+      expose_deb bin/redis-server
+      ;;
+    wrk)
+      unpack_debs wrk
+      expose_deb bin/wrk 'export LUA_PATH="$(echo "$servers"/debian/usr/share/luajit*)/?.lua;;"'
+      ;;
+  esac
+}
+
+install_with_brew() {
+  case $1 in
+    database | mysql) from_brew mysql@8.4 mysqld ;;
+    mariadb) from_brew mariadb@10.11 mariadbd mariadb-install-db ;;
+    redis) from_brew redis redis-server ;;
+    wrk) from_brew wrk wrk ;;
+  esac
+}
+
+# conda-forge has no MariaDB server or wrk, and Debian has no MySQL.
+managers_for() {
+  case $1 in
+    mysql) echo micromamba brew ;;
+    mariadb | wrk) echo apt-get brew ;;
+    *) echo micromamba apt-get brew ;;
+  esac
+}
+
+install() {
+  for manager in $(managers_for "$1"); do
+    has "$manager" || continue
+    say "No $1 program was found. Installing one with $manager, for $servers."
+    "install_with_${manager%-get}" "$1"
+    return
+  done
+  say "No $1 program was found, and nothing to install it with ($(managers_for "$1"))."
+  say "Install it yourself and put it on the PATH."
+  exit 1
+}
+
+[ $# -gt 0 ] || set -- database redis
+for wanted; do is_present "$wanted" || install "$wanted"; done

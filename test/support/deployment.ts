@@ -1,0 +1,128 @@
+import { Agent } from 'node:http';
+import { createSigner } from 'fast-jwt';
+import { Redis } from 'ioredis';
+import { createPool } from 'mysql2/promise';
+import { newSecret, QiangProcess, runQiang, TemporaryDirectory } from '../../dist/src/cli/local';
+import { Client } from './client';
+import { unique } from './helpers';
+import { startMysql, startRedis } from './servers';
+
+/** Real Qiang processes on a database and a Redis prefix of their own. */
+export class Deployment {
+  /** The settings of every process. */
+  env = {
+    REDIS_PREFIX: unique('test'),
+    JWT_SECRET: newSecret(),
+    ADMIN_TOKEN: newSecret(),
+    RATE_LIMIT_USER: 'off',
+  };
+  processes = [];
+  /** Set only with `ownMysql` and `ownRedis`: the shared servers are not for breaking. */
+  mysqlServer;
+  redisServer;
+  /** A mysql2 pool and an ioredis client, for looking and for tampering. */
+  pool;
+  redis;
+
+  private directory;
+  private turn = 0;
+  // Idle sockets are dropped before the server drops them, which would race with their reuse.
+  private readonly agent = new Agent({ keepAlive: true, maxSockets: 256, timeout: 4_000 });
+  private readonly sign = createSigner({ key: this.env.JWT_SECRET });
+
+  async start({ roles = ['all'], env = {}, ownMysql, ownRedis, migrate = true }) {
+    this.directory = new TemporaryDirectory();
+    await Promise.all([this.openMysql(ownMysql), this.openRedis(ownRedis)]);
+    Object.assign(this.env, typeof env === 'function' ? await env() : env);
+    if (migrate) expect(await this.cli(['migrate'])).toMatchObject({ code: 0 });
+    await Promise.all(roles.map((role) => this.spawn(role)));
+  }
+
+  async stop() {
+    this.agent.destroy();
+    await Promise.all(this.processes.map((process) => process.kill()));
+    this.redis?.disconnect();
+    await Promise.all([this.mysqlServer?.kill(), this.redisServer?.kill()]);
+    await this.pool?.end().catch(() => 'A test may have left its own MySQL dead.');
+    await this.directory.remove();
+  }
+
+  /** Starts one more process. `options` are those of `QiangProcess`, such as `args`. */
+  spawn(role, env = {}, options = {}) {
+    const process = new QiangProcess({ role, env: { ...this.env, ...env }, ...options });
+    this.processes.push(process);
+    return process.start();
+  }
+
+  /** The running processes that serve the API. Requests go to each in turn. */
+  get apis() {
+    return this.processes.filter(({ role, pid, url }) => role !== 'worker' && pid && url);
+  }
+
+  get workers() {
+    return this.processes.filter(({ role, pid }) => role !== 'api' && pid);
+  }
+
+  get url() {
+    const { apis } = this;
+    if (apis.length === 0) throw new Error(`No API process is running.\n${this.logs}`);
+    return apis[this.turn++ % apis.length].url;
+  }
+
+  get logs() {
+    return this.processes.map((process) => process.logs).join('');
+  }
+
+  get admin() {
+    return this.withToken(this.env.ADMIN_TOKEN.split(',')[0]);
+  }
+
+  get anonymous() {
+    return this.withToken(undefined);
+  }
+
+  /** A user with a token such as the host would issue. `claims` adds to it, as in `{ groups: ['team'] }`. */
+  user(id = unique('user'), claims = {}) {
+    return this.withToken(this.sign({ sub: id, exp: Math.floor(Date.now() / 1000) + 3600, ...claims }), id);
+  }
+
+  withToken(token, id?) {
+    return new Client({ id, token, agent: this.agent, nextUrl: () => this.url });
+  }
+
+  /** Resolves with `{ code, stdout, stderr }`. A setting given as `undefined` is left out. */
+  cli(args, env = {}) {
+    return runQiang(args, { ...this.env, ...env }, this.directory.path);
+  }
+
+  /** The rows of a query, with binary columns as text and sums as numbers, or the result of a write. */
+  async sql(text, params = []) {
+    const [result] = await this.pool.query(text, params);
+    return result;
+  }
+
+  private async openMysql(own) {
+    if (own) this.mysqlServer = await startMysql(this.directory.join('mysql'), own === true ? {} : own);
+    const url = new URL(this.mysqlServer?.url ?? process.env.TEST_MYSQL_URL);
+    const database = unique('test');
+    const server = createPool(url.href);
+    await server.query(`CREATE DATABASE ${database}`).finally(() => server.end());
+    url.pathname = database;
+    this.env.MYSQL_URL = url.href;
+    this.pool = createPool({ uri: url.href, timezone: 'Z', decimalNumbers: true, typeCast: bytesAsText });
+    this.pool.on('connection', (connection) => connection.query("SET time_zone = '+00:00'", () => {}));
+  }
+
+  private async openRedis(own) {
+    if (own) this.redisServer = await startRedis(this.directory.join('redis'), own === true ? {} : own);
+    this.env.REDIS_URL = this.redisServer?.url ?? process.env.TEST_REDIS_URL;
+    this.redis = new Redis(this.env.REDIS_URL, { retryStrategy: () => 100, maxRetriesPerRequest: 100 });
+    // Commands still fail with their own errors; this only quiets reconnecting to a killed server.
+    this.redis.on('error', () => {});
+  }
+}
+
+function bytesAsText(_field, next) {
+  const value = next();
+  return Buffer.isBuffer(value) ? value.toString() : value;
+}

@@ -1,0 +1,63 @@
+import { Deployment } from './deployment';
+import { inSeconds, unique } from './helpers';
+
+/** A deployment with short cuts for the steps that a test needs but is not about. */
+class Qiang extends Deployment {
+  deposit(userId, amount) {
+    return bodyOf(201, this.admin.post(`${walletPath(userId)}/deposits`, { amount }));
+  }
+
+  async balance(userId) {
+    return (await bodyOf(200, this.admin.get(walletPath(userId)))).balance;
+  }
+
+  /** Funds a sender with exactly the amount, and sends a packet as that user. */
+  async sendPacket({ senderId = unique('sender'), amount = 1000, count = 10, ...fields } = {}) {
+    await this.deposit(senderId, amount);
+    return bodyOf(201, this.user(senderId).post('/v1/packets', { amount, count, ...fields }));
+  }
+
+  /** The same through the operators' route, which takes a `strategy` and larger packets. */
+  async sendCampaign({ senderId = unique('sender'), amount = 1000, count = 10, ...fields } = {}) {
+    await this.deposit(senderId, amount);
+    return bodyOf(201, this.admin.post('/v1/admin/packets', { senderId, amount, count, ...fields }));
+  }
+
+  /** A sale that is open for the next hour, with `quantity` units in one release. */
+  createSale({ quantity = 10, ...fields } = {}) {
+    const sale = { sku: unique('sku'), title: 'Teapot', price: 500, endsAt: inSeconds(3600) };
+    return bodyOf(201, this.admin.post('/v1/admin/sales', { ...sale, releases: [{ quantity }], ...fields }));
+  }
+
+  /** Drops this deployment's keys, as a loss of Redis would, and leaves other test files' keys alone. */
+  async loseRedisKeys() {
+    const script = `for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('UNLINK', key) end`;
+    await this.redis.eval(script, 0, `*${this.env.REDIS_PREFIX}*`);
+  }
+
+  async expectCleanAudit() {
+    expect(await bodyOf(200, this.admin.get('/v1/admin/audit'))).toMatchObject({ ok: true, violations: [] });
+  }
+}
+
+const walletPath = (userId) => `/v1/admin/wallets/${encodeURIComponent(userId)}`;
+
+async function bodyOf(expectedStatus, request) {
+  const { status, body, text } = await request;
+  if (status !== expectedStatus) throw new Error(`Expected ${expectedStatus}, but got ${status}: ${text}`);
+  return body;
+}
+
+/**
+ * Runs Qiang for the tests of the enclosing file or `describe`. Options:
+ * - `roles`: the processes to start, by default `['all']`
+ * - `env`: more settings, or a function that returns them once earlier `beforeAll` hooks have run
+ * - `ownMysql`, `ownRedis`: `true` or the server's options, for a private server that a test may break
+ * - `migrate`: `false` leaves the database empty
+ */
+export function useQiang(options = {}) {
+  const qiang = new Qiang();
+  beforeAll(() => qiang.start(options));
+  afterAll(() => qiang.stop());
+  return qiang;
+}
