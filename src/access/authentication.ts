@@ -1,0 +1,42 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { refuse } from '../platform';
+import { AdminTokens } from './admin-tokens';
+import { UserTokens } from './user-tokens';
+
+/**
+ * Checks the token by the route's path, so that a new route is closed unless it says otherwise. It is a
+ * Fastify hook rather than a guard because a hook runs before the body is read.
+ */
+@Injectable()
+export class Authentication implements OnModuleInit {
+  constructor(
+    private readonly host: HttpAdapterHost,
+    private readonly users: UserTokens,
+    private readonly operators: AdminTokens,
+  ) {}
+
+  onModuleInit(): void {
+    const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
+    fastify.decorateRequest('caller');
+    fastify.addHook('onRequest', (request, reply, done) => {
+      if (this.lets(request)) done();
+      else void reply.send(refuse('unauthenticated'));
+    });
+  }
+
+  private lets(request: FastifyRequest): boolean {
+    const { url: route, config } = request.routeOptions;
+    const path = route ?? request.url;
+    if (path.startsWith('/v1/admin/') || path === '/metrics') return this.operators.verify(bearerOf(request));
+    if (!route?.startsWith('/v1/') || config.public) return true;
+    request.caller = this.users.verify(bearerOf(request));
+    return request.caller !== undefined;
+  }
+}
+
+function bearerOf(request: FastifyRequest): string {
+  const header = request.headers.authorization ?? '';
+  return /^bearer /i.test(header) ? header.slice('bearer '.length).trim() : '';
+}

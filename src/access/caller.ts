@@ -1,0 +1,19 @@
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import { RouteConfig } from '@nestjs/platform-fastify';
+import type { FastifyRequest } from 'fastify';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    public?: boolean;
+  }
+}
+
+export type Caller = NonNullable<FastifyRequest['caller']>;
+
+/** The user whose token came with the request. */
+export const User = createParamDecorator(
+  (_: unknown, context: ExecutionContext) => context.getArgByIndex<FastifyRequest>(0).caller,
+);
+
+/** Opens a route under `/v1` to callers with no token. */
+export const Public = () => RouteConfig({ public: true });

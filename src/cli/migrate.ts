@@ -1,0 +1,1 @@
+export { applyMigrations as migrate } from '../platform';

@@ -1,0 +1,53 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { existsSync } from 'node:fs';
+import { signToken } from '../access';
+import { applyMigrations, is, loadSettings, type Role, ROLES, toUserId } from '../platform';
+import { serve } from './serve';
+import { stopOnSignal } from './signals';
+
+const DEV_SETTINGS_FILE = '.data/dev.env';
+
+/** Beside a `qiang dev`, commands use its settings unless the environment has its own. */
+function envOrDev(variable: string): NodeJS.ProcessEnv {
+  if (!process.env[variable] && existsSync(DEV_SETTINGS_FILE)) process.loadEnvFile(DEV_SETTINGS_FILE);
+  return process.env;
+}
+
+function userIdArgument(text: string): string {
+  if (toUserId(text) === undefined) throw new InvalidArgumentError(`It must be ${is.userId.mustBe}.`);
+  return text;
+}
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(text);
+}
+
+export const program = new Command('qiang').description('Flash sales and red packets.');
+
+program
+  .command('serve')
+  .description('serve with the settings in the environment')
+  .addOption(new Option('--role <role>', 'what this process does').choices(ROLES).default('all'))
+  .action(async ({ role }: { role: Role }) => {
+    stopOnSignal(await serve(loadSettings(process.env), { role }));
+  });
+
+program
+  .command('migrate')
+  .description('bring the database at MYSQL_URL up to date')
+  .action(async () => {
+    const applied = await applyMigrations(loadSettings(process.env, ['mysqlUrl']));
+    console.log(applied.length > 0 ? `Applied ${applied.join(', ')}.` : 'The database is up to date.');
+  });
+
+program
+  .command('token')
+  .description("print a user's token, signed with JWT_SECRET")
+  .argument('<userId>', 'whose token it is', userIdArgument)
+  .option('--groups <groups...>', 'the groups that the user is in')
+  .option('--ttl <seconds>', 'how long it is valid', positiveInteger, 86_400)
+  .action((userId: string, { groups, ttl }: { groups?: string[]; ttl: number }) => {
+    const settings = loadSettings(envOrDev('JWT_SECRET'), ['jwtSecret', 'jwtIssuer', 'jwtAudience']);
+    console.log(signToken(settings, userId, { groups, ttlSeconds: ttl }));
+  });

@@ -1,0 +1,47 @@
+import { Logger } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { AppModule, type AppOptions } from '../app.module';
+import { configureHttp, createAdapter, JsonLogger, type Settings, SetupError } from '../platform';
+
+/** Room for the burst of connections at the opening second. The kernel may cap it. */
+const LISTEN_BACKLOG = 8_192;
+
+export interface Serving {
+  url: string;
+  /** Answers the requests that it has accepted, then lets go of the servers. */
+  close(): Promise<void>;
+}
+
+export async function serve(settings: Settings, options: AppOptions): Promise<Serving> {
+  const adapter = createAdapter(settings);
+  const app = await NestFactory.create<NestFastifyApplication>(
+    AppModule.forRoot(settings, options),
+    adapter,
+    {
+      // A failure to start is thrown and reported once, by the command.
+      logger: false,
+      abortOnError: false,
+      bodyParser: false,
+    },
+  );
+  app.useLogger(new JsonLogger(settings.logLevel));
+  await configureHttp(app, settings, options.role);
+  await app.init();
+  await app
+    .listen({ host: settings.host, port: settings.port, backlog: LISTEN_BACKLOG })
+    .catch((error: Error) => {
+      throw new SetupError(`Cannot listen on HOST and PORT: ${error.message}`);
+    });
+
+  const url = await app.getUrl();
+  new Logger('Qiang').log({ msg: 'listening', url, role: options.role });
+  return {
+    url,
+    async close() {
+      // Nest would stop its providers first, and the requests in flight need them.
+      await adapter.close();
+      await app.close();
+    },
+  };
+}

@@ -1,0 +1,62 @@
+export interface BatcherOptions {
+  /** How many batches may run at once. */
+  lanes: number;
+  /** The most items in one batch. */
+  size: number;
+}
+
+interface Queued<In, Out> {
+  item: In;
+  resolve: (result: Out) => void;
+  reject: (error: unknown) => void;
+}
+
+/**
+ * Runs the items that arrive in one turn of the event loop, or while all lanes are busy, as one batch.
+ * It adds no delay when idle, and batches grow with the load. Callers bound the queue by `waiting`.
+ */
+export class Batcher<In, Out> {
+  private readonly queue: Queued<In, Out>[] = [];
+  private running = 0;
+  private scheduled = false;
+
+  /** `run` returns one result for each item, in order. */
+  constructor(
+    private readonly run: (items: In[]) => Promise<Out[]>,
+    private readonly options: BatcherOptions,
+  ) {}
+
+  get waiting(): number {
+    return this.queue.length;
+  }
+
+  add(item: In): Promise<Out> {
+    return new Promise((resolve, reject) => {
+      this.queue.push({ item, resolve, reject });
+      this.schedule();
+    });
+  }
+
+  private schedule(): void {
+    if (this.scheduled || this.queue.length === 0) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      while (this.queue.length > 0 && this.running < this.options.lanes) {
+        void this.runBatch(this.queue.splice(0, this.options.size));
+      }
+    });
+  }
+
+  private async runBatch(batch: Queued<In, Out>[]): Promise<void> {
+    this.running++;
+    try {
+      const results = await this.run(batch.map(({ item }) => item));
+      batch.forEach(({ resolve }, index) => resolve(results[index] as Out));
+    } catch (error) {
+      for (const { reject } of batch) reject(error);
+    }
+    this.running--;
+    this.schedule();
+  }
+}

@@ -1,0 +1,32 @@
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function indexBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T> {
+  return new Map(items.map((item) => [keyOf(item), item]));
+}
+
+export function distinct<T>(items: T[]): T[] {
+  return [...new Set(items)];
+}
+
+export function sum<T>(items: readonly T[], valueOf: (item: T) => number): number {
+  return items.reduce((total, item) => total + valueOf(item), 0);
+}
+
+export function* chunks<T>(items: T[], size: number): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
+/** Narrows a value that an invariant says is there, and fails loudly if it is not. */
+export function present<T>(value: T | null | undefined): T {
+  if (value === null || value === undefined) throw new Error('A value that must exist is missing');
+  return value;
+}

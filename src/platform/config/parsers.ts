@@ -1,0 +1,69 @@
+import { isIP } from 'node:net';
+
+/** Turns a variable's text into its value, or throws what it must be. The message never holds the text. */
+export type Parser<T> = (text: string | undefined) => T;
+type TextParser<T> = (text: string) => T;
+
+export function ensure(condition: boolean, mustBe: string): asserts condition {
+  if (!condition) throw new Error(`must be ${mustBe}`);
+}
+
+export function required<T>(parse: TextParser<T>): Parser<T> {
+  return (text) => {
+    if (text === undefined) throw new Error('is required');
+    return parse(text);
+  };
+}
+
+export function optional<T>(parse: TextParser<T>): Parser<T | null> {
+  return (text) => (text === undefined ? null : parse(text));
+}
+
+export function withDefault<T>(fallback: string, parse: TextParser<T>): Parser<T> {
+  return (text) => parse(text ?? fallback);
+}
+
+export const text: TextParser<string> = (value) => value;
+
+export function matching(pattern: RegExp, mustBe: string): TextParser<string> {
+  return (value) => {
+    ensure(pattern.test(value), mustBe);
+    return value;
+  };
+}
+
+export const secret = matching(/^.{32,}$/s, '32 characters or more');
+
+export function integer(min: number, max: number): TextParser<number> {
+  return (value) => {
+    ensure(/^\d+$/.test(value) && +value >= min && +value <= max, `a whole number from ${min} to ${max}`);
+    return +value;
+  };
+}
+
+export function oneOf<const T extends string>(...choices: T[]): TextParser<T> {
+  return (value) => {
+    const choice = choices.find((each) => each === value);
+    ensure(choice !== undefined, `one of ${choices.join(', ')}`);
+    return choice;
+  };
+}
+
+export function listOf<T>(parse: TextParser<T>): TextParser<T[]> {
+  return (value) => (value === '' ? [] : value.split(',').map((item) => parse(item.trim())));
+}
+
+export function url(...schemes: string[]): TextParser<string> {
+  return (value) => {
+    const scheme = URL.parse(value)?.protocol.slice(0, -1) ?? '';
+    ensure(schemes.includes(scheme), `a URL that starts with ${schemes.join(':// or ')}://`);
+    return value;
+  };
+}
+
+export const addressRange: TextParser<string> = (value) => {
+  const [, address = '', bits = '1'] = /^([^/]+)(?:\/(\d+))?$/.exec(value) ?? [];
+  const version = isIP(address);
+  ensure(version > 0 && +bits >= 1 && +bits <= (version === 4 ? 32 : 128), 'IP addresses or CIDR ranges');
+  return value;
+};

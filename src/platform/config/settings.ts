@@ -1,0 +1,78 @@
+import {
+  addressRange,
+  integer,
+  listOf,
+  matching,
+  oneOf,
+  optional,
+  type Parser,
+  required,
+  secret,
+  text,
+  url,
+  withDefault,
+} from './parsers';
+
+/** Each setting is read from the variable that has its name in capitals: `mysqlUrl` from `MYSQL_URL`. */
+const PARSERS = {
+  host: withDefault('127.0.0.1', text),
+  port: withDefault('3000', integer(0, 65_535)),
+  trustProxy: withDefault('', listOf(addressRange)),
+  corsOrigins: withDefault(
+    '',
+    listOf(matching(/^(\*|https?:\/\/[^/\s]+)$/, 'origins such as https://shop.example')),
+  ),
+  logLevel: withDefault('info', oneOf('debug', 'info', 'warn', 'error')),
+
+  mysqlUrl: required(url('mysql')),
+  mysqlPoolSize: withDefault('20', integer(4, 1_000)),
+
+  redisUrl: required(listOf(url('redis', 'rediss'))),
+  redisMode: withDefault('standalone', oneOf('standalone', 'cluster', 'sentinel')),
+  redisPrefix: withDefault(
+    'qiang',
+    matching(/^[\w-]{1,64}$/, '1 to 64 letters, digits, dashes or underscores'),
+  ),
+  redisSentinelName: withDefault('mymaster', text),
+  redisSentinelPassword: optional(text),
+
+  jwtSecret: required(secret),
+  jwtIssuer: optional(text),
+  jwtAudience: optional(text),
+  adminToken: required(listOf(secret)),
+
+  journalLimit: withDefault('20000', integer(1, 1_000_000)),
+  directLimit: withDefault('2000', integer(1, 100_000)),
+
+  currency: withDefault('CNY', matching(/^[A-Z]{3}$/, 'an ISO 4217 code such as CNY')),
+  packetMaxCount: withDefault('500', integer(1, 1_000_000)),
+  packetMaxAmount: withDefault('2000000', integer(1, 1e12)),
+  packetStrategy: withDefault('realtime', oneOf('realtime', 'presplit', 'database')),
+} satisfies Record<string, Parser<unknown>>;
+
+type Name = keyof typeof PARSERS;
+export type Settings = { readonly [N in Name]: ReturnType<(typeof PARSERS)[N]> };
+
+export const SETTINGS = Symbol('settings');
+
+/** Something that the operator must put right before Qiang can start. The message says what. */
+export class SetupError extends Error {}
+
+/** Reads all settings, or only those named, and reports every bad one at once. */
+export function loadSettings<N extends Name = Name>(
+  env: NodeJS.ProcessEnv,
+  names = Object.keys(PARSERS) as N[],
+): Pick<Settings, N> {
+  const settings: Record<string, unknown> = {};
+  const faults: string[] = [];
+  for (const name of names) {
+    const variable = name.replace(/[A-Z]/g, '_$&').toUpperCase();
+    try {
+      settings[name] = PARSERS[name](env[variable] || undefined);
+    } catch (error) {
+      faults.push(`${variable} ${(error as Error).message}`);
+    }
+  }
+  if (faults.length > 0) throw new SetupError(`Bad settings:\n  ${faults.join('\n  ')}`);
+  return settings as Pick<Settings, N>;
+}

@@ -1,0 +1,42 @@
+import { QueryFailedError } from 'typeorm';
+
+const DUPLICATE_KEY = 1062;
+const DEADLOCK = 1213;
+const CHECK_VIOLATED = 3819;
+const WRONG_VALUE = 1366;
+
+interface DriverError extends Error {
+  errno?: number;
+  sqlState?: string;
+}
+
+function driverErrorOf(error: unknown): DriverError | undefined {
+  return error instanceof QueryFailedError ? (error.driverError as DriverError) : undefined;
+}
+
+export function isDuplicateKey(error: unknown): boolean {
+  return driverErrorOf(error)?.errno === DUPLICATE_KEY;
+}
+
+export function isDeadlock(error: unknown): boolean {
+  return driverErrorOf(error)?.errno === DEADLOCK;
+}
+
+/** The connection broke before the server answered. */
+export function isLostConnection(error: unknown): boolean {
+  const cause = driverErrorOf(error);
+  return cause !== undefined && cause.sqlState === undefined;
+}
+
+/**
+ * Whether a statement failed for a reason other than its data. Only the SQL standard's classes for bad
+ * values (22), broken constraints (23) and raised conditions (45) blame the data. Anything unknown
+ * counts as an outage, because waiting is safe and rejecting a good entry is not.
+ */
+export function isOutage(error: unknown): boolean {
+  const cause = driverErrorOf(error);
+  if (cause === undefined) return false;
+  return (
+    !/^(22|23|45)/.test(cause.sqlState ?? '') && cause.errno !== CHECK_VIOLATED && cause.errno !== WRONG_VALUE
+  );
+}

@@ -1,0 +1,101 @@
+import type { ResultSetHeader } from 'mysql2';
+import type { EntityManager, QueryRunner } from 'typeorm';
+import type { Clock } from './clock';
+
+export type Entity<T> = new () => T;
+type Column<T> = keyof T & string;
+
+/** One MySQL session. Rows come back in the shape of their entity: columns are named as its fields. */
+export class Sql {
+  /** MySQL's time when the session began, or when it last got a lock. */
+  now: Date;
+
+  constructor(
+    private readonly runner: QueryRunner,
+    protected readonly clock: Clock,
+  ) {
+    this.now = clock.now();
+  }
+
+  get manager(): EntityManager {
+    return this.runner.manager;
+  }
+
+  rows<T>(statement: string, parameters: unknown[] = []): Promise<T[]> {
+    return this.runner.query(statement, parameters) as Promise<T[]>;
+  }
+
+  /** Returns how many rows the statement matched. */
+  async run(statement: string, parameters: unknown[] = []): Promise<number> {
+    return ((await this.runner.query(statement, parameters)) as ResultSetHeader).affectedRows;
+  }
+
+  async byId<T>(entity: Entity<T>, id: string): Promise<T | undefined> {
+    return (await this.byIds(entity, [id]))[0];
+  }
+
+  async byIds<T>(entity: Entity<T>, ids: string[]): Promise<T[]> {
+    return ids.length === 0 ? [] : this.rows(`SELECT * FROM ${this.tableOf(entity)} WHERE id IN (?)`, [ids]);
+  }
+
+  protected tableOf(entity: Entity<unknown>): string {
+    return this.runner.dataSource.getMetadata(entity).tableName;
+  }
+}
+
+/**
+ * A session inside a transaction. Each write is one statement for any number of rows.
+ *
+ * Locks are taken in this order, each kind sorted by id: the idempotency key, existing orders or
+ * refunds, sales or packets, wallets, gates.
+ */
+export class Tx extends Sql {
+  readonly followUps: (() => Promise<unknown>)[] = [];
+
+  /** Runs after the commit and before the caller goes on. An outage in it is ignored. */
+  afterCommit(followUp: () => Promise<unknown>): void {
+    this.followUps.push(followUp);
+  }
+
+  async lockOne<T>(entity: Entity<T>, id: string): Promise<T | undefined> {
+    return (await this.lock(entity, [id]))[0];
+  }
+
+  async lock<T>(entity: Entity<T>, ids: string[], busy: 'wait' | 'skip' = 'wait'): Promise<T[]> {
+    if (ids.length === 0) return [];
+    // On a small table the optimiser would scan, and wait for the locks of rows that it does not need.
+    const rows = await this.rows<T>(
+      `SELECT * FROM ${this.tableOf(entity)} FORCE INDEX (PRIMARY) WHERE id IN (?) ORDER BY id
+       FOR UPDATE ${busy === 'skip' ? 'SKIP LOCKED' : ''}`,
+      [ids],
+    );
+    this.now = this.clock.now();
+    return rows;
+  }
+
+  /** `onDuplicate` is the assignment list for rows whose key exists. */
+  async insert<T extends object>(entity: Entity<T>, rows: T[], onDuplicate?: string): Promise<void> {
+    if (rows[0] === undefined) return;
+    const columns = Object.keys(rows[0]) as Column<T>[];
+    await this.run(
+      `INSERT INTO ${this.tableOf(entity)} (??) VALUES ? ${onDuplicate ? `ON DUPLICATE KEY UPDATE ${onDuplicate}` : ''}`,
+      [columns, rows.map((row) => columns.map((column) => row[column]))],
+    );
+  }
+
+  /** Writes back the named columns of rows that this transaction has locked. */
+  async update<T extends { id: string }>(entity: Entity<T>, rows: T[], columns: Column<T>[]): Promise<void> {
+    if (rows[0] === undefined) return;
+    const [first] = rows;
+    const parameters: unknown[] = [];
+    const assignments = columns.map((column) => {
+      const uniform = rows.every((row) => row[column] === first[column]);
+      parameters.push(column, ...(uniform ? [first[column]] : rows.flatMap((row) => [row.id, row[column]])));
+      return uniform ? '?? = ?' : `?? = CASE id ${'WHEN ? THEN ? '.repeat(rows.length)} END`;
+    });
+    await this.run(
+      `UPDATE ${this.tableOf(entity)} FORCE INDEX (PRIMARY) SET ${assignments.join(', ')} WHERE id IN (?)`,
+      [...parameters, rows.map(({ id }) => id)],
+    );
+  }
+}

@@ -1,0 +1,33 @@
+import type { FastifyReply } from 'fastify';
+import { PROBLEMS, Refusal } from '../refusal';
+
+/** A result whose status is not always the same. */
+export class Answer<T> {
+  constructor(
+    readonly status: number,
+    readonly body: T,
+    readonly location?: string,
+  ) {}
+}
+
+/** Sets the status and headers that a route's result calls for, and returns the body to send. */
+export function render(reply: FastifyReply, result: unknown): unknown {
+  if (result instanceof Refusal) {
+    const [status, title] = PROBLEMS[result.code];
+    setStatus(reply, status, result.fields.retryAfterSeconds);
+    reply.type('application/problem+json');
+    return { type: `urn:qiang:problem:${result.code}`, title, status, code: result.code, ...result.fields };
+  }
+  if (result instanceof Answer) {
+    setStatus(reply, result.status);
+    if (result.location) reply.header('location', result.location);
+    return result.body;
+  }
+  return result;
+}
+
+function setStatus(reply: FastifyReply, status: number, retryAfterSeconds = 1): void {
+  reply.code(status);
+  if (status === 429 || status === 503) reply.header('retry-after', retryAfterSeconds);
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+}

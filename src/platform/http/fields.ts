@@ -1,0 +1,159 @@
+import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import { isISO8601, isRFC3339, ValidateBy } from 'class-validator';
+import { sum } from '../collections';
+import { isId } from '../ids';
+import { type Dto, isRecord, type Reader, readDto, registerField } from './validation';
+
+export const MAX_MONEY = 1e12;
+const MAX_USER_ID_LENGTH = 128;
+const MAX_METADATA_VALUES = 20;
+const MAX_METADATA_BYTES = 2_048;
+/** Lua prints 14 digits, which holds milliseconds far beyond this. */
+const LAST_TIME_MS = Date.UTC(2200, 0);
+
+export type Metadata = Record<string, string>;
+
+/** What one field accepts, said once for validation, for the error message and for OpenAPI. */
+export interface Rule {
+  mustBe: string;
+  accepts(value: unknown): boolean;
+  read?: Reader;
+  schema: ApiPropertyOptions;
+}
+
+function field(rule: Rule, required: boolean): PropertyDecorator {
+  const validator = {
+    validate: (value: unknown) => (value === undefined || value === null ? !required : rule.accepts(value)),
+    defaultMessage: () => `must be ${rule.mustBe}`,
+  };
+  return (prototype, name) => {
+    registerField(prototype, name as string, rule.read ?? ((value) => value));
+    ValidateBy({ name: 'rule', validator })(prototype, name);
+    ApiProperty({ ...rule.schema, required } as ApiPropertyOptions)(prototype, name);
+  };
+}
+
+export const Required = (rule: Rule) => field(rule, true);
+/** The field may be left out or be `null`. */
+export const Optional = (rule: Rule) => field(rule, false);
+
+/** Lengths count characters, not UTF-16 units. */
+export function isText(value: unknown, maxLength: number, minLength = 1): value is string {
+  if (typeof value !== 'string' || value.length < minLength || value.length > 2 * maxLength) return false;
+  return (
+    (value.length <= maxLength || [...value].length <= maxLength) &&
+    value.isWellFormed() &&
+    !value.includes('\0')
+  );
+}
+
+/** A user id is text, or a safe integer taken as its digits. */
+export function toUserId(value: unknown): string | undefined {
+  if (Number.isSafeInteger(value)) return String(value);
+  return isText(value, MAX_USER_ID_LENGTH) ? value : undefined;
+}
+
+function readTime(value: unknown): unknown {
+  // RFC 3339's pattern allows 30 February. The strict ISO check knows the calendar.
+  const valid =
+    typeof value === 'string' && isRFC3339(value) && isISO8601(value.slice(0, 10), { strict: true });
+  return valid ? new Date(value) : value;
+}
+
+function isMetadata(value: unknown): boolean {
+  if (!isRecord(value) || Object.keys(value).length > MAX_METADATA_VALUES) return false;
+  const texts = Object.entries(value).flat();
+  return (
+    texts.every((text) => isText(text, MAX_METADATA_BYTES, 0)) &&
+    sum(texts, (text) => Buffer.byteLength(text)) <= MAX_METADATA_BYTES
+  );
+}
+
+const integer = (minimum: number, maximum: number): Rule => ({
+  mustBe: `an integer from ${minimum} to ${maximum}`,
+  accepts: (value) => Number.isInteger(value) && (value as number) >= minimum && (value as number) <= maximum,
+  schema: { type: 'integer', minimum, maximum },
+});
+
+/** The rules for fields: `@Required(is.money)`, `@Optional(is.text(200))`. */
+export const is = {
+  integer,
+
+  money: { ...integer(1, MAX_MONEY), mustBe: `an integer of minor units, from 1 to ${MAX_MONEY}` },
+
+  /** An integer in a query string. */
+  digits: (minimum: number, maximum: number): Rule => ({
+    ...integer(minimum, maximum),
+    read: (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  }),
+
+  boolean: {
+    mustBe: 'true or false',
+    accepts: (value) => typeof value === 'boolean',
+    schema: { type: 'boolean' },
+  } as Rule,
+
+  text: (maxLength: number, minLength = 1): Rule => ({
+    mustBe: `text of ${minLength} to ${maxLength} characters, with no NUL or lone surrogate`,
+    accepts: (value) => isText(value, maxLength, minLength),
+    schema: { type: 'string', minLength, maxLength },
+  }),
+
+  oneOf: (choices: readonly string[]): Rule => ({
+    mustBe: `one of ${choices.join(', ')}`,
+    accepts: (value) => choices.includes(value as string),
+    schema: { type: 'string', enum: [...choices] },
+  }),
+
+  id: { mustBe: 'an id: 6 to 32 characters of [0-9a-z]', accepts: isId, schema: { type: 'string' } } as Rule,
+
+  userId: {
+    mustBe: `a user id: 1 to ${MAX_USER_ID_LENGTH} characters, or a safe integer`,
+    read: (value) => toUserId(value) ?? value,
+    accepts: (value) => toUserId(value) !== undefined,
+    schema: { type: 'string', minLength: 1, maxLength: MAX_USER_ID_LENGTH },
+  } as Rule,
+
+  time: {
+    mustBe: 'an RFC 3339 time with an offset, such as 2030-11-11T10:00:00+08:00, from 1970 to 2199',
+    read: readTime,
+    accepts: (value) => value instanceof Date && value.getTime() >= 0 && value.getTime() < LAST_TIME_MS,
+    schema: { type: 'string', format: 'date-time' },
+  } as Rule,
+
+  metadata: {
+    mustBe: `an object of up to ${MAX_METADATA_VALUES} strings, ${MAX_METADATA_BYTES} bytes in all`,
+    accepts: isMetadata,
+    schema: { type: 'object', additionalProperties: { type: 'string' } },
+  } as Rule,
+
+  object: (type: Dto): Rule => ({
+    mustBe: 'a JSON object',
+    read: (value, path, errors) => (isRecord(value) ? readDto(type, value, path, errors) : value),
+    accepts: (value) => value instanceof type,
+    schema: { type },
+  }),
+
+  listOf: (item: Rule, maxItems: number, minItems = 1): Rule => {
+    const fits = (value: unknown): value is unknown[] =>
+      Array.isArray(value) && value.length >= minItems && value.length <= maxItems;
+    return {
+      mustBe: `a list of ${minItems} to ${maxItems} items, each ${item.mustBe}`,
+      read: (value, path, errors) =>
+        fits(value)
+          ? value.map((each, index) => item.read?.(each, `${path}.${index}`, errors) ?? each)
+          : value,
+      accepts: (value) => fits(value) && value.every((each) => item.accepts(each)),
+      schema: { type: item.schema.type, isArray: true, minItems, maxItems } as ApiPropertyOptions,
+    };
+  },
+};
+
+/** JSON is stored as text: MySQL's JSON type would reorder the keys. */
+export function toJsonText(value: object | null | undefined): string | null {
+  return value ? JSON.stringify(value) : null;
+}
+
+export function fromJsonText<T = Metadata>(text: string | null): T | null {
+  return text === null ? null : (JSON.parse(text) as T);
+}

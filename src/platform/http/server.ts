@@ -1,0 +1,74 @@
+import cors from '@fastify/cors';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { Role } from '../config/role';
+import type { Settings } from '../config/settings';
+import { invalid, refuse } from '../refusal';
+import { render } from './answer';
+import { BadInput, FaultsFilter } from './faults.filter';
+import { serveDocs } from './openapi';
+import { DtoPipe } from './validation';
+
+const MAX_BODY_BYTES = 1024 * 1024;
+/** A user id of 128 four-byte characters, percent-encoded. */
+const MAX_PARAM_LENGTH = 128 * 12;
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+export function createAdapter(settings: Settings): FastifyAdapter {
+  return new FastifyAdapter({
+    bodyLimit: MAX_BODY_BYTES,
+    trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
+    routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
+    // A request that arrives on an open connection during shutdown is served, and the connection closed.
+    return503OnClosing: false,
+    skipMiddie: true,
+    // A path that cannot be decoded names nothing. This runs before the hooks, so it renders by itself.
+    frameworkErrors: (_error: unknown, _request: unknown, reply: FastifyReply) =>
+      void reply.send(render(reply, refuse('not_found'))),
+  });
+}
+
+export async function configureHttp(
+  app: NestFastifyApplication,
+  settings: Settings,
+  role: Role,
+): Promise<void> {
+  const fastify: FastifyInstance = app.getHttpAdapter().getInstance();
+  app.useGlobalPipes(new DtoPipe());
+  app.useGlobalFilters(new FaultsFilter());
+  readBodiesAsJson(fastify);
+  fastify.addHook('preSerialization', (_request, reply, result, done) => done(null, render(reply, result)));
+
+  if (role === 'worker') return serveOnlyOperations(fastify);
+  serveDocs(app);
+  if (settings.corsOrigins.length > 0) {
+    await app.register(cors, {
+      origin: settings.corsOrigins,
+      methods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
+      exposedHeaders: ['location', 'retry-after'],
+      maxAge: 3_600,
+    });
+  }
+}
+
+/** Tokens travel in a header, never in a cookie, so the content type guards nothing and is not asked for. */
+function readBodiesAsJson(fastify: FastifyInstance): void {
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body: Buffer, done) => {
+    let value: unknown;
+    try {
+      value = body.length === 0 ? undefined : JSON.parse(utf8.decode(body));
+    } catch (error) {
+      return done(new BadInput(invalid('body', `must be JSON in UTF-8: ${(error as Error).message}`)));
+    }
+    done(null, value);
+  });
+}
+
+function serveOnlyOperations(fastify: FastifyInstance): void {
+  fastify.addHook('onRequest', (request, reply, done) => {
+    if (/^\/(health\/|metrics$)/.test(request.routeOptions.url ?? '')) done();
+    else void reply.send(refuse('not_found', 'A worker serves only health and metrics.'));
+  });
+}

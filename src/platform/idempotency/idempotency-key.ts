@@ -1,0 +1,47 @@
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { createHash } from 'node:crypto';
+import { BadInput } from '../http/faults.filter';
+import { isRecord } from '../http/validation';
+import { invalid, refuse } from '../refusal';
+
+const MAX_KEY_LENGTH = 255;
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Who asks, once a user's token is verified. */
+    caller?: { userId: string; groups: string[] };
+  }
+}
+
+export interface IdempotencyKey {
+  scope: string;
+  key: string;
+  /** Digests the request. It walks the body, so call it only after validation has bounded the depth. */
+  fingerprint(): string;
+}
+
+/** The request's `Idempotency-Key`, scoped to its user or to all operators together. */
+export const Key = createParamDecorator((_: unknown, context: ExecutionContext): IdempotencyKey => {
+  const request = context.switchToHttp().getRequest<FastifyRequest>();
+  const key = request.headers['idempotency-key'];
+  if (typeof key !== 'string' || key === '') throw new BadInput(refuse('idempotency_key_required'));
+  if (key.length > MAX_KEY_LENGTH) {
+    throw new BadInput(invalid('Idempotency-Key', `must be 1 to ${MAX_KEY_LENGTH} characters`));
+  }
+  return {
+    scope: request.caller ? `user:${request.caller.userId}` : 'operators',
+    key,
+    fingerprint: () => digest([request.routeOptions.url, request.params, request.body ?? {}]),
+  };
+});
+
+/** Neither the order of an object's keys nor a `null` for an absent field makes it another request. */
+function digest(value: unknown): string {
+  const canonical = JSON.stringify(value, (_, each: unknown) => {
+    if (!isRecord(each)) return each;
+    const fields = Object.entries(each).filter(([, field]) => field !== null);
+    return Object.fromEntries(fields.sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+  return createHash('sha256').update(canonical).digest('base64');
+}

@@ -1,0 +1,64 @@
+import { BullModule, BullRegistrar } from '@nestjs/bullmq';
+import { type DynamicModule, Inject, Module, type OnApplicationBootstrap } from '@nestjs/common';
+import { ScheduleModule } from '@nestjs/schedule';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { present } from './collections';
+import { ROLE, type Role } from './config/role';
+import { SETTINGS, type Settings } from './config/settings';
+import { Clock } from './database/clock';
+import { connectToServe, dataSourceOptions } from './database/data-source';
+import { Database } from './database/database';
+import { Idempotency } from './idempotency/idempotency';
+import { Redis } from './redis/redis';
+import { HealthController } from './telemetry/health.controller';
+
+@Module({})
+export class PlatformModule implements OnApplicationBootstrap {
+  static forRoot(settings: Settings, role: Role): DynamicModule {
+    const providers = [
+      { provide: SETTINGS, useValue: settings },
+      { provide: ROLE, useValue: role },
+      Clock,
+      Database,
+      Redis,
+      Idempotency,
+    ];
+    return {
+      module: PlatformModule,
+      global: true,
+      imports: [
+        TypeOrmModule.forRootAsync({
+          useFactory: () => ({
+            ...dataSourceOptions(settings),
+            autoLoadEntities: true,
+            toRetry: () => false,
+          }),
+          dataSourceFactory: (options) => connectToServe(present(options)),
+        }),
+        BullModule.forRootAsync({
+          inject: [Redis],
+          // The hash tag keeps a queue's keys on one cluster node.
+          useFactory: (redis: Redis) => ({
+            connection: redis.open('patient'),
+            prefix: redis.key('queues', 'bull'),
+          }),
+          extraOptions: { manualRegistration: true },
+        }),
+        // Without this module `@Cron` does nothing, which is what keeps cron providers to the workers.
+        ...(role === 'api' ? [] : [ScheduleModule.forRoot()]),
+      ],
+      controllers: [HealthController],
+      providers,
+      exports: providers,
+    };
+  }
+
+  constructor(
+    @Inject(ROLE) private readonly role: Role,
+    private readonly processors: BullRegistrar,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    if (this.role !== 'api') this.processors.register();
+  }
+}

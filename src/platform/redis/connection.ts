@@ -1,0 +1,70 @@
+import { Cluster, Redis as Client, type RedisOptions } from 'ioredis';
+import type { Settings } from '../config/settings';
+
+export type Connection = Client | Cluster;
+
+const CONNECT_TIMEOUT_MS = 2_000;
+export const COMMAND_TIMEOUT_MS = 1_500;
+
+const reconnectDelayMs = (attempt: number) => Math.min(attempt * 50, 500);
+
+/** By default ioredis queues and repeats commands across reconnections. A request cannot wait for that. */
+const FAIL_FAST: RedisOptions = {
+  enableOfflineQueue: false,
+  autoResendUnfulfilledCommands: false,
+  maxRetriesPerRequest: 0,
+  commandTimeout: COMMAND_TIMEOUT_MS,
+};
+/** BullMQ and subscribers wait for as long as Redis is away. */
+const PATIENT: RedisOptions = { maxRetriesPerRequest: null };
+
+function parse(text: string) {
+  const url = new URL(text);
+  return {
+    address: { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || 6379) },
+    db: Number(url.pathname.slice(1)),
+    credentials: {
+      username: decodeURIComponent(url.username) || undefined,
+      password: decodeURIComponent(url.password) || undefined,
+      tls: url.protocol === 'rediss:' ? {} : undefined,
+    },
+  };
+}
+
+/** `REDIS_URL` lists the server, some cluster nodes or the sentinels. The first gives the credentials. */
+export function openConnection(settings: Settings, temper: 'fail-fast' | 'patient'): Connection {
+  const addresses = settings.redisUrl.map((url) => parse(url).address);
+  const { address, db, credentials } = parse(settings.redisUrl[0] ?? '');
+  const options = {
+    ...credentials,
+    ...(temper === 'fail-fast' ? FAIL_FAST : PATIENT),
+    connectTimeout: CONNECT_TIMEOUT_MS,
+  };
+  switch (settings.redisMode) {
+    case 'standalone':
+      return new Client({ ...options, ...address, db, retryStrategy: reconnectDelayMs });
+    case 'sentinel':
+      return new Client({
+        ...options,
+        db,
+        sentinels: addresses,
+        name: settings.redisSentinelName,
+        sentinelPassword: settings.redisSentinelPassword ?? undefined,
+        sentinelTLS: credentials.tls,
+        enableTLSForSentinelMode: credentials.tls !== undefined,
+        sentinelCommandTimeout: COMMAND_TIMEOUT_MS,
+        failoverDetector: true,
+        retryStrategy: reconnectDelayMs,
+        // A demoted master refuses writes. Reconnecting asks the sentinels again.
+        reconnectOnError: (error) => error.message.includes('READONLY'),
+      });
+    case 'cluster':
+      return new Cluster(addresses, {
+        redisOptions: options,
+        enableOfflineQueue: temper === 'patient',
+        clusterRetryStrategy: reconnectDelayMs,
+        slotsRefreshInterval: 2_000,
+        maxRedirections: temper === 'patient' ? 16 : 3,
+      });
+  }
+}

@@ -1,0 +1,69 @@
+/** Every code that an error can carry, with its HTTP status and its title. */
+export const PROBLEMS = {
+  validation_failed: [400, 'The request is not valid'],
+  idempotency_key_required: [400, 'This route needs an Idempotency-Key header'],
+  unauthenticated: [401, 'A valid bearer token is needed'],
+  forbidden: [403, 'The caller may not do this'],
+  not_a_recipient: [403, 'The packet is not for this user'],
+  wrong_passphrase: [403, 'The passphrase is wrong'],
+  blocked: [403, 'The user is blocked'],
+  challenge_required: [403, 'A solved challenge is needed'],
+  not_found: [404, 'Not found'],
+  not_started: [409, 'It has not started'],
+  ended: [409, 'It has ended'],
+  paused: [409, 'The sale is paused'],
+  sold_out: [409, 'Nothing is left'],
+  limit_reached: [409, "The user's limit is reached"],
+  purchase_in_progress: [409, 'The user has another purchase in progress'],
+  price_changed: [409, 'The price is not the expected one'],
+  insufficient_funds: [409, 'The wallet holds too little'],
+  insufficient_stock: [409, 'Too few units are available'],
+  invalid_state: [409, 'This cannot be done in the present state'],
+  refund_exceeds_payment: [409, 'The refund is more than is left of the payment'],
+  too_large: [413, 'The body is too large'],
+  idempotency_key_reused: [422, 'The Idempotency-Key was used for another request'],
+  reference_reused: [422, 'The reference was reported with another order or amount'],
+  rate_limited: [429, 'Too many requests'],
+  internal_error: [500, 'Something went wrong'],
+  try_again: [503, 'The outcome is unknown: repeat the same request'],
+} as const satisfies Record<string, readonly [number, string]>;
+
+export type Code = keyof typeof PROBLEMS;
+
+export interface FieldError {
+  field: string;
+  message: string;
+}
+
+export interface RefusalFields {
+  detail?: string;
+  errors?: FieldError[];
+  retryAfterSeconds?: number;
+  [extension: string]: unknown;
+}
+
+/** A "no" that is part of the contract. It is returned, not thrown, and it rolls back the transaction. */
+export class Refusal {
+  constructor(
+    readonly code: Code,
+    readonly fields: RefusalFields = {},
+  ) {}
+}
+
+export type Result<T> = T | Refusal;
+
+export function refuse(code: Code, detail?: string): Refusal {
+  return new Refusal(code, { detail });
+}
+
+export function invalid(field: string, message: string): Refusal {
+  return new Refusal('validation_failed', { errors: [{ field, message }] });
+}
+
+/** MySQL or Redis did not answer, so the work may or may not have happened. */
+export class Outage extends Error {}
+
+/** For `.catch()` on work that something else makes up for when a server is away. Other faults go on. */
+export function ignoreOutage(error: unknown): undefined {
+  if (!(error instanceof Outage)) throw error;
+}
