@@ -1,0 +1,3 @@
+export type { EventType } from './event.entity';
+export { EventsModule } from './events.module';
+export { Outbox } from './outbox';

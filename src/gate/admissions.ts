@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock, type Code, newId, withDeadline } from '../platform';
+import { DirectPath } from './direct-path';
+import type { Entry, Outcome } from './entry';
+import type { Subject } from './gate-kind';
+import { Gateless } from './gateless';
+import { Rebuilder } from './rebuilder';
+import { SoldOutMemory } from './sold-out-memory';
+import { Turnstile } from './turnstile';
+import { Waiters } from './waiters';
+
+const WAIT_MS = 2_000;
+const FIRST_PAUSE_MS = 5;
+const LONGEST_PAUSE_MS = 100;
+
+/** A committed win, which is an earlier request's if `repeat`; an entry still in the journal; or a refusal. */
+export type Admission<Ask, Win> =
+  | { entryId: string; win: Win; repeat?: boolean }
+  | { pending: Entry<Ask> }
+  | { reason: Code };
+
+/** The way in: takes a request through its gate, or around it, and waits for the commit. */
+@Injectable()
+export class Admissions {
+  constructor(
+    private readonly clock: Clock,
+    private readonly turnstile: Turnstile,
+    private readonly waiters: Waiters,
+    private readonly direct: DirectPath,
+    private readonly gateless: Gateless,
+    private readonly rebuilder: Rebuilder,
+    private readonly soldOut: SoldOutMemory,
+  ) {}
+
+  async enter<Ask, Win>({ kind, subjectId }: Subject, userId: string, ask: Ask, wait: boolean): Promise<Admission<Ask, Win>> {
+    const now = this.clock.now();
+    const replyTo = wait ? this.waiters.address : undefined;
+    const entry = { id: newId(now), kind, subjectId, userId, ask, at: now.getTime(), replyTo };
+    try {
+      return (await this.pass(entry, wait ? this.waiters.expect(entry.id) : undefined)) as Admission<Ask, Win>;
+    } finally {
+      this.waiters.forget(entry.id);
+    }
+  }
+
+  /** Asks again, until the deadline, while the gate is being built or the user's earlier entry is pending. */
+  private async pass(entry: Entry, outcome?: Promise<Outcome | undefined>): Promise<Admission<unknown, unknown>> {
+    const deadlineMs = performance.now() + WAIT_MS;
+    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+      const gateless = this.gateless.recall(entry);
+      if (gateless) return gateless === 'unknown' ? { reason: 'not_found' } : this.goDirect(entry);
+
+      const reply = await this.turnstile.ask(entry);
+      const leftMs = deadlineMs - performance.now();
+      if (reply === 'admitted') return this.awaitCommit(entry, outcome, leftMs);
+      if (reply === 'unsent' || reply === 'unanswered') return this.goDirect({ ...entry, doubtful: reply === 'unanswered' });
+      if (reply === 'cold' || reply === 'loading') {
+        if (leftMs <= 0) return { reason: 'try_again' };
+        if (reply === 'cold' && (await withDeadline(this.warm(entry), leftMs, 'The gate'))) continue;
+      } else if ('reason' in reply) {
+        if (reply.reason === 'sold_out') this.soldOut.noteRefusal(entry);
+        return reply;
+      } else if ('win' in reply) {
+        return { ...reply, repeat: reply.entryId !== entry.id };
+      } else if (!outcome || leftMs <= 0) {
+        return reply;
+      }
+      await sleep(pauseMs);
+    }
+  }
+
+  /** Whether the gate is now there or known to be needless. If not, another process is building it. */
+  private async warm(subject: Subject): Promise<boolean> {
+    return !(await this.gateless.needsGate(subject)) || (await this.rebuilder.rebuild(subject, 'cold')) !== undefined;
+  }
+
+  private async awaitCommit(entry: Entry, expected: Promise<Outcome | undefined> | undefined, leftMs: number) {
+    if (!expected) return { pending: entry };
+    const timer = setTimeout(() => this.waiters.forget(entry.id), Math.max(Math.ceil(leftMs), 1));
+    const outcome = await expected;
+    clearTimeout(timer);
+    return outcome ? admissionOf(entry, outcome) : { pending: entry };
+  }
+
+  private async goDirect(entry: Entry): Promise<Admission<unknown, unknown>> {
+    return admissionOf(entry, await this.direct.settle(entry));
+  }
+}
+
+function admissionOf(entry: Entry, outcome: Outcome): Admission<unknown, unknown> {
+  return 'win' in outcome ? { entryId: entry.id, win: outcome.win, repeat: outcome.repeat } : outcome;
+}

@@ -1,0 +1,40 @@
+import { InjectQueue, OnWorkerEvent, Processor, WorkerHost } from '@nestjs/bullmq';
+import { Injectable, Logger } from '@nestjs/common';
+import type { Job, Queue } from 'bullmq';
+import { Drainer } from './drainer';
+import { PARTITIONS } from './keys';
+
+export const DRAIN_QUEUE = 'drain';
+
+const logger = new Logger('DrainQueue');
+
+/** A job means "drain the partition that I am named after". It holds no data, so losing or repeating it is harmless. */
+@Injectable()
+export class DrainQueue {
+  constructor(@InjectQueue(DRAIN_QUEUE) private readonly queue: Queue) {
+    queue.on('error', (error) => logger.warn(error.message));
+  }
+
+  /** The gate asks for this at most once a second. It is not awaited: adding blocks while Redis is away. */
+  call(partition: number): void {
+    this.queue
+      .add(String(partition), null, { removeOnComplete: true, removeOnFail: true })
+      .catch((error: Error) => logger.warn(error.message));
+  }
+}
+
+@Processor(DRAIN_QUEUE, { concurrency: 2 * PARTITIONS.length })
+export class DrainProcessor extends WorkerHost {
+  constructor(private readonly drainer: Drainer) {
+    super();
+  }
+
+  process(job: Job): Promise<void> {
+    return this.drainer.drain(Number(job.name));
+  }
+
+  @OnWorkerEvent('error')
+  onError(error: Error): void {
+    logger.warn(error.message);
+  }
+}

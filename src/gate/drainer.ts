@@ -1,0 +1,108 @@
+import { Injectable, Logger, type OnModuleDestroy } from '@nestjs/common';
+import { Cron, CronExpression } from '@nestjs/schedule';
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Batcher, isId, toUserId } from '../platform';
+import type { Entry, Outcome } from './entry';
+import { Journal, type Records } from './journal';
+import { PARTITIONS } from './keys';
+import { Settlement } from './settlement';
+import { Waiters } from './waiters';
+
+/** In a rush the next entry is moments away, and looking again is cheaper than another job. */
+const LINGER_LOOKS = 5;
+const LINGER_MS = 2;
+
+/** Moves entries from the journal through settlement, and their outcomes back. */
+@Injectable()
+export class Drainer implements OnModuleDestroy {
+  private readonly logger = new Logger(Drainer.name);
+  private readonly running = new Set<Promise<void>>();
+  private stopping = false;
+
+  /** Partitions that are ready together share a transaction, which keeps many small packets cheap. */
+  private readonly batches = new Batcher<Entry[], Map<string, Outcome>>(
+    async (batches) => {
+      const outcomes = await this.settlement.settle(batches.flat());
+      return batches.map(() => outcomes);
+    },
+    { lanes: 2, size: 8 },
+  );
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly settlement: Settlement,
+    private readonly waiters: Waiters,
+  ) {}
+
+  /** Drains until the partition is empty. After a fault its entries stay, and the sweep comes back. */
+  drain(partition: number): Promise<void> {
+    const run = this.drainWhileLeased(partition)
+      .catch((error: unknown) => this.logger.error(error))
+      .finally(() => this.running.delete(run));
+    this.running.add(run);
+    return run;
+  }
+
+  /** Settles everything that is in the partition now, whoever else is draining it. */
+  async flush(partition: number): Promise<void> {
+    const lastId = await this.journal.newestId(partition);
+    while (lastId !== undefined) {
+      const records = await this.journal.upTo(partition, lastId);
+      if (records.ids.length === 0) return;
+      await this.settle(partition, records);
+    }
+  }
+
+  /** Goes around BullMQ, so that no lost, stalled or delayed job can hold a partition up. */
+  @Cron(CronExpression.EVERY_SECOND)
+  sweep(): void {
+    for (const partition of PARTITIONS) void this.drain(partition);
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopping = true;
+    await Promise.all(this.running);
+  }
+
+  private async drainWhileLeased(partition: number): Promise<void> {
+    const token = randomUUID();
+    let looksLeft = 0;
+    while (!this.stopping) {
+      const records = await this.journal.take(partition, token, looksLeft > 0 ? 'stay' : 'leave');
+      if (records === null) return;
+      if (records.ids.length > 0) {
+        await this.settle(partition, records);
+        looksLeft = LINGER_LOOKS;
+      } else if (looksLeft-- > 0) {
+        await sleep(LINGER_MS);
+      } else {
+        return;
+      }
+    }
+  }
+
+  private async settle(partition: number, { ids, records }: Records): Promise<void> {
+    const entries = records.flatMap((record) => this.decode(record) ?? []);
+    const outcomes = await this.batches.add(entries);
+    try {
+      await this.journal.finish(partition, ids, entries, outcomes);
+    } finally {
+      // After the gate, so that a winner who polls or repeats at once is not told `pending`.
+      this.waiters.deliver(entries, outcomes);
+    }
+  }
+
+  /** A record that does not even say whose it is cannot be rejected. It is dropped, and reconciliation mends the gate. */
+  private decode(record: string): Entry | undefined {
+    try {
+      const entry = JSON.parse(record) as Entry;
+      const named = isId(entry.id) && isId(entry.subjectId) && toUserId(entry.userId) === entry.userId;
+      if (named && this.settlement.knows(entry.kind)) return { grant: {}, ...entry, at: Number(entry.at) || 0 };
+    } catch {
+      // It is reported below, like any other unreadable record.
+    }
+    this.logger.error('Dropped a journal record that is not an entry');
+    return undefined;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Code } from '../platform';
+
+/**
+ * One user's try at one subject: a packet or a sale. As JSON it is also the journal's record, so an
+ * entry written by one release must stay readable by the next.
+ */
+export interface Entry<Ask = unknown, Grant = unknown> {
+  /** Made once per request. Wherever the same id turns up again, it is the same try. */
+  id: string;
+  kind: string;
+  subjectId: string;
+  userId: string;
+  /** What the user asked for. */
+  ask: Ask;
+  /** When it was admitted, in milliseconds: by Redis's clock at the gate, by MySQL's on the direct path. */
+  at: number;
+  /** What the gate deducted, and from which counters. An entry on the direct path has none. */
+  grant?: Grant;
+  /** The process whose request waits for the outcome. */
+  replyTo?: string;
+  /** It took the direct path after a call to the gate that may have journalled it. */
+  doubtful?: boolean;
+}
+
+/** `repeat` means that the win is an earlier entry's. */
+export type Outcome<Win = unknown> = { win: Win; repeat?: boolean } | { reason: Code };
+
+/** The gate's note that a user has an entry: pending until its outcome is committed, then a win. */
+export type Mark<Ask = unknown, Win = unknown> = { pending: Entry<Ask> } | { entryId: string; win: Win };
+
+export function committedMark(entryId: string, win: unknown): string {
+  return `c:${entryId}:${JSON.stringify(win)}`;
+}
+
+/** A mark is `p:<entry id>:<entry>` or `c:<entry id>:<win>`. */
+export function decodeMark<Ask, Win>(text: string): Mark<Ask, Win> {
+  const idEnd = text.indexOf(':', 2);
+  const payload: unknown = JSON.parse(text.slice(idEnd + 1));
+  return text.startsWith('p') ? { pending: payload as Entry<Ask> } : { entryId: text.slice(2, idEnd), win: payload as Win };
+}

@@ -1,0 +1,72 @@
+import { Injectable } from '@nestjs/common';
+import { present, type Script, type Sql } from '../platform';
+import { ruledScripts } from './scripts';
+
+/** What a subject's gate holds when it agrees with MySQL. */
+export interface GateImage {
+  /** What the rules read and never change. Lua sees `null` as a value, so leave absent ones out. */
+  terms: object;
+  /** Each only ever grows. `version` counts the changes to `terms`. */
+  counters: { version: number } & Record<string, number>;
+  /** How many users have a mark. */
+  markCount: number;
+  /** The gate is kept at least until then, however long nobody asks. */
+  opensAt: Date;
+}
+
+/** A piece of a gate's contents, small enough to load without holding Redis up. */
+export interface Chunk {
+  /** Pairs of user id and mark, flat. */
+  marks?: string[];
+  /** Pairs of user id and whatever the rules keep about that user, flat. */
+  users?: (string | number)[];
+  /** Amounts to hand out in order. */
+  shares?: number[];
+}
+
+/** How many users or shares one chunk should hold. */
+export const CHUNK_SIZE = 2_000;
+
+/** What a module tells the gate about its subjects. */
+export interface GateKind {
+  readonly name: string;
+  /** The Lua files that define `rules`, as `lua/admit.lua` describes. */
+  readonly rules: string[];
+  /** A subject that needs no gate, now or ever again, is `direct`. An unknown one is left out. */
+  images(sql: Sql, ids: string[]): Promise<Map<string, GateImage | 'direct'>>;
+  contents(sql: Sql, id: string): AsyncIterable<Chunk>;
+  /** Pushes the committed changes that an open gate lacks. */
+  catchUp(id: string): Promise<void>;
+  /** The next subjects, by id, whose gates should be there and right even when nobody asks. */
+  live?(sql: Sql, afterId: string, limit: number): Promise<string[]>;
+}
+
+export interface Subject {
+  kind: string;
+  subjectId: string;
+}
+
+export function nameOf({ kind, subjectId }: Subject): string {
+  return `${kind}:${subjectId}`;
+}
+
+@Injectable()
+export class GateKinds {
+  private readonly kinds = new Map<string, { kind: GateKind; scripts: { admit: Script; lease: Script } }>();
+
+  register(kind: GateKind): void {
+    this.kinds.set(kind.name, { kind, scripts: ruledScripts(kind.rules) });
+  }
+
+  get(name: string): GateKind {
+    return present(this.kinds.get(name)).kind;
+  }
+
+  scriptsOf(name: string): { admit: Script; lease: Script } {
+    return present(this.kinds.get(name)).scripts;
+  }
+
+  all(): GateKind[] {
+    return [...this.kinds.values()].map(({ kind }) => kind);
+  }
+}

@@ -1,0 +1,89 @@
+import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ignoreOutage, Outage, Redis, type Script } from '../platform';
+import { decodeMark, type Mark } from './entry';
+import { type Chunk, type GateImage, nameOf, type Subject } from './gate-kind';
+import { Keys } from './keys';
+import { SCRIPTS } from './scripts';
+
+/** The longest that a process may answer `sold_out` from memory without asking again. */
+export const LEASE_MS = 200;
+
+/** A gate as Redis has it. Any field may be missing or wrong. */
+export interface Inspection {
+  phase: 'cold' | 'loading' | 'open';
+  idle: boolean;
+  markCount: number;
+  [field: string]: unknown;
+}
+
+/** Reads and writes the gates in Redis, apart from admission. */
+@Injectable()
+export class GateStore {
+  constructor(
+    private readonly redis: Redis,
+    private readonly keys: Keys,
+  ) {}
+
+  run<T>(script: Script, subject: Subject, args: (string | number | Buffer)[]): Promise<T> {
+    return this.redis.run<T>(script, this.keys.forScript(subject), args);
+  }
+
+  /** Nothing if the user has no mark, or if Redis is away. */
+  async markOf<Ask, Win>(subject: Subject, userId: string): Promise<Mark<Ask, Win> | undefined> {
+    const key = this.keys.ofGate(subject, 'marks');
+    const text = await this.redis.call(key, (client) => client.hget(key, userId)).catch(ignoreOutage);
+    return text ? decodeMark(text) : undefined;
+  }
+
+  async pushTerms(subject: Subject, { counters, terms, opensAt }: GateImage): Promise<void> {
+    const args = [counters.version, JSON.stringify(terms), opensAt.getTime()];
+    await this.outwait(await this.run<number>(SCRIPTS.terms, subject, args));
+  }
+
+  /** Whoever changes a gate waits until no process refuses from memory, so the change shows once it is answered. */
+  async outwait(quietMs: number): Promise<void> {
+    if (quietMs > 0) await sleep(Math.min(quietMs, LEASE_MS) + 1);
+  }
+
+  async close(subject: Subject, epoch: number): Promise<void> {
+    await this.run(SCRIPTS.close, subject, [epoch]);
+  }
+
+  /** Fills a gate that was closed under `epoch`, and opens it. */
+  async load(subject: Subject, epoch: number, image: GateImage, contents: AsyncIterable<Chunk> | Iterable<Chunk>): Promise<void> {
+    let number = 0;
+    const send = async (chunk: object) => {
+      const args = [nameOf(subject), epoch, number++, JSON.stringify(chunk)];
+      if (!(await this.run<number>(SCRIPTS.load, subject, args))) throw new Outage('A rebuild lost its gate');
+    };
+    // The last chunk travels with the opening, so a small gate takes one call.
+    let held: Chunk | undefined;
+    for await (const chunk of contents) {
+      if (held) await send(held);
+      held = chunk;
+    }
+    const state = { ...image.counters, terms: JSON.stringify(image.terms), opensAt: image.opensAt.getTime() };
+    await send({ ...held, state: Object.entries(state).flat() });
+  }
+
+  async drop(subject: Subject): Promise<void> {
+    await this.run(SCRIPTS.drop, subject, [nameOf(subject)]);
+  }
+
+  async inspect(subject: Subject, standing: 'live' | 'final' | '' = ''): Promise<Inspection> {
+    return JSON.parse(await this.run<string>(SCRIPTS.inspect, subject, [nameOf(subject), standing])) as Inspection;
+  }
+
+  /** The partition's gates that were asked since they were last inspected, or are due another look. */
+  async watched(partition: number, until: Date | 'all', limit: number): Promise<Subject[]> {
+    const key = this.keys.ofPartition(partition, 'watched');
+    const names = await this.redis.call(key, (client) =>
+      client.zrangebyscore(key, '-inf', until === 'all' ? '+inf' : until.getTime(), 'LIMIT', 0, limit),
+    );
+    return names.map((name) => {
+      const [kind = '', subjectId = ''] = name.split(':');
+      return { kind, subjectId };
+    });
+  }
+}

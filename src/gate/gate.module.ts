@@ -1,0 +1,29 @@
+import { BullModule } from '@nestjs/bullmq';
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { Admissions } from './admissions';
+import { DirectPath } from './direct-path';
+import { DRAIN_QUEUE, DrainProcessor, DrainQueue } from './drain-queue';
+import { Drainer } from './drainer';
+import { Drift } from './drift';
+import { GateRecord, Rejection, Repair } from './gate.entities';
+import { GateKinds } from './gate-kind';
+import { GateStore } from './gate-store';
+import { Gateless } from './gateless';
+import { Journal } from './journal';
+import { Keys } from './keys';
+import { Rebuilder } from './rebuilder';
+import { Rejections } from './rejections';
+import { Settlement } from './settlement';
+import { SoldOutMemory } from './sold-out-memory';
+import { Turnstile } from './turnstile';
+import { Waiters } from './waiters';
+
+const exported = [Admissions, Drainer, Drift, GateKinds, GateStore, Journal, Rebuilder, Rejections, Settlement, SoldOutMemory];
+
+@Module({
+  imports: [TypeOrmModule.forFeature([GateRecord, Rejection, Repair]), BullModule.registerQueue({ name: DRAIN_QUEUE })],
+  providers: [...exported, DirectPath, DrainProcessor, DrainQueue, Gateless, Keys, Turnstile, Waiters],
+  exports: exported,
+})
+export class GateModule {}

@@ -1,0 +1,17 @@
+export { type Admission, Admissions } from './admissions';
+export { DRAIN_QUEUE } from './drain-queue';
+export { Drainer } from './drainer';
+export { Drift, type Finding } from './drift';
+export { committedMark, type Entry, type Outcome } from './entry';
+export { type GateRecord, type Rejection, Repair } from './gate.entities';
+export { type Chunk, CHUNK_SIZE, type GateImage, type GateKind, GateKinds, type Subject } from './gate-kind';
+export { GateStore, type Inspection } from './gate-store';
+export { GateModule } from './gate.module';
+export { Journal } from './journal';
+export { partitionOf, PARTITIONS } from './keys';
+export { Waits } from './prefer';
+export { Rebuilder } from './rebuilder';
+export { Rejections } from './rejections';
+export { defineGateScript } from './scripts';
+export { type Book, Settlement, type Verdict } from './settlement';
+export { SoldOutMemory } from './sold-out-memory';

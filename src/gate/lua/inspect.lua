@@ -1,0 +1,21 @@
+-- Reads a gate for reconciliation, and says when to look at it again.
+--
+-- ARGV: 1 the gate's name, 2 `live` (keep it even if nobody asks), `final` (it needs no further look) or ''
+-- Returns JSON: the gate's state, with `markCount`, and `idle` if none of its entries is in the journal.
+local WATCH_INTERVAL_MS = 5000
+local WATCH_LIFE_MS = 600000
+
+local gate = readGate()
+gate.markCount = redis.call('HLEN', MARKS)
+gate.idle = not gate.lastRecord or #redis.call('XRANGE', JOURNAL, '-', gate.lastRecord, 'COUNT', 1) == 0
+
+local recent = gate.phase ~= 'cold' and now - math.max(gate.usedAt or 0, gate.beatAt or 0) < WATCH_LIFE_MS
+if recent and ARGV[2] ~= 'final' then
+  redis.call('ZADD', WATCHED, 'XX', now + WATCH_INTERVAL_MS, ARGV[1])
+else
+  redis.call('ZREM', WATCHED, ARGV[1])
+end
+if ARGV[2] == 'live' then
+  keepAlive(gate)
+end
+return cjson.encode(gate)

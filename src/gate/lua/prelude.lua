@@ -1,0 +1,40 @@
+-- What every script about one gate starts with. All keys carry the partition's hash tag.
+local STATE = KEYS[1] -- hash: phase, epoch, terms, and the subject's counters
+local MARKS = KEYS[2] -- hash: user id -> mark
+local USERS = KEYS[3] -- hash: user id -> whatever the rules keep about that user
+local SHARES = KEYS[4] -- list: amounts to hand out in order
+local JOURNAL = KEYS[5] -- stream: the partition's admitted entries
+local DRAINER = KEYS[6] -- string: who drains the journal, or that someone has been called to
+local WATCHED = KEYS[7] -- sorted set: the partition's gates, by when reconciliation next looks
+
+local IDLE_LIFE_MS = 3600000
+local REBUILD_STALL_MS = 5000
+
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+
+local function readGate()
+  local fields, gate = redis.call('HGETALL', STATE), {}
+  for i = 1, #fields, 2 do
+    local name, value = fields[i], fields[i + 1]
+    gate[name] = tonumber(value) or value
+  end
+  -- A rebuild that has gone quiet is as good as none, so the next request starts another.
+  if not gate.phase or (gate.phase == 'loading' and now - gate.beatAt > REBUILD_STALL_MS) then
+    gate.phase = 'cold'
+  end
+  return gate
+end
+
+-- A gate's keys expire at one instant, so none outlives the others.
+local function keepAlive(gate)
+  local expiresAt = math.max(now, gate.opensAt or 0) + IDLE_LIFE_MS
+  for _, key in ipairs({ STATE, MARKS, USERS, SHARES }) do
+    redis.call('PEXPIREAT', key, expiresAt)
+  end
+end
+
+-- How long processes may still answer `sold_out` from memory. Until then the gate sells nothing.
+local function quietMs(gate)
+  return math.max((gate.quietUntil or 0) - now, 0)
+end

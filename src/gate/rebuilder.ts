@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { Database, present } from '../platform';
+import { Drainer } from './drainer';
+import { Drift, REBUILD_GAP_MS } from './drift';
+import type { Repair } from './gate.entities';
+import { GateKinds, nameOf, type Subject } from './gate-kind';
+import { GateStore } from './gate-store';
+import { partitionOf } from './keys';
+
+/** Requests wait for a missing gate, and only Redis can make one go missing, so its gap is shorter. */
+const COLD_GAP_MS = 1_000;
+
+/** Builds a gate from MySQL: close it, drain its journal, load one snapshot under a new epoch, open it. */
+@Injectable()
+export class Rebuilder {
+  private readonly running = new Map<string, Promise<Repair | undefined>>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly kinds: GateKinds,
+    private readonly store: GateStore,
+    private readonly drift: Drift,
+    private readonly drainer: Drainer,
+  ) {}
+
+  /** Returns nothing if it was not needed, if another process is at it, or if the last one was too recent. */
+  rebuild(subject: Subject, cause: 'cold' | 'drift'): Promise<Repair | undefined> {
+    const name = nameOf(subject);
+    const run = this.running.get(name) ?? this.rebuildAlone(subject, cause).finally(() => this.running.delete(name));
+    this.running.set(name, run);
+    return run;
+  }
+
+  private async rebuildAlone(subject: Subject, cause: 'cold' | 'drift'): Promise<Repair | undefined> {
+    const { phase } = await this.store.inspect(subject);
+    if (phase === 'loading' || (phase === 'open' && cause === 'cold')) return undefined;
+    const begun = await this.drift.beginRebuild(subject, phase === 'cold' ? COLD_GAP_MS : REBUILD_GAP_MS);
+    if (!begun) return undefined;
+
+    await this.store.close(subject, begun.epoch);
+    await this.drainer.flush(partitionOf(subject.subjectId));
+    const { driftCount, action } = await this.load(subject, begun.epoch);
+    // Changes committed after the snapshot found the gate closed.
+    if (action === 'rebuilt') await this.kinds.get(subject.kind).catchUp(subject.subjectId);
+    return this.drift.endRebuild(begun, driftCount, action);
+  }
+
+  private load(subject: Subject, epoch: number): Promise<{ driftCount: number; action: Repair['action'] }> {
+    const kind = this.kinds.get(subject.kind);
+    const id = subject.subjectId;
+    return this.database.snapshot(async (sql) => {
+      const { driftCount } = present((await this.drift.recordsOf(sql, [id])).get(id));
+      const image = (await kind.images(sql, [id])).get(id);
+      if (image === undefined || image === 'direct') {
+        await this.store.drop(subject);
+        return { driftCount, action: 'dropped' };
+      }
+      await this.store.load(subject, epoch, image, kind.contents(sql, id));
+      return { driftCount, action: 'rebuilt' };
+    });
+  }
+}

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { defineScript, type Script } from '../platform';
+
+const lua = (name: string) => join(__dirname, 'lua', `${name}.lua`);
+
+/** A script about one gate. It gets the keys and helpers of `lua/prelude.lua`. */
+export function defineGateScript(whenFull: 'refused' | 'allowed', ...paths: string[]): Script {
+  return defineScript(whenFull, lua('prelude'), ...paths);
+}
+
+export function ruledScripts(rules: string[]): { admit: Script; lease: Script } {
+  return {
+    admit: defineGateScript('refused', ...rules, lua('admit')),
+    lease: defineGateScript('refused', ...rules, lua('lease')),
+  };
+}
+
+export const SCRIPTS = {
+  close: defineGateScript('refused', lua('close')),
+  load: defineGateScript('refused', lua('load')),
+  drop: defineGateScript('allowed', lua('drop')),
+  terms: defineGateScript('allowed', lua('terms')),
+  inspect: defineGateScript('allowed', lua('inspect')),
+  take: defineScript('allowed', lua('take')),
+  finish: defineScript('allowed', lua('finish')),
+};

@@ -1,0 +1,65 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { randomBytes } from 'node:crypto';
+import { Batcher, type Code, NotSent, Outage, present, SETTINGS, type Settings } from '../platform';
+import { DrainQueue } from './drain-queue';
+import { decodeMark, type Entry, type Mark } from './entry';
+import { GateKinds, nameOf } from './gate-kind';
+import { GateStore } from './gate-store';
+import { partitionOf } from './keys';
+
+/** Keeps one call to about a millisecond of Redis's time. */
+const BATCH_SIZE = 128;
+const WORD_BYTES = 7;
+/** A draw takes two random words, and very rarely a few more. */
+const WORDS_PER_ENTRY = 2;
+const SPARE_WORDS = 16;
+
+/** `unanswered` may have been admitted, and `unsent` was not. */
+export type Reply = 'admitted' | 'cold' | 'loading' | 'unanswered' | 'unsent' | { reason: Code } | Mark;
+
+/** Asks the gates. The entries of one subject that arrive in one turn of the event loop share one call. */
+@Injectable()
+export class Turnstile {
+  private readonly batches = new Map<string, Batcher<Entry, Reply>>();
+
+  constructor(
+    private readonly kinds: GateKinds,
+    private readonly store: GateStore,
+    private readonly queue: DrainQueue,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  ask(entry: Entry): Promise<Reply> {
+    const name = nameOf(entry);
+    let batch = this.batches.get(name);
+    if (!batch) {
+      batch = new Batcher((entries) => this.askTogether(name, entries), { lanes: Infinity, size: BATCH_SIZE });
+      this.batches.set(name, batch);
+    }
+    return batch.add(entry);
+  }
+
+  private async askTogether(name: string, entries: Entry[]): Promise<Reply[]> {
+    this.batches.delete(name);
+    const first = present(entries[0]);
+    const random = randomBytes(WORD_BYTES * (WORDS_PER_ENTRY * entries.length + SPARE_WORDS));
+    const args = [name, JSON.stringify(entries), this.settings.journalLimit, random];
+    try {
+      const reply = JSON.parse(await this.store.run<string>(this.kinds.scriptsOf(first.kind).admit, first, args)) as
+        | { phase: 'cold' | 'loading' }
+        | { answers: string[]; wake: boolean };
+      if ('phase' in reply) return entries.map(() => reply.phase);
+      if (reply.wake) this.queue.call(partitionOf(first.subjectId));
+      return reply.answers.map((answer, index) => decode(answer, present(entries[index])));
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+      return entries.map(() => (error instanceof NotSent ? 'unsent' : 'unanswered'));
+    }
+  }
+}
+
+function decode(answer: string, entry: Entry): Reply {
+  // The entry's own pending mark means that the script ran twice, after a lost reply.
+  if (answer === '' || answer.startsWith(`p:${entry.id}:`)) return 'admitted';
+  return answer.includes(':') ? decodeMark(answer) : { reason: answer as Code };
+}

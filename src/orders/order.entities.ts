@@ -1,0 +1,44 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { OrderStatus } from './transitions';
+
+/** The provider of a payment from the buyer's wallet. The host cannot report one. */
+export const WALLET = 'wallet';
+
+export type PaymentOutcome = 'applied' | 'late' | 'duplicate' | 'wrong_amount';
+
+@Entity('orders')
+export class Order {
+  @PrimaryColumn('varchar') id!: string;
+  @Column('varchar') saleId!: string;
+  @Column('varchar') purchaseId!: string;
+  @Column('varbinary') userId!: string;
+  @Column('varbinary') sku!: string;
+  @Column('int') quantity!: number;
+  @Column('bigint') unitPrice!: number;
+  @Column('varchar') status!: OrderStatus;
+  @Column('datetime') payBy!: Date;
+  /** The payment that was applied. */
+  @Column('varchar') paymentId!: string | null;
+  @Column('bigint') refundedAmount!: number;
+  @Column('int') restockedQuantity!: number;
+  @Column('text') metadata!: string | null;
+  @Column('datetime') createdAt!: Date;
+}
+
+export function totalOf({ quantity, unitPrice }: Order): number {
+  return quantity * unitPrice;
+}
+
+@Entity('payments')
+export class Payment {
+  @PrimaryColumn('varchar') id!: string;
+  @Column('varchar') orderId!: string;
+  @Column('varbinary') provider!: string;
+  @Column('varbinary') reference!: string;
+  @Column('bigint') amount!: number;
+  @Column('varchar') outcome!: PaymentOutcome;
+  /** The refund of a payment that was not applied. */
+  @Column('varchar') refundId!: string | null;
+  @Column('datetime') paidAt!: Date;
+  @Column('datetime') createdAt!: Date;
+}

@@ -1,0 +1,59 @@
+import { Body, Controller, Get, Post, Query } from '@nestjs/common';
+import { type Caller, User } from '../access';
+import { EmptyBody, IdParam, PageQuery, Route } from '../platform';
+import { AdminSaleView } from '../seckill';
+import { CloseSaleDto, OrdersQuery } from './orders.dto';
+import { OrdersService } from './orders.service';
+import { OrderView } from './orders.view';
+
+@Controller('v1/orders')
+export class OrdersController {
+  constructor(private readonly orders: OrdersService) {}
+
+  @Get()
+  @Route({ summary: "The caller's orders", returns: [OrderView] })
+  list(@User() caller: Caller, @Query() query: PageQuery) {
+    return this.orders.list({ ...query, userId: caller.userId });
+  }
+
+  @Get(':id')
+  @Route({ summary: "One of the caller's orders", returns: OrderView })
+  find(@User() caller: Caller, @IdParam() id: string) {
+    return this.orders.find(id, caller.userId);
+  }
+
+  @Post(':id/cancel')
+  @Route({ summary: "Cancel the caller's unpaid order", returns: OrderView, refuses: ['invalid_state'] })
+  cancel(@User() caller: Caller, @IdParam() id: string, @Body() _: EmptyBody) {
+    return this.orders.cancel(id, caller.userId);
+  }
+}
+
+@Controller('v1/admin')
+export class AdminOrdersController {
+  constructor(private readonly orders: OrdersService) {}
+
+  @Get('orders')
+  @Route({ summary: 'All orders', returns: [OrderView] })
+  list(@Query() query: OrdersQuery) {
+    return this.orders.list(query);
+  }
+
+  @Get('orders/:id')
+  @Route({ summary: 'Any order', returns: OrderView })
+  find(@IdParam() id: string) {
+    return this.orders.find(id);
+  }
+
+  @Post('orders/:id/cancel')
+  @Route({ summary: 'Cancel any unpaid order', returns: OrderView, refuses: ['invalid_state'] })
+  cancel(@IdParam() id: string, @Body() _: EmptyBody) {
+    return this.orders.cancel(id);
+  }
+
+  @Post('sales/:id/close')
+  @Route({ summary: 'Close a sale for good: no order is made after this has answered', returns: AdminSaleView })
+  closeSale(@IdParam() id: string, @Body() dto: CloseSaleDto) {
+    return this.orders.closeSale(id, dto);
+  }
+}

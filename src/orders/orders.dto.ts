@@ -1,0 +1,34 @@
+import { is, type Metadata, Optional, PeriodQuery } from '../platform';
+import { MAX_UNITS } from '../seckill';
+import { ORDER_STATUSES, type OrderStatus } from './transitions';
+
+export class PurchaseDto {
+  /** 1 by default. */
+  @Optional(is.integer(1, MAX_UNITS))
+  quantity?: number | null;
+
+  /** The unit price that the user saw. At any other the purchase is refused. */
+  @Optional(is.money)
+  expectedPrice?: number | null;
+
+  /** Carried on to the order. */
+  @Optional(is.metadata)
+  metadata?: Metadata | null;
+}
+
+export class CloseSaleDto {
+  /** Also cancels the orders that await payment. */
+  @Optional(is.boolean)
+  cancelUnpaid?: boolean | null;
+}
+
+export class OrdersQuery extends PeriodQuery {
+  @Optional(is.id)
+  saleId?: string;
+
+  @Optional(is.userId)
+  userId?: string;
+
+  @Optional(is.oneOf(ORDER_STATUSES))
+  status?: OrderStatus;
+}

@@ -1,0 +1,21 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { EventsModule } from '../events';
+import { GateModule } from '../gate';
+import { SeckillModule } from '../seckill';
+import { Order, Payment } from './order.entities';
+import { OrderExpiry } from './order-expiry';
+import { OrderLifecycle } from './order-lifecycle';
+import { AdminOrdersController, OrdersController } from './orders.controller';
+import { OrdersService } from './orders.service';
+import { PurchaseLookupsService } from './purchase-lookups.service';
+import { PurchasesController } from './purchases.controller';
+import { PurchasesService } from './purchases.service';
+
+@Module({
+  imports: [TypeOrmModule.forFeature([Order, Payment]), SeckillModule, GateModule, EventsModule],
+  controllers: [PurchasesController, OrdersController, AdminOrdersController],
+  providers: [PurchasesService, PurchaseLookupsService, OrdersService, OrderLifecycle, OrderExpiry],
+  exports: [OrdersService, OrderLifecycle],
+})
+export class OrdersModule {}

@@ -1,0 +1,90 @@
+import { fromJsonText, indexBy, type Sql } from '../platform';
+import { type Order, Payment, type PaymentOutcome, totalOf } from './order.entities';
+import type { OrderStatus } from './transitions';
+
+export class PaymentView {
+  id!: string;
+  orderId!: string;
+  provider!: string;
+  reference!: string;
+  amount!: number;
+  /** Anything but `applied` is refunded in full. */
+  outcome!: PaymentOutcome;
+  refundId!: string | null;
+  paidAt!: Date;
+  createdAt!: Date;
+}
+
+export class OrderView {
+  id!: string;
+  saleId!: string;
+  purchaseId!: string;
+  userId!: string;
+  sku!: string;
+  quantity!: number;
+  unitPrice!: number;
+  total!: number;
+  status!: OrderStatus;
+  payBy!: Date;
+  payment!: PaymentView | null;
+  paidAt!: Date | null;
+  refundedAmount!: number;
+  restockedQuantity!: number;
+  metadata!: Record<string, string> | null;
+  createdAt!: Date;
+}
+
+export class PurchaseView {
+  id!: string;
+  saleId!: string;
+  userId!: string;
+  quantity!: number;
+  status!: 'pending' | 'rejected' | 'awaiting_payment' | 'paid' | 'refunded' | 'cancelled' | 'expired';
+  /** Why it was rejected: one of the error codes. */
+  reason!: string | null;
+  orderId!: string | null;
+  payBy!: Date | null;
+  metadata!: Record<string, string> | null;
+}
+
+export function orderView(order: Order, payment: Payment | null = null): OrderView {
+  return {
+    id: order.id,
+    saleId: order.saleId,
+    purchaseId: order.purchaseId,
+    userId: order.userId,
+    sku: order.sku,
+    quantity: order.quantity,
+    unitPrice: order.unitPrice,
+    total: totalOf(order),
+    status: order.status,
+    payBy: order.payBy,
+    payment,
+    paidAt: payment?.paidAt ?? null,
+    refundedAmount: order.refundedAmount,
+    restockedQuantity: order.restockedQuantity,
+    metadata: fromJsonText(order.metadata),
+    createdAt: order.createdAt,
+  };
+}
+
+/** Makes the view of each row with the payment that it names, reading all the payments at once. */
+export async function withPayments<Row extends { paymentId: string | null }, View>(
+  sql: Sql,
+  rows: Row[],
+  view: (row: Row, payment: Payment | null) => View,
+): Promise<View[]> {
+  const payments = indexBy(await sql.byIds(Payment, rows.flatMap(({ paymentId }) => paymentId ?? [])), ({ id }) => id);
+  return rows.map((row) => view(row, payments.get(row.paymentId ?? '') ?? null));
+}
+
+/** A purchase as it stands before anything has come of it. */
+export function pendingPurchaseView(id: string, saleId: string, userId: string, ask: { quantity: number; metadata?: string | null }): PurchaseView {
+  const metadata = fromJsonText(ask.metadata ?? null);
+  return { id, saleId, userId, quantity: ask.quantity, status: 'pending', reason: null, orderId: null, payBy: null, metadata };
+}
+
+export function orderedPurchaseView(order: Order): PurchaseView {
+  const { purchaseId, saleId, userId, status, id: orderId, payBy } = order;
+  return { ...pendingPurchaseView(purchaseId, saleId, userId, order), status, orderId, payBy };
+}

@@ -1,0 +1,39 @@
+import { Body, Controller, Get, Post, Query } from '@nestjs/common';
+import { type Caller, User } from '../access';
+import { Waits } from '../gate';
+import { IdParam, PageQuery, Route } from '../platform';
+import { PurchaseDto } from './orders.dto';
+import { PurchaseView } from './orders.view';
+import { PurchaseLookupsService } from './purchase-lookups.service';
+import { PurchasesService } from './purchases.service';
+
+@Controller('v1/sales/:id/purchases')
+export class PurchasesController {
+  constructor(
+    private readonly purchases: PurchasesService,
+    private readonly lookups: PurchaseLookupsService,
+  ) {}
+
+  @Post()
+  @Route({
+    summary: 'Buy from a sale',
+    returns: PurchaseView,
+    statuses: [201, 200, 202],
+    refuses: ['purchase_in_progress', 'not_started', 'ended', 'paused', 'price_changed', 'limit_reached', 'sold_out', 'challenge_required', 'blocked', 'rate_limited', 'invalid_state'],
+  })
+  purchase(@User() caller: Caller, @IdParam() saleId: string, @Body() dto: PurchaseDto, @Waits() wait: boolean) {
+    return this.purchases.purchase(caller, saleId, dto, wait);
+  }
+
+  @Get()
+  @Route({ summary: "The caller's purchases in a sale", returns: [PurchaseView] })
+  list(@User() caller: Caller, @IdParam() saleId: string, @Query() query: PageQuery) {
+    return this.lookups.list(caller.userId, saleId, query);
+  }
+
+  @Get(':purchaseId')
+  @Route({ summary: 'A purchase, for polling', returns: PurchaseView })
+  poll(@User() caller: Caller, @IdParam() saleId: string, @IdParam('purchaseId') purchaseId: string) {
+    return this.lookups.poll(caller.userId, saleId, purchaseId);
+  }
+}

@@ -1,0 +1,74 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../access';
+import { Outbox } from '../events';
+import { Admissions, Settlement } from '../gate';
+import { Answer, Database, Refusal, refuse, type Result, toJsonText } from '../platform';
+import { type PurchaseAsk, type PurchaseGrant, SALE, SaleGate, saleSubject } from '../seckill';
+import { OrderBook, type PurchaseWin } from './order-book';
+import type { Order } from './order.entities';
+import type { PurchaseDto } from './orders.dto';
+import { orderedPurchaseView, pendingPurchaseView, type PurchaseView } from './orders.view';
+
+type Purchased = Result<Answer<PurchaseView>>;
+
+@Injectable()
+export class PurchasesService {
+  constructor(
+    private readonly database: Database,
+    private readonly admissions: Admissions,
+    private readonly gate: SaleGate,
+    settlement: Settlement,
+    outbox: Outbox,
+  ) {
+    settlement.register<PurchaseAsk, PurchaseGrant, PurchaseWin>(SALE, (tx, entries) => OrderBook.open(tx, entries, outbox));
+  }
+
+  async purchase({ userId }: Caller, saleId: string, dto: PurchaseDto, wait: boolean): Promise<Purchased> {
+    const ask: PurchaseAsk = {
+      quantity: dto.quantity ?? 1,
+      expectedPrice: dto.expectedPrice ?? undefined,
+      metadata: toJsonText(dto.metadata) ?? undefined,
+    };
+    if (this.gate.isSurelySoldOut(saleId, userId, ask)) return refuse('sold_out');
+
+    const answer = await this.enter(saleId, userId, ask, wait);
+    if (answer) return answer;
+    await this.gate.catchUp(saleId);
+    return (await this.enter(saleId, userId, ask, wait)) ?? refuse('try_again');
+  }
+
+  /** Returns nothing if the user was held up by a purchase that has since been paid or given back. */
+  private async enter(saleId: string, userId: string, ask: PurchaseAsk, wait: boolean): Promise<Purchased | undefined> {
+    const admission = await this.admissions.enter<PurchaseAsk, PurchaseWin>(saleSubject(saleId), userId, ask, wait);
+    if ('pending' in admission) {
+      const { id, ask: admitted } = admission.pending;
+      const purchase = pendingPurchaseView(id, saleId, userId, admitted);
+      return otherThan(purchase, ask) ?? new Answer(202, purchase, `/v1/sales/${saleId}/purchases/${id}`);
+    }
+    if ('win' in admission && !admission.repeat) {
+      const [orderId, payByMs, status] = admission.win;
+      return new Answer(201, { ...pendingPurchaseView(admission.entryId, saleId, userId, ask), status, orderId, payBy: new Date(payByMs) });
+    }
+    if ('reason' in admission && admission.reason !== 'purchase_in_progress') return refuse(admission.reason);
+
+    // An order moves on after the gate has marked it, so only MySQL knows whether it is still open.
+    const open = await this.openPurchase(saleId, userId);
+    return open && (otherThan(open, ask) ?? new Answer(200, open));
+  }
+
+  private async openPurchase(saleId: string, userId: string): Promise<PurchaseView | undefined> {
+    const [order] = await this.database.session((sql) =>
+      sql.rows<Order>(
+        `SELECT * FROM orders FORCE INDEX (one_per_purchase) WHERE saleId = ? AND userId = ? AND status = 'awaiting_payment'
+         ORDER BY purchaseId DESC LIMIT 1`,
+        [saleId, userId],
+      ),
+    );
+    return order && orderedPurchaseView(order);
+  }
+}
+
+/** Asking for the same quantity again is a repeat. Asking for another must wait for the open purchase to end. */
+function otherThan(open: PurchaseView, { quantity }: PurchaseAsk): Refusal | undefined {
+  return open.quantity === quantity ? undefined : new Refusal('purchase_in_progress', { purchaseId: open.id });
+}

@@ -1,0 +1,23 @@
+import type { EventType } from '../events';
+
+export const ORDER_STATUSES = ['awaiting_payment', 'paid', 'refunded', 'cancelled', 'expired'] as const;
+
+export type OrderStatus = (typeof ORDER_STATUSES)[number];
+
+export interface Transition {
+  from: OrderStatus;
+  to: OrderStatus;
+  /** What becomes of its reserved units. */
+  stock?: 'confirm' | 'takeBack';
+  event?: EventType;
+}
+
+/** Every way in which an order's status can change. */
+export const TRANSITIONS = {
+  pay: { from: 'awaiting_payment', to: 'paid', stock: 'confirm', event: 'order.paid' },
+  cancel: { from: 'awaiting_payment', to: 'cancelled', stock: 'takeBack', event: 'order.cancelled' },
+  expire: { from: 'awaiting_payment', to: 'expired', stock: 'takeBack', event: 'order.expired' },
+  refundInFull: { from: 'paid', to: 'refunded' },
+} as const satisfies Record<string, Transition>;
+
+export type Step = keyof typeof TRANSITIONS;

@@ -1,0 +1,44 @@
+import { Body, Controller, Get, Patch, Post, Query } from '@nestjs/common';
+import { type IdempotencyKey, IdParam, Key, NumberedPeriodQuery, PeriodQuery, Route } from '../platform';
+import { ClaimListsService } from './claim-lists.service';
+import { EditPacketDto, SendCampaignDto } from './packets.dto';
+import { PacketsService } from './packets.service';
+import { ClaimView, PacketView } from './packets.view';
+
+@Controller('v1/admin/packets')
+export class AdminPacketsController {
+  constructor(
+    private readonly packets: PacketsService,
+    private readonly claimLists: ClaimListsService,
+  ) {}
+
+  @Post()
+  @Route({ summary: "Send a campaign packet from any user's wallet", returns: PacketView, keyed: true, refuses: ['insufficient_funds'] })
+  send(@Key() key: IdempotencyKey, @Body() dto: SendCampaignDto) {
+    return this.packets.sendCampaign(key, dto);
+  }
+
+  @Get()
+  @Route({ summary: 'All packets', returns: [PacketView] })
+  list(@Query() query: PeriodQuery) {
+    return this.packets.list(query);
+  }
+
+  @Get(':id')
+  @Route({ summary: 'Any packet', returns: PacketView })
+  find(@IdParam() id: string) {
+    return this.packets.find(id);
+  }
+
+  @Patch(':id')
+  @Route({ summary: "Switch a packet's challenge on or off", returns: PacketView })
+  edit(@IdParam() id: string, @Body() dto: EditPacketDto) {
+    return this.packets.edit(id, dto);
+  }
+
+  @Get(':id/claims')
+  @Route({ summary: "Any packet's claims, by position", returns: [ClaimView] })
+  listClaims(@IdParam() id: string, @Query() query: NumberedPeriodQuery) {
+    return this.claimLists.ofPacket(id, query);
+  }
+}

@@ -1,0 +1,65 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../access';
+import { Outbox } from '../events';
+import { Admissions, GateStore, Rejections, Settlement, SoldOutMemory } from '../gate';
+import { Answer, Database, Outage, refuse, type Result } from '../platform';
+import { Ledger } from '../wallets';
+import { passphraseDigest } from './audience';
+import { ClaimBook } from './claim-book';
+import { Claim } from './packet.entities';
+import { type ClaimAsk, type ClaimGrant, type ClaimWin, PACKET, packetSubject } from './packet-gate';
+import type { ClaimDto } from './packets.dto';
+import { type ClaimView, settledClaimView, unsettledClaimView } from './packets.view';
+
+@Injectable()
+export class ClaimsService {
+  constructor(
+    private readonly database: Database,
+    private readonly admissions: Admissions,
+    private readonly soldOut: SoldOutMemory,
+    private readonly store: GateStore,
+    private readonly rejections: Rejections,
+    settlement: Settlement,
+    ledger: Ledger,
+    outbox: Outbox,
+  ) {
+    settlement.register<ClaimAsk, ClaimGrant, ClaimWin>(PACKET, (tx, entries) => ClaimBook.open(tx, entries, ledger, outbox));
+  }
+
+  async claim({ userId, groups }: Caller, packetId: string, dto: ClaimDto, wait: boolean): Promise<Result<Answer<ClaimView>>> {
+    const subject = packetSubject(packetId);
+    if (this.soldOut.recall(subject, userId)) return refuse('sold_out');
+
+    const ask: ClaimAsk = {
+      groups: groups.length > 0 ? groups : undefined,
+      passphrase: dto.passphrase ? passphraseDigest(packetId, dto.passphrase) : undefined,
+    };
+    const admission = await this.admissions.enter<ClaimAsk, ClaimWin>(subject, userId, ask, wait);
+    if ('reason' in admission) return refuse(admission.reason);
+    if ('win' in admission) return new Answer(admission.repeat ? 200 : 201, winView(packetId, userId, admission.win));
+    return new Answer(202, unsettledClaimView(packetId, userId), `/v1/packets/${packetId}/claims/me`);
+  }
+
+  /** Redis is read first: an entry leaves it only after its outcome is in MySQL, so one of the two has it. */
+  async poll(userId: string, packetId: string): Promise<Result<ClaimView>> {
+    const mark = await this.store.markOf<ClaimAsk, ClaimWin>(packetSubject(packetId), userId);
+    if (mark && 'win' in mark) return winView(packetId, userId, mark.win);
+    const pending = mark && unsettledClaimView(packetId, userId);
+    try {
+      return await this.database.session(async (sql) => {
+        const claim = await sql.manager.findOneBy(Claim, { packetId, userId });
+        if (claim) return settledClaimView(claim);
+        if (pending) return pending;
+        const [rejection] = await this.rejections.ofUser(sql, packetId, userId, 1);
+        return rejection ? unsettledClaimView(packetId, userId, rejection.reason) : refuse('not_found');
+      });
+    } catch (error) {
+      if (pending && error instanceof Outage) return pending;
+      throw error;
+    }
+  }
+}
+
+function winView(packetId: string, userId: string, [amount, position, claimedAtMs]: ClaimWin): ClaimView {
+  return settledClaimView({ packetId, userId, amount, position, claimedAt: new Date(claimedAtMs) });
+}

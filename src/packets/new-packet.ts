@@ -1,0 +1,64 @@
+import { distinct, invalid, type Refusal, type Result, toJsonText } from '../platform';
+import { foldPassphrase, passphraseDigest } from './audience';
+import type { Packet, PacketStrategy, Visibility } from './packet.entities';
+import type { SendPacketDto } from './packets.dto';
+
+const DEFAULT_LIFE_MS = 24 * 3_600_000;
+const MAX_PRESPLIT_SHARES = 1_000_000;
+
+/** Who sends, and what applies to them: a user and a campaign have different limits and defaults. */
+export interface Sending {
+  senderId: string;
+  strategy: PacketStrategy;
+  visibility: Visibility;
+  maxCount: number;
+  maxAmount: number;
+}
+
+export function newPacket(id: string, dto: SendPacketDto, sending: Sending, now: Date): Result<Packet> {
+  const startsAt = dto.startsAt ?? now;
+  const packet: Packet = {
+    id,
+    senderId: sending.senderId,
+    kind: dto.kind ?? 'lucky',
+    strategy: sending.strategy,
+    amount: dto.amount,
+    count: dto.count,
+    minShare: dto.minShare ?? null,
+    maxShare: dto.maxShare ?? null,
+    greeting: dto.greeting ?? null,
+    startsAt,
+    endsAt: dto.endsAt ?? new Date(startsAt.getTime() + DEFAULT_LIFE_MS),
+    recipients: toJsonText(dto.recipients && distinct(dto.recipients)),
+    groupName: dto.group ?? null,
+    passphraseDigest: dto.passphrase ? passphraseDigest(id, dto.passphrase) : null,
+    claimsVisibility: dto.claimsVisibility ?? sending.visibility,
+    metadata: toJsonText(dto.metadata),
+    challengedAt: null,
+    version: 1,
+    status: 'open',
+    claimedCount: 0,
+    claimedAmount: 0,
+    refundedAmount: 0,
+    luckiestUserId: null,
+    luckiestAmount: 0,
+    finishedAt: null,
+    createdAt: now,
+  };
+  if (dto.passphrase && foldPassphrase(dto.passphrase) === '') return invalid('passphrase', 'must not be blank');
+  return flawIn(packet, sending) ?? packet;
+}
+
+function flawIn(packet: Packet, { maxCount, maxAmount }: Sending): Refusal | undefined {
+  const { amount, count, minShare, maxShare } = packet;
+  if (count > maxCount) return invalid('count', `must be at most ${maxCount}`);
+  if (packet.strategy === 'presplit' && count > MAX_PRESPLIT_SHARES) {
+    return invalid('count', `must be at most ${MAX_PRESPLIT_SHARES} for a presplit packet`);
+  }
+  if (amount > maxAmount) return invalid('amount', `must be at most ${maxAmount}`);
+  if (amount < count) return invalid('amount', `must be at least count (${count}), so that every share gets a cent`);
+  if (minShare !== null && minShare * count > amount) return invalid('minShare', 'must be at most amount / count');
+  if (maxShare !== null && maxShare * count < amount) return invalid('maxShare', 'must be at least amount / count');
+  if (packet.endsAt <= packet.startsAt) return invalid('endsAt', 'must be after the start');
+  return undefined;
+}

@@ -1,0 +1,65 @@
+import { Body, Controller, Get, Post, Query } from '@nestjs/common';
+import { type Caller, User } from '../access';
+import { Waits } from '../gate';
+import { type IdempotencyKey, IdParam, Key, NumberedPageQuery, PageQuery, Route } from '../platform';
+import { ClaimListsService } from './claim-lists.service';
+import { ClaimsService } from './claims.service';
+import { ClaimDto, SendPacketDto } from './packets.dto';
+import { PacketsService } from './packets.service';
+import { ClaimView, PacketView, ReceivedClaimView } from './packets.view';
+
+@Controller('v1')
+export class PacketsController {
+  constructor(
+    private readonly packets: PacketsService,
+    private readonly claims: ClaimsService,
+    private readonly claimLists: ClaimListsService,
+  ) {}
+
+  @Post('packets')
+  @Route({ summary: "Send a packet from the caller's wallet", returns: PacketView, keyed: true, refuses: ['insufficient_funds'] })
+  send(@Key() key: IdempotencyKey, @User() caller: Caller, @Body() dto: SendPacketDto) {
+    return this.packets.send(key, caller.userId, dto);
+  }
+
+  @Get('packets')
+  @Route({ summary: 'The packets that the caller sent', returns: [PacketView] })
+  listSent(@User() caller: Caller, @Query() query: PageQuery) {
+    return this.packets.listSent(caller.userId, query);
+  }
+
+  @Get('packets/:id')
+  @Route({ summary: 'A packet', returns: PacketView, refuses: ['not_a_recipient'] })
+  find(@User() caller: Caller, @IdParam() id: string) {
+    return this.packets.findFor(caller, id);
+  }
+
+  @Post('packets/:id/claims')
+  @Route({
+    summary: 'Claim a share',
+    returns: ClaimView,
+    statuses: [201, 200, 202],
+    refuses: ['not_a_recipient', 'wrong_passphrase', 'not_started', 'sold_out', 'ended', 'challenge_required', 'blocked', 'rate_limited', 'invalid_state'],
+  })
+  claim(@User() caller: Caller, @IdParam() id: string, @Body() dto: ClaimDto, @Waits() wait: boolean) {
+    return this.claims.claim(caller, id, dto, wait);
+  }
+
+  @Get('packets/:id/claims/me')
+  @Route({ summary: "The caller's claim, for polling", returns: ClaimView })
+  poll(@User() caller: Caller, @IdParam() id: string) {
+    return this.claims.poll(caller.userId, id);
+  }
+
+  @Get('packets/:id/claims')
+  @Route({ summary: "A packet's claims, by position", returns: [ClaimView], refuses: ['not_a_recipient', 'forbidden'] })
+  listClaims(@User() caller: Caller, @IdParam() id: string, @Query() query: NumberedPageQuery) {
+    return this.claimLists.ofPacketFor(caller, id, query);
+  }
+
+  @Get('claims')
+  @Route({ summary: 'The shares that the caller received', returns: [ReceivedClaimView] })
+  listReceived(@User() caller: Caller, @Query() query: PageQuery) {
+    return this.claimLists.received(caller.userId, query);
+  }
+}

@@ -1,0 +1,74 @@
+import { is, type Metadata, Optional, Required } from '../platform';
+import { PACKET_KINDS, PACKET_STRATEGIES, type PacketKind, type PacketStrategy, VISIBILITIES, type Visibility } from './packet.entities';
+
+export const MAX_CAMPAIGN_SHARES = 10_000_000;
+
+export class SendPacketDto {
+  /** The total, in minor units. */
+  @Required(is.money)
+  amount!: number;
+
+  /** The number of shares. */
+  @Required(is.integer(1, MAX_CAMPAIGN_SHARES))
+  count!: number;
+
+  /** `lucky` by default. The shares of an `equal` packet differ by at most a cent. */
+  @Optional(is.oneOf(PACKET_KINDS))
+  kind?: PacketKind | null;
+
+  @Optional(is.text(200, 0))
+  greeting?: string | null;
+
+  /** Now by default. */
+  @Optional(is.time)
+  startsAt?: Date | null;
+
+  /** 24 hours after the start by default. */
+  @Optional(is.time)
+  endsAt?: Date | null;
+
+  /** The only users who may claim. */
+  @Optional(is.listOf(is.userId, 1_000))
+  recipients?: string[] | null;
+
+  /** A claimant's token must list this in `groups`. */
+  @Optional(is.userId)
+  group?: string | null;
+
+  /** Compared after trimming, NFKC and case folding. It is never returned. */
+  @Optional(is.text(200))
+  passphrase?: string | null;
+
+  @Optional(is.money)
+  minShare?: number | null;
+
+  @Optional(is.money)
+  maxShare?: number | null;
+
+  /** Who sees the claims and the luckiest. */
+  @Optional(is.oneOf(VISIBILITIES))
+  claimsVisibility?: Visibility | null;
+
+  @Optional(is.metadata)
+  metadata?: Metadata | null;
+}
+
+export class SendCampaignDto extends SendPacketDto {
+  /** Whose wallet pays for it. */
+  @Required(is.userId)
+  senderId!: string;
+
+  @Optional(is.oneOf(PACKET_STRATEGIES))
+  strategy?: PacketStrategy | null;
+}
+
+export class EditPacketDto {
+  /** Whether a claim needs a solved challenge. */
+  @Required(is.boolean)
+  challenge!: boolean;
+}
+
+export class ClaimDto {
+  @Optional(is.text(200, 0))
+  passphrase?: string | null;
+}

@@ -1,0 +1,21 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { EventsModule } from '../events';
+import { GateModule } from '../gate';
+import { WalletsModule } from '../wallets';
+import { AdminPacketsController } from './admin-packets.controller';
+import { ClaimListsService } from './claim-lists.service';
+import { ClaimsService } from './claims.service';
+import { Claim, Packet } from './packet.entities';
+import { PacketClosing } from './packet-closing';
+import { PacketGate } from './packet-gate';
+import { PacketsController } from './packets.controller';
+import { PacketsService } from './packets.service';
+
+@Module({
+  imports: [TypeOrmModule.forFeature([Packet, Claim]), GateModule, WalletsModule, EventsModule],
+  controllers: [PacketsController, AdminPacketsController],
+  providers: [PacketsService, ClaimsService, ClaimListsService, PacketGate, PacketClosing],
+  exports: [PacketsService, PacketClosing],
+})
+export class PacketsModule {}

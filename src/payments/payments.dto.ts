@@ -1,0 +1,27 @@
+import { is, Optional, PeriodQuery, Required } from '../platform';
+
+export class PaymentReportDto {
+  /** Any name but `wallet`, such as `wechat`, `alipay` or `stripe`. */
+  @Required(is.text(64))
+  provider!: string;
+
+  /** The provider's id for this payment. */
+  @Required(is.text(255))
+  reference!: string;
+
+  /** What the provider took, in minor units. */
+  @Required(is.money)
+  amount!: number;
+
+  /** Now by default. */
+  @Optional(is.time)
+  paidAt?: Date | null;
+}
+
+export class PaymentsQuery extends PeriodQuery {
+  @Optional(is.text(64))
+  provider?: string;
+
+  @Optional(is.id)
+  orderId?: string;
+}

@@ -1,0 +1,57 @@
+import { Injectable } from '@nestjs/common';
+import { Drift, type Finding, type GateImage, type GateKind, type GateRecord, GateStore, type Inspection } from '../gate';
+import { Database, ignoreOutage } from '../platform';
+import { differenceOf } from './difference';
+
+/** Compares gates with MySQL. It never closes a gate, and takes no lock. */
+@Injectable()
+export class DriftFinder {
+  constructor(
+    private readonly database: Database,
+    private readonly store: GateStore,
+    private readonly drift: Drift,
+  ) {}
+
+  /** The gates of `live` subjects must be there. Any other is built when someone next asks. */
+  async find(kind: GateKind, ids: string[], live: Set<string>): Promise<Finding[]> {
+    const suspects = await this.compare(kind, ids, live, false);
+    if (suspects.length === 0) return [];
+    // A change reaches MySQL before the gate, so a gate is only wrong if it still differs once it has been told.
+    return this.compare(kind, suspects.map(({ subjectId }) => subjectId), live, true);
+  }
+
+  private async compare(kind: GateKind, ids: string[], live: Set<string>, catchUp: boolean): Promise<Finding[]> {
+    const read = () =>
+      this.database.session(async (sql) => ({
+        records: await this.drift.recordsOf(sql, ids),
+        images: await kind.images(sql, ids),
+      }));
+    const inspect = async (subjectId: string) => {
+      const gated = typeof before.images.get(subjectId) === 'object';
+      if (gated && catchUp) await kind.catchUp(subjectId);
+      return this.store.inspect({ kind: kind.name, subjectId }, live.has(subjectId) ? 'live' : gated ? '' : 'final');
+    };
+
+    const before = await read();
+    const gates = await Promise.all(ids.map((id) => inspect(id).catch(ignoreOutage)));
+    const after = await read();
+
+    return ids.flatMap((subjectId, index) => {
+      const [gate, earlier, later] = [gates[index], before.images.get(subjectId), after.images.get(subjectId)];
+      if (!gate || typeof earlier !== 'object' || typeof later !== 'object') return [];
+      if (isBeingMended(before.records.get(subjectId), after.records.get(subjectId))) return [];
+      const finding = findingOf(gate, earlier, later, after.records.get(subjectId)?.epoch ?? 0, live.has(subjectId));
+      return finding ? [{ kind: kind.name, subjectId, finding }] : [];
+    });
+  }
+}
+
+function isBeingMended(before: GateRecord | undefined, after: GateRecord | undefined): boolean {
+  return Boolean(before?.drift ?? after?.drift) || before?.epoch !== after?.epoch;
+}
+
+function findingOf(gate: Inspection, before: GateImage, after: GateImage, epoch: number, live: boolean) {
+  if (gate.phase !== 'open') return live ? 'Redis had no gate' : undefined;
+  if (gate.epoch !== epoch) return `the epoch was ${String(gate.epoch)} in Redis and ${epoch} in MySQL`;
+  return differenceOf(gate, before, after);
+}

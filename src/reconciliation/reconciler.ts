@@ -1,0 +1,101 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { Cron, CronExpression } from '@nestjs/schedule';
+import { Drift, type GateKind, GateKinds, GateStore, PARTITIONS, Rebuilder, type Repair, type Subject } from '../gate';
+import { chunks, Clock, Database, distinct, ignoreOutage } from '../platform';
+import { DriftFinder } from './drift-finder';
+
+const WATCHED_PER_PARTITION = 200;
+const LIVE_PER_RUN = 200;
+const GATES_PER_READ = 200;
+const REPAIRS_AT_ONCE = 4;
+const REPAIRS_PER_RUN = 500;
+
+export interface Run {
+  /** How many gates were compared with MySQL. */
+  checked: number;
+  repairs: Repair[];
+}
+
+/** Finds gates that differ from MySQL, and rebuilds them. MySQL is never repaired from Redis. */
+@Injectable()
+export class Reconciler {
+  private readonly logger = new Logger(Reconciler.name);
+  /** Where each kind's round of its live subjects has got to. */
+  private readonly liveCursors = new Map<string, string>();
+  private readonly repairing = new Set<string>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+    private readonly kinds: GateKinds,
+    private readonly store: GateStore,
+    private readonly finder: DriftFinder,
+    private readonly drift: Drift,
+    private readonly rebuilder: Rebuilder,
+  ) {}
+
+  /** Also looks at gates that are not yet due a look. */
+  async runNow(): Promise<Run> {
+    return { checked: await this.check('all'), repairs: await this.repair() };
+  }
+
+  @Cron(CronExpression.EVERY_SECOND, { waitForCompletion: true })
+  async checkDue(): Promise<void> {
+    await this.check(this.clock.now());
+  }
+
+  /** Runs may overlap, so that the rebuild of one large gate holds no other up. */
+  @Cron(CronExpression.EVERY_SECOND)
+  async repair(): Promise<Repair[]> {
+    const repairs: Repair[] = [];
+    const due = (await this.drift.due(REPAIRS_PER_RUN)).values();
+    const lane = async () => {
+      for (const subject of due) repairs.push(...(await this.repairOne(subject)));
+    };
+    await Promise.all(Array.from({ length: Math.max(REPAIRS_AT_ONCE - this.repairing.size, 0) }, lane));
+    return repairs;
+  }
+
+  private async repairOne(subject: Subject): Promise<Repair[]> {
+    if (this.repairing.has(subject.subjectId)) return [];
+    this.repairing.add(subject.subjectId);
+    try {
+      const repair = await this.rebuilder.rebuild(subject, 'drift');
+      if (repair) this.logger.log({ msg: 'repaired a gate', ...repair });
+      return repair ? [repair] : [];
+    } catch (error) {
+      // The drift stays on record, so a later run comes back to it.
+      this.logger.error(error);
+      return [];
+    } finally {
+      this.repairing.delete(subject.subjectId);
+    }
+  }
+
+  /** Looks at live subjects and at gates that were asked lately, never at everything. */
+  private async check(dueBy: Date | 'all'): Promise<number> {
+    const ofEachPartition = await Promise.all(
+      PARTITIONS.map((partition) => this.store.watched(partition, dueBy, WATCHED_PER_PARTITION).catch(ignoreOutage)),
+    );
+    const watched = ofEachPartition.flatMap((subjects) => subjects ?? []);
+    let checked = 0;
+    for (const kind of this.kinds.all()) {
+      const live = await this.nextLive(kind);
+      const own = watched.filter((subject) => subject.kind === kind.name).map(({ subjectId }) => subjectId);
+      for (const ids of chunks(distinct([...live, ...own]), GATES_PER_READ)) {
+        const findings = await this.finder.find(kind, ids, live);
+        if (findings.length > 0) await this.database.transaction((tx) => this.drift.record(tx, findings));
+        checked += ids.length;
+      }
+    }
+    return checked;
+  }
+
+  private async nextLive(kind: GateKind): Promise<Set<string>> {
+    if (!kind.live) return new Set();
+    const afterId = this.liveCursors.get(kind.name) ?? '';
+    const ids = await this.database.session(async (sql) => (await kind.live?.(sql, afterId, LIVE_PER_RUN)) ?? []);
+    this.liveCursors.set(kind.name, ids[LIVE_PER_RUN - 1] ?? '');
+    return new Set(ids);
+  }
+}

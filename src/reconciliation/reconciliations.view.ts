@@ -1,0 +1,20 @@
+export class RepairView {
+  id!: string;
+  /** `packet` or `sale`. */
+  kind!: string;
+  /** The id of the packet or sale. */
+  subjectId!: string;
+  /** What was found to be wrong. */
+  finding!: string;
+  /** A gate is dropped when its packet is over, and MySQL answers from then on. */
+  action!: 'rebuilt' | 'dropped';
+  durationMs!: number;
+  createdAt!: Date;
+}
+
+export class ReconciliationView {
+  /** How many gates were compared with MySQL. */
+  checked!: number;
+  /** What this run repaired. A gate that was rebuilt in the last 5 s waits for a later run. */
+  repairs!: RepairView[];
+}

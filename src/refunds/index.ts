@@ -1,0 +1,3 @@
+export { Refund } from './refund.entity';
+export { RefundIssuer } from './refund-issuer';
+export { RefundsModule } from './refunds.module';

@@ -1,0 +1,19 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { EventsModule } from '../events';
+import { OrdersModule } from '../orders';
+import { PacketsModule } from '../packets';
+import { WalletsModule } from '../wallets';
+import { PacketExpiry } from './packet-expiry';
+import { Refund } from './refund.entity';
+import { RefundIssuer } from './refund-issuer';
+import { AdminRefundsController, RefundsController } from './refunds.controller';
+import { RefundsService } from './refunds.service';
+
+@Module({
+  imports: [TypeOrmModule.forFeature([Refund]), OrdersModule, PacketsModule, WalletsModule, EventsModule],
+  controllers: [RefundsController, AdminRefundsController],
+  providers: [RefundsService, RefundIssuer, PacketExpiry],
+  exports: [RefundIssuer],
+})
+export class RefundsModule {}

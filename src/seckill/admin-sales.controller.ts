@@ -1,0 +1,68 @@
+import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
+import { EmptyBody, type IdempotencyKey, IdParam, Key, Route } from '../platform';
+import { SaleControlService } from './sale-control.service';
+import { CreateSaleDto, EditSaleDto, ReleaseDto, RemovalDto, SalesQuery } from './sales.dto';
+import { SalesService } from './sales.service';
+import { AdminSaleView, ReleaseView, RemovalView } from './sales.view';
+
+@Controller('v1/admin/sales')
+export class AdminSalesController {
+  constructor(
+    private readonly sales: SalesService,
+    private readonly control: SaleControlService,
+  ) {}
+
+  @Post()
+  @Route({ summary: 'Create a sale with its releases', returns: AdminSaleView, keyed: true })
+  create(@Key() key: IdempotencyKey, @Body() dto: CreateSaleDto) {
+    return this.sales.create(key, dto);
+  }
+
+  @Get()
+  @Route({ summary: 'All sales, with their stock', returns: [AdminSaleView] })
+  list(@Query() query: SalesQuery) {
+    return this.sales.list(query);
+  }
+
+  @Get(':id')
+  @Route({ summary: 'A sale, with its stock', returns: AdminSaleView })
+  find(@IdParam() id: string) {
+    return this.sales.find(id);
+  }
+
+  @Patch(':id')
+  @Route({ summary: 'Edit a sale, also while it runs', returns: AdminSaleView, refuses: ['invalid_state', 'insufficient_stock'] })
+  edit(@IdParam() id: string, @Body() dto: EditSaleDto) {
+    return this.control.edit(id, dto);
+  }
+
+  @Post(':id/releases')
+  @Route({ summary: 'Load more stock', returns: ReleaseView, keyed: true, refuses: ['invalid_state'] })
+  addRelease(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: ReleaseDto) {
+    return this.control.addRelease(key, id, dto);
+  }
+
+  @Delete(':id/releases/:releaseId')
+  @Route({ summary: 'Delete a release that has not opened', statuses: [204], refuses: ['invalid_state'] })
+  deleteRelease(@IdParam() id: string, @IdParam('releaseId') releaseId: string) {
+    return this.control.deleteRelease(id, releaseId);
+  }
+
+  @Post(':id/removals')
+  @Route({ summary: 'Take available units off sale', returns: RemovalView, keyed: true, refuses: ['insufficient_stock'] })
+  remove(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: RemovalDto) {
+    return this.control.remove(key, id, dto);
+  }
+
+  @Post(':id/pause')
+  @Route({ summary: 'Pause a sale: no order is made after this has answered', returns: AdminSaleView, refuses: ['invalid_state'] })
+  pause(@IdParam() id: string, @Body() _: EmptyBody) {
+    return this.control.setPaused(id, true);
+  }
+
+  @Post(':id/resume')
+  @Route({ summary: 'Resume a paused sale', returns: AdminSaleView, refuses: ['invalid_state'] })
+  resume(@IdParam() id: string, @Body() _: EmptyBody) {
+    return this.control.setPaused(id, false);
+  }
+}

@@ -1,0 +1,153 @@
+import { Injectable } from '@nestjs/common';
+import { join } from 'node:path';
+import {
+  type Chunk,
+  CHUNK_SIZE,
+  committedMark,
+  defineGateScript,
+  type GateImage,
+  type GateKind,
+  GateKinds,
+  GateStore,
+  SoldOutMemory,
+  type Subject,
+} from '../gate';
+import { Database, present, type Sql } from '../platform';
+import type { Holding, Sale, StockMove } from './sale.entities';
+import { Stock } from './stock';
+
+export const SALE = 'sale';
+
+const MOVES = defineGateScript('allowed', join(__dirname, 'moves.lua'));
+const MOVES_PER_PUSH = 1_000;
+/** A sale's gate is kept ready from this long before its start. */
+const WARM_AHEAD_MS = 3_600_000;
+
+export interface PurchaseAsk {
+  quantity: number;
+  expectedPrice?: number;
+  /** As JSON text, which passes through Lua unchanged. */
+  metadata?: string;
+  /** The user solved a challenge for this sale. */
+  proved?: boolean;
+}
+
+/** The price that the gate admitted at, and the version and count of taken units that it had. */
+export interface PurchaseGrant {
+  price: number;
+  version: number;
+  taken: number;
+}
+
+export function saleSubject(subjectId: string): Subject {
+  return { kind: SALE, subjectId };
+}
+
+/** What a sale's gate holds, and how it is kept up to date. `purchase.lua` reads it. */
+@Injectable()
+export class SaleGate implements GateKind {
+  readonly name = SALE;
+  readonly rules = [join(__dirname, 'purchase.lua')];
+
+  constructor(
+    kinds: GateKinds,
+    private readonly store: GateStore,
+    private readonly soldOut: SoldOutMemory,
+    private readonly database: Database,
+  ) {
+    kinds.register(this);
+  }
+
+  /** Whether this process knows, without asking, that the gate would answer `sold_out` and nothing before it. */
+  isSurelySoldOut(saleId: string, userId: string, { quantity, expectedPrice }: PurchaseAsk): boolean {
+    const terms = this.soldOut.recall<Pick<Sale, 'price' | 'perUserLimit'>>(saleSubject(saleId), userId);
+    return terms !== undefined && quantity <= terms.perUserLimit && (expectedPrice ?? terms.price) === terms.price;
+  }
+
+  /** Opens the gate of a sale that was just created. */
+  async open(stock: Stock): Promise<void> {
+    if (stock.sale.strategy === 'redis') await this.store.load(saleSubject(stock.sale.id), 0, imageOf(stock), []);
+  }
+
+  async push(stock: Stock): Promise<void> {
+    if (stock.sale.strategy === 'redis') await this.store.pushTerms(saleSubject(stock.sale.id), imageOf(stock));
+  }
+
+  /** Pushes the given moves, then any others up to the sale's last that the gate turns out to lack. */
+  async pushMoves(sale: Sale, moves: StockMove[]): Promise<void> {
+    if (sale.strategy !== 'redis') return;
+    for (let batch = moves; ; ) {
+      const reply = await this.store.run<[number, number] | null>(MOVES, saleSubject(sale.id), [JSON.stringify(batch)]);
+      if (!reply) return;
+      const [applied, quietMs] = reply;
+      if (applied >= sale.moveCount) return this.store.outwait(quietMs);
+      batch = await this.database.session((sql) =>
+        sql.rows<StockMove>('SELECT * FROM stock_moves WHERE saleId = ? AND number > ? ORDER BY number LIMIT ?', [
+          sale.id,
+          applied,
+          MOVES_PER_PUSH,
+        ]),
+      );
+      // The gate's count is one that MySQL never had, which only a rebuild can mend.
+      if (batch[0]?.number !== applied + 1) return;
+    }
+  }
+
+  async catchUp(id: string): Promise<void> {
+    const stock = present((await this.database.session((sql) => Stock.read(sql, [id])))[0]);
+    await this.push(stock);
+    await this.pushMoves(stock.sale, []);
+  }
+
+  async images(sql: Sql, ids: string[]): Promise<Map<string, GateImage | 'direct'>> {
+    const stocks = await Stock.read(sql, ids);
+    return new Map(stocks.map((stock) => [stock.sale.id, stock.sale.strategy === 'redis' ? imageOf(stock) : 'direct']));
+  }
+
+  async *contents(sql: Sql, id: string): AsyncIterable<Chunk> {
+    for (let after: string | undefined = ''; after !== undefined; ) {
+      const holdings: Holding[] = await sql.rows<Holding>(
+        'SELECT userId, paidUnits, openPurchaseId FROM holdings WHERE saleId = ? AND userId > ? ORDER BY userId LIMIT ?',
+        [id, after, CHUNK_SIZE],
+      );
+      yield {
+        marks: holdings.flatMap(({ userId, openPurchaseId }) => (openPurchaseId ? [userId, committedMark(openPurchaseId, null)] : [])),
+        users: holdings.flatMap(({ userId, paidUnits }) => (paidUnits > 0 ? [userId, paidUnits] : [])),
+      };
+      after = holdings[CHUNK_SIZE - 1]?.userId;
+    }
+  }
+
+  async live(sql: Sql, afterId: string, limit: number): Promise<string[]> {
+    const rows = await sql.rows<Pick<Sale, 'id'>>(
+      `SELECT id FROM sales FORCE INDEX (by_end)
+       WHERE endsAt > ? AND startsAt < ? AND closedAt IS NULL AND strategy = 'redis' AND id > ? ORDER BY id LIMIT ?`,
+      [sql.now, new Date(sql.now.getTime() + WARM_AHEAD_MS), afterId, limit],
+    );
+    return rows.map(({ id }) => id);
+  }
+}
+
+function imageOf(stock: Stock): GateImage {
+  const { sale } = stock;
+  const { version, taken, returned, moveCount } = sale;
+  // What was due when it was stored is due by any clock, however far Redis's lags.
+  const dueMs = (time: Date | null, storedAt: Date) => (time && time > storedAt ? time.getTime() : 0);
+  return {
+    terms: {
+      price: sale.price,
+      perUserLimit: sale.perUserLimit,
+      visibleAt: dueMs(sale.visibleAt, sale.createdAt),
+      startsAt: dueMs(sale.startsAt, sale.createdAt),
+      endsAt: sale.endsAt.getTime(),
+      paused: sale.pausedAt !== null,
+      closed: sale.closedAt !== null,
+      challenged: sale.challengedAt !== null,
+      removed: sale.removed,
+      releases: stock.releases.map((release) => ({ at: dueMs(stock.timeOf(release), release.createdAt), quantity: release.quantity })),
+    },
+    counters: { version, taken, returned, moveCount },
+    markCount: sale.openPurchases,
+    opensAt: sale.startsAt,
+  };
+}

@@ -1,0 +1,70 @@
+import { invalid, MAX_MONEY, newId, type Refusal, type Result, toJsonText } from '../platform';
+import type { Release, Sale } from './sale.entities';
+import { type CreateSaleDto, type EditSaleDto, MAX_RELEASES, MAX_UNITS, type ReleaseDto } from './sales.dto';
+import { Stock } from './stock';
+
+const DEFAULT_PAYMENT_WINDOW_SECONDS = 900;
+
+export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock> {
+  const sale: Sale = {
+    id,
+    sku: dto.sku,
+    title: dto.title,
+    price: dto.price,
+    listPrice: dto.listPrice ?? null,
+    imageUrl: dto.imageUrl ?? null,
+    startsAt: dto.startsAt ?? now,
+    endsAt: dto.endsAt,
+    visibleAt: dto.visibleAt ?? null,
+    perUserLimit: dto.perUserLimit ?? 1,
+    paymentWindowSeconds: dto.paymentWindowSeconds ?? DEFAULT_PAYMENT_WINDOW_SECONDS,
+    strategy: dto.strategy ?? 'redis',
+    metadata: toJsonText(dto.metadata),
+    challengedAt: dto.challenge ? now : null,
+    pausedAt: null,
+    closedAt: null,
+    version: 1,
+    taken: 0,
+    returned: 0,
+    sold: 0,
+    removed: 0,
+    moveCount: 0,
+    openPurchases: 0,
+    stockAt: now,
+    createdAt: now,
+  };
+  const stock = new Stock(sale, dto.releases.map((release) => newRelease(newId(now), id, release, now)));
+  const late = dto.releases.findIndex(({ at }) => at && at >= sale.endsAt);
+  if (late >= 0) return invalid(`releases.${late}.at`, 'must be before endsAt');
+  return flawInTerms(sale) ?? flawInReleases(stock, 'releases') ?? stock;
+}
+
+export function newRelease(id: string, saleId: string, { quantity, at }: ReleaseDto, now: Date): Release {
+  return { saleId, id, quantity, at: at ?? null, deletedAt: null, createdAt: now };
+}
+
+export function applyEdit(sale: Sale, edit: EditSaleDto, now: Date): void {
+  sale.title = edit.title ?? sale.title;
+  sale.price = edit.price ?? sale.price;
+  sale.startsAt = edit.startsAt ?? sale.startsAt;
+  sale.endsAt = edit.endsAt ?? sale.endsAt;
+  sale.perUserLimit = edit.perUserLimit ?? sale.perUserLimit;
+  sale.paymentWindowSeconds = edit.paymentWindowSeconds ?? sale.paymentWindowSeconds;
+  if (edit.listPrice !== undefined) sale.listPrice = edit.listPrice;
+  if (edit.imageUrl !== undefined) sale.imageUrl = edit.imageUrl;
+  if (edit.visibleAt !== undefined) sale.visibleAt = edit.visibleAt;
+  if (edit.metadata !== undefined) sale.metadata = toJsonText(edit.metadata);
+  if (typeof edit.challenge === 'boolean') sale.challengedAt = edit.challenge ? (sale.challengedAt ?? now) : null;
+}
+
+export function flawInTerms({ startsAt, endsAt, price, perUserLimit }: Sale): Refusal | undefined {
+  if (endsAt <= startsAt) return invalid('endsAt', 'must be after startsAt');
+  if (price * perUserLimit > MAX_MONEY) return invalid('perUserLimit', `must keep price × perUserLimit within ${MAX_MONEY}`);
+  return undefined;
+}
+
+export function flawInReleases(stock: Stock, field: string): Refusal | undefined {
+  if (stock.releases.length > MAX_RELEASES) return invalid(field, `must keep the sale within ${MAX_RELEASES} releases`);
+  if (stock.loaded > MAX_UNITS) return invalid(field, `must keep the sale within ${MAX_UNITS} units`);
+  return undefined;
+}

@@ -1,0 +1,84 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+export const SALE_STRATEGIES = ['redis', 'database'] as const;
+export const SALE_STATUSES = ['scheduled', 'open', 'paused', 'ended'] as const;
+
+export type SaleStrategy = (typeof SALE_STRATEGIES)[number];
+export type SaleStatus = (typeof SALE_STATUSES)[number];
+
+@Entity('sales')
+export class Sale {
+  @PrimaryColumn('varchar') id!: string;
+  @Column('varbinary') sku!: string;
+  @Column('varchar') title!: string;
+  @Column('bigint') price!: number;
+  @Column('bigint') listPrice!: number | null;
+  @Column('varchar') imageUrl!: string | null;
+  @Column('datetime') startsAt!: Date;
+  @Column('datetime') endsAt!: Date;
+  @Column('datetime') visibleAt!: Date | null;
+  @Column('int') perUserLimit!: number;
+  @Column('int') paymentWindowSeconds!: number;
+  @Column('varchar') strategy!: SaleStrategy;
+  @Column('text') metadata!: string | null;
+  /** Since when a purchase needs a solved challenge. */
+  @Column('datetime') challengedAt!: Date | null;
+  @Column('datetime') pausedAt!: Date | null;
+  @Column('datetime') closedAt!: Date | null;
+  /** Counts the operators' changes. */
+  @Column('int') version!: number;
+  /** Units ever reserved. */
+  @Column('bigint') taken!: number;
+  /** Units ever given back. */
+  @Column('bigint') returned!: number;
+  /** Units paid for and not restocked. */
+  @Column('bigint') sold!: number;
+  @Column('bigint') removed!: number;
+  /** The number of the last stock move. */
+  @Column('bigint') moveCount!: number;
+  @Column('bigint') openPurchases!: number;
+  /** The latest time by which stock was counted. It never goes back, so a sold release stays released. */
+  @Column('datetime') stockAt!: Date;
+  @Column('datetime') createdAt!: Date;
+}
+
+@Entity('releases')
+export class Release {
+  @PrimaryColumn('varchar') saleId!: string;
+  @PrimaryColumn('varchar') id!: string;
+  @Column('bigint') quantity!: number;
+  /** With none, it opens with the sale and follows the start if that is moved. */
+  @Column('datetime') at!: Date | null;
+  @Column('datetime') deletedAt!: Date | null;
+  @Column('datetime') createdAt!: Date;
+}
+
+@Entity('removals')
+export class Removal {
+  @PrimaryColumn('varchar') saleId!: string;
+  @PrimaryColumn('varchar') id!: string;
+  @Column('bigint') quantity!: number;
+  @Column('datetime') createdAt!: Date;
+}
+
+/** What one user holds in one sale. The row stays once it is made. */
+@Entity('holdings')
+export class Holding {
+  @PrimaryColumn('varchar') saleId!: string;
+  @PrimaryColumn('varbinary') userId!: string;
+  @Column('int') paidUnits!: number;
+  /** The one purchase that awaits payment. No other is made meanwhile, so the limit need only count paid units. */
+  @Column('varchar') openPurchaseId!: string | null;
+}
+
+/** A payment or a return, as the gate must learn of it. Moves are numbered so that each counts exactly once. */
+@Entity('stock_moves')
+export class StockMove {
+  @PrimaryColumn('varchar') saleId!: string;
+  @PrimaryColumn('bigint') number!: number;
+  @Column('varbinary') userId!: string;
+  @Column('varchar') purchaseId!: string;
+  @Column('int') returned!: number;
+  /** The user's paid units after this move. */
+  @Column('int') paidUnits!: number;
+}

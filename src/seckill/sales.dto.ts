@@ -1,0 +1,103 @@
+import { isURL } from 'class-validator';
+import { is, isText, type Metadata, Optional, PeriodQuery, Required, type Rule } from '../platform';
+import { SALE_STATUSES, SALE_STRATEGIES, type SaleStatus, type SaleStrategy } from './sale.entities';
+
+export const MAX_RELEASES = 100;
+export const MAX_UNITS = 1e9;
+
+const units = is.integer(1, MAX_UNITS);
+const paymentWindow = is.integer(1, 366 * 86_400);
+const webAddress: Rule = {
+  mustBe: 'an http or https URL of up to 2048 characters',
+  accepts: (value) =>
+    isText(value, 2_048) && isURL(value, { protocols: ['http', 'https'], require_protocol: true, require_tld: false, allow_underscores: true }),
+  schema: { type: 'string', format: 'uri', maxLength: 2_048 },
+};
+
+export class ReleaseDto {
+  @Required(units)
+  quantity!: number;
+
+  /** By default as soon as possible: at the start, or now if that has passed. */
+  @Optional(is.time)
+  at?: Date | null;
+}
+
+class SaleOptionsDto {
+  /** The usual price, for showing beside the sale's. */
+  @Optional(is.money)
+  listPrice?: number | null;
+
+  @Optional(webAddress)
+  imageUrl?: string | null;
+
+  /** Now by default. */
+  @Optional(is.time)
+  startsAt?: Date | null;
+
+  /** Until then the public routes do not know the sale. */
+  @Optional(is.time)
+  visibleAt?: Date | null;
+
+  /** 1 by default. Counts units pending, awaiting payment and sold, over all releases. */
+  @Optional(units)
+  perUserLimit?: number | null;
+
+  /** 900 by default, counted from the order's creation. */
+  @Optional(paymentWindow)
+  paymentWindowSeconds?: number | null;
+
+  /** Whether a purchase needs a solved challenge. */
+  @Optional(is.boolean)
+  challenge?: boolean | null;
+
+  @Optional(is.metadata)
+  metadata?: Metadata | null;
+}
+
+export class CreateSaleDto extends SaleOptionsDto {
+  @Required(is.text(128))
+  sku!: string;
+
+  @Required(is.text(200))
+  title!: string;
+
+  /** Of one unit, in minor units. */
+  @Required(is.money)
+  price!: number;
+
+  @Required(is.time)
+  endsAt!: Date;
+
+  @Required(is.listOf(is.object(ReleaseDto), MAX_RELEASES))
+  releases!: ReleaseDto[];
+
+  /** `redis` by default. */
+  @Optional(is.oneOf(SALE_STRATEGIES))
+  strategy?: SaleStrategy | null;
+}
+
+/** A field that is left out stays. `null` clears `listPrice`, `imageUrl`, `visibleAt` and `metadata`. */
+export class EditSaleDto extends SaleOptionsDto {
+  @Optional(is.text(200))
+  title?: string | null;
+
+  @Optional(is.money)
+  price?: number | null;
+
+  @Optional(is.time)
+  endsAt?: Date | null;
+}
+
+export class RemovalDto {
+  @Required(units)
+  quantity!: number;
+}
+
+export class SalesQuery extends PeriodQuery {
+  @Optional(is.text(128))
+  sku?: string;
+
+  @Optional(is.oneOf(SALE_STATUSES))
+  status?: SaleStatus;
+}

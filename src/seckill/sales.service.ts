@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import { type FindOptionsWhere, IsNull, LessThanOrEqual, MoreThan, Not, Raw } from 'typeorm';
+import {
+  type Answer,
+  chunks,
+  Database,
+  Idempotency,
+  type IdempotencyKey,
+  newestFirst,
+  type Page,
+  present,
+  Refusal,
+  refuse,
+  type Result,
+  type Tx,
+} from '../platform';
+import { Release, Sale, type SaleStatus } from './sale.entities';
+import { SaleGate } from './sale-gate';
+import { newSale } from './sale-rules';
+import type { CreateSaleDto, SalesQuery } from './sales.dto';
+import { adminSaleView, type AdminSaleView } from './sales.view';
+import { Stock } from './stock';
+
+const ROWS_PER_INSERT = 500;
+
+/** Creates sales, and shows them to operators. */
+@Injectable()
+export class SalesService {
+  constructor(
+    private readonly database: Database,
+    private readonly idempotency: Idempotency,
+    private readonly gate: SaleGate,
+  ) {}
+
+  create(key: IdempotencyKey, dto: CreateSaleDto): Promise<Result<Answer<AdminSaleView>>> {
+    return this.idempotency.once(key, {
+      create: async (tx, id) => {
+        const stock = newSale(id, dto, tx.now);
+        if (stock instanceof Refusal) return stock;
+        await this.insert(tx, [stock]);
+        return adminSaleView(stock, tx.now);
+      },
+      find: async (sql, id) => adminSaleView(present((await Stock.read(sql, [id]))[0]), sql.now),
+    });
+  }
+
+  /** Stores sales that `newSale` made, and opens their gates after the commit. */
+  async insert(tx: Tx, stocks: Stock[]): Promise<void> {
+    for (const some of chunks(stocks, ROWS_PER_INSERT)) {
+      await tx.insert(Sale, some.map(({ sale }) => sale));
+      await tx.insert(Release, some.flatMap(({ releases }) => releases));
+    }
+    tx.afterCommit(async () => {
+      for (const stock of stocks) await this.gate.open(stock);
+    });
+  }
+
+  find(id: string): Promise<Result<AdminSaleView>> {
+    return this.database.session(async (sql) => {
+      const [stock] = await Stock.read(sql, [id]);
+      return stock ? adminSaleView(stock, sql.now) : refuse('not_found');
+    });
+  }
+
+  list(query: SalesQuery): Promise<Page<AdminSaleView>> {
+    return this.database.session(async (sql) => {
+      const page = await newestFirst(sql, Sale, { sku: query.sku, ...withStatus(query.status, sql.now) }, query);
+      return { ...page, items: (await Stock.of(sql, page.items)).map((stock) => adminSaleView(stock, sql.now)) };
+    });
+  }
+}
+
+/** The twin of `Stock.status`. */
+function withStatus(status: SaleStatus | undefined, now: Date): FindOptionsWhere<Sale> {
+  if (status === undefined) return {};
+  if (status === 'ended') return { endsAt: Raw((endsAt) => `(${endsAt} <= :now OR closedAt IS NOT NULL)`, { now }) };
+  const running = { closedAt: IsNull(), endsAt: MoreThan(now) };
+  if (status === 'scheduled') return { ...running, startsAt: MoreThan(now) };
+  return { ...running, startsAt: LessThanOrEqual(now), pausedAt: status === 'paused' ? Not(IsNull()) : IsNull() };
+}

@@ -1,0 +1,21 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { GateModule } from '../gate';
+import { AdminSalesController } from './admin-sales.controller';
+import { Inventory } from './inventory';
+import { Holding, Release, Removal, Sale, StockMove } from './sale.entities';
+import { SaleControlService } from './sale-control.service';
+import { SaleGate } from './sale-gate';
+import { SalesService } from './sales.service';
+import { StorefrontController } from './storefront.controller';
+import { StorefrontService } from './storefront.service';
+
+const exported = [Inventory, SaleControlService, SaleGate, SalesService, StorefrontService];
+
+@Module({
+  imports: [TypeOrmModule.forFeature([Sale, Release, Removal, Holding, StockMove]), GateModule],
+  controllers: [StorefrontController, AdminSalesController],
+  providers: exported,
+  exports: exported,
+})
+export class SeckillModule {}

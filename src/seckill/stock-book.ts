@@ -1,0 +1,85 @@
+import type { Entry } from '../gate';
+import { type Code, distinct, indexBy, MAX_MONEY, type Tx } from '../platform';
+import { Holdings } from './holdings';
+import { Sale } from './sale.entities';
+import type { PurchaseAsk, PurchaseGrant } from './sale-gate';
+import { Stock } from './stock';
+
+export type PurchaseEntry = Entry<PurchaseAsk, PurchaseGrant>;
+
+export interface Reservation {
+  sale: Sale;
+  unitPrice: number;
+  drift?: string;
+}
+
+const holderOf = ({ subjectId, userId }: PurchaseEntry) => ({ saleId: subjectId, userId });
+const SHUT = { scheduled: 'not_started', ended: 'ended', paused: 'paused' } as const;
+
+/** Reserves stock for a batch of purchases, under the row locks of their sales. */
+export class StockBook {
+  private readonly changed = new Set<Sale>();
+
+  private constructor(
+    private readonly tx: Tx,
+    private readonly stocks: Map<string, Stock>,
+    private readonly holdings: Holdings,
+  ) {}
+
+  static async open(tx: Tx, entries: PurchaseEntry[]): Promise<StockBook> {
+    const stocks = await Stock.lock(tx, distinct(entries.map(({ subjectId }) => subjectId)));
+    return new StockBook(tx, indexBy(stocks, ({ sale }) => sale.id), await Holdings.read(tx, entries.map(holderOf)));
+  }
+
+  /** Only such a user's entry can be the replay of an earlier purchase. */
+  hasBoughtBefore(entry: PurchaseEntry): boolean {
+    return this.holdings.of(holderOf(entry)) !== undefined;
+  }
+
+  /** The same rules, in the same order, as `purchase.lua`. */
+  reserve(entry: PurchaseEntry, admittedAtMs: number): Reservation | { reason: Code } {
+    const { ask, grant } = entry;
+    const stock = this.stocks.get(entry.subjectId);
+    if (!stock) return { reason: 'not_found' };
+    const { sale } = stock;
+    const atMs = Math.max(admittedAtMs, sale.createdAt.getTime());
+    const holding = this.holdings.of(holderOf(entry));
+    const status = stock.status(atMs);
+    // An edit since the admission does not change the price that the user was admitted at.
+    const unitPrice = grant && grant.version < sale.version ? grant.price : sale.price;
+
+    if (!isWithin(ask.quantity, MAX_MONEY) || !isWithin(unitPrice, MAX_MONEY)) return { reason: 'invalid_state' };
+    if (holding?.openPurchaseId) return { reason: 'purchase_in_progress' };
+    if (!stock.isVisible(atMs)) return { reason: 'not_found' };
+    if (status !== 'open') return { reason: SHUT[status] };
+    if ((ask.expectedPrice ?? unitPrice) !== unitPrice) return { reason: 'price_changed' };
+    if (ask.quantity + (holding?.paidUnits ?? 0) > sale.perUserLimit) return { reason: 'limit_reached' };
+    if (ask.quantity > stock.available(atMs)) return { reason: 'sold_out' };
+    // Whoever the gate admitted before the challenge was switched on keeps their place.
+    if (sale.challengedAt && !ask.proved && !grant) return { reason: 'challenge_required' };
+
+    const drift = driftIn(sale, grant);
+    stock.countAt(atMs);
+    sale.taken += ask.quantity;
+    sale.openPurchases++;
+    this.holdings.edit(holderOf(entry)).openPurchaseId = entry.id;
+    this.changed.add(sale);
+    return { sale, unitPrice, drift };
+  }
+
+  async write(): Promise<void> {
+    await this.tx.update(Sale, [...this.changed], ['taken', 'openPurchases', 'stockAt']);
+    await this.holdings.write();
+  }
+}
+
+function isWithin(value: number, max: number): boolean {
+  return Number.isInteger(value) && value >= 1 && value <= max;
+}
+
+/** Entries settle in the order of admission, so the gate's count before each must be the row's. */
+function driftIn(sale: Sale, grant: PurchaseGrant | undefined): string | undefined {
+  if (sale.strategy === 'database') return undefined;
+  if (!grant) return 'a purchase took the direct path';
+  return grant.taken === sale.taken ? undefined : `taken was ${grant.taken} in Redis and ${sale.taken} in MySQL`;
+}

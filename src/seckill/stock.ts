@@ -1,0 +1,75 @@
+import { groupBy, type Sql, sum, type Tx } from '../platform';
+import { type Release, Sale, type SaleStatus } from './sale.entities';
+
+/** A sale with its releases, which is all that it takes to count its stock at any time. */
+export class Stock {
+  constructor(
+    readonly sale: Sale,
+    public releases: Release[],
+  ) {}
+
+  static async read(sql: Sql, ids: string[]): Promise<Stock[]> {
+    return Stock.of(sql, await sql.byIds(Sale, ids));
+  }
+
+  static async lock(tx: Tx, ids: string[]): Promise<Stock[]> {
+    return Stock.of(tx, await tx.lock(Sale, ids));
+  }
+
+  static async of(sql: Sql, sales: Sale[]): Promise<Stock[]> {
+    if (sales.length === 0) return [];
+    const rows = await sql.rows<Release>(
+      'SELECT * FROM releases WHERE saleId IN (?) AND deletedAt IS NULL ORDER BY saleId, id',
+      [sales.map(({ id }) => id)],
+    );
+    const releases = groupBy(rows, ({ saleId }) => saleId);
+    return sales.map((sale) => new Stock(sale, releases.get(sale.id) ?? []));
+  }
+
+  get loaded(): number {
+    return sum(this.releases, ({ quantity }) => quantity);
+  }
+
+  get reserved(): number {
+    return this.sale.taken - this.sale.returned - this.sale.sold;
+  }
+
+  timeOf(release: Release): Date {
+    return release.at ?? this.sale.startsAt;
+  }
+
+  isReleased(release: Release, atMs: number): boolean {
+    return this.timeOf(release).getTime() <= Math.max(atMs, this.sale.stockAt.getTime());
+  }
+
+  released(atMs: number): number {
+    return sum(this.releases, (release) => (this.isReleased(release, atMs) ? release.quantity : 0));
+  }
+
+  available(atMs: number): number {
+    const { removed, taken, returned } = this.sale;
+    return this.released(atMs) - removed - taken + returned;
+  }
+
+  nextReleaseAt(atMs: number): Date | null {
+    const coming = this.releases.filter((release) => !this.isReleased(release, atMs));
+    const nextMs = Math.min(...coming.map((release) => this.timeOf(release).getTime()));
+    return nextMs < this.sale.endsAt.getTime() && !this.sale.closedAt ? new Date(nextMs) : null;
+  }
+
+  status(atMs: number): SaleStatus {
+    const { closedAt, startsAt, endsAt, pausedAt } = this.sale;
+    if (closedAt || atMs >= endsAt.getTime()) return 'ended';
+    if (atMs < startsAt.getTime()) return 'scheduled';
+    return pausedAt ? 'paused' : 'open';
+  }
+
+  isVisible(atMs: number): boolean {
+    return atMs >= (this.sale.visibleAt?.getTime() ?? 0);
+  }
+
+  /** Notes that stock was counted as of this time. */
+  countAt(atMs: number): void {
+    if (atMs > this.sale.stockAt.getTime()) this.sale.stockAt = new Date(atMs);
+  }
+}

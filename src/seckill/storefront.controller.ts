@@ -1,0 +1,29 @@
+import { Controller, Get, Header, Query } from '@nestjs/common';
+import { Public } from '../access';
+import { IdParam, PageQuery, Route } from '../platform';
+import { SaleView } from './sales.view';
+import { StorefrontService } from './storefront.service';
+
+/** A CDN may hold a view for a second. A browser asks each time, so that its countdown is not older still. */
+const CACHE_CONTROL = 'public, max-age=0, s-maxage=1';
+
+@Controller('v1/sales')
+export class StorefrontController {
+  constructor(private readonly storefront: StorefrontService) {}
+
+  @Get()
+  @Public()
+  @Header('cache-control', CACHE_CONTROL)
+  @Route({ summary: 'The visible sales, at most a second stale', returns: [SaleView] })
+  list(@Query() query: PageQuery) {
+    return this.storefront.list(query);
+  }
+
+  @Get(':id')
+  @Public()
+  @Header('cache-control', CACHE_CONTROL)
+  @Route({ summary: 'A sale, at most a second stale', returns: SaleView })
+  find(@IdParam() id: string) {
+    return this.storefront.find(id);
+  }
+}

@@ -1,0 +1,3 @@
+export { Ledger, type Transfer } from './ledger';
+export { LedgerEntry } from './wallet.entities';
+export { WalletsModule } from './wallets.module';

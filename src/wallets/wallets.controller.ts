@@ -1,0 +1,52 @@
+import { Body, Controller, Get, Post, Query } from '@nestjs/common';
+import { type Caller, User } from '../access';
+import { type IdempotencyKey, Key, NumberedPageQuery, NumberedPeriodQuery, Route, UserIdParam } from '../platform';
+import { TransferDto } from './wallets.dto';
+import { WalletsService } from './wallets.service';
+import { EntryView, WalletView } from './wallets.view';
+
+@Controller('v1/wallet')
+export class WalletController {
+  constructor(private readonly wallets: WalletsService) {}
+
+  @Get()
+  @Route({ summary: "The caller's wallet", returns: WalletView })
+  find(@User() caller: Caller) {
+    return this.wallets.find(caller.userId);
+  }
+
+  @Get('entries')
+  @Route({ summary: "The caller's statement", returns: [EntryView] })
+  statement(@User() caller: Caller, @Query() query: NumberedPageQuery) {
+    return this.wallets.statement(caller.userId, query);
+  }
+}
+
+@Controller('v1/admin/wallets/:userId')
+export class AdminWalletsController {
+  constructor(private readonly wallets: WalletsService) {}
+
+  @Get()
+  @Route({ summary: "A user's wallet", returns: WalletView })
+  find(@UserIdParam() userId: string) {
+    return this.wallets.find(userId);
+  }
+
+  @Get('entries')
+  @Route({ summary: "A user's statement", returns: [EntryView] })
+  statement(@UserIdParam() userId: string, @Query() query: NumberedPeriodQuery) {
+    return this.wallets.statement(userId, query);
+  }
+
+  @Post('deposits')
+  @Route({ summary: 'Put money that the host has taken into a wallet', returns: EntryView, keyed: true })
+  deposit(@Key() key: IdempotencyKey, @UserIdParam() userId: string, @Body() dto: TransferDto) {
+    return this.wallets.deposit(key, userId, dto);
+  }
+
+  @Post('withdrawals')
+  @Route({ summary: 'Take money out of a wallet, for the host to pay out', returns: EntryView, keyed: true, refuses: ['insufficient_funds'] })
+  withdraw(@Key() key: IdempotencyKey, @UserIdParam() userId: string, @Body() dto: TransferDto) {
+    return this.wallets.withdraw(key, userId, dto);
+  }
+}

@@ -1,0 +1,14 @@
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { Ledger } from './ledger';
+import { LedgerEntry, Wallet } from './wallet.entities';
+import { AdminWalletsController, WalletController } from './wallets.controller';
+import { WalletsService } from './wallets.service';
+
+@Module({
+  imports: [TypeOrmModule.forFeature([Wallet, LedgerEntry])],
+  controllers: [WalletController, AdminWalletsController],
+  providers: [Ledger, WalletsService],
+  exports: [Ledger],
+})
+export class WalletsModule {}
