@@ -133,6 +133,7 @@ const TABLES = {
     endsAt ${TIME} NOT NULL,
     visibleAt ${TIME},
     perUserLimit INT NOT NULL,
+    highestLimit INT NOT NULL,
     paymentWindowSeconds INT NOT NULL,
     strategy ENUM('redis', 'database') NOT NULL,
     metadata TEXT,

@@ -1,6 +1,14 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { AccessModule } from './access';
+import { EventsModule } from './events';
+import { OrdersModule } from './orders';
+import { PacketsModule } from './packets';
+import { PaymentsModule } from './payments';
 import { PlatformModule, type Role, type Settings } from './platform';
+import { ReconciliationModule } from './reconciliation';
+import { RefundsModule } from './refunds';
+import { SeckillModule } from './seckill';
+import { WalletsModule } from './wallets';
 
 export interface AppOptions {
   role: Role;
@@ -13,7 +21,18 @@ export class AppModule {
   static forRoot(settings: Settings, { role }: AppOptions): DynamicModule {
     return {
       module: AppModule,
-      imports: [PlatformModule.forRoot(settings, role), AccessModule],
+      imports: [
+        PlatformModule.forRoot(settings, role),
+        AccessModule,
+        EventsModule,
+        WalletsModule,
+        PacketsModule,
+        SeckillModule,
+        OrdersModule,
+        RefundsModule,
+        PaymentsModule,
+        ReconciliationModule,
+      ],
     };
   }
 }

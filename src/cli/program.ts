@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { existsSync } from 'node:fs';
 import { signToken } from '../access';
 import { applyMigrations, is, loadSettings, type Role, ROLES, toUserId } from '../platform';
+import { printAudit } from './audit';
 import { serve } from './serve';
 import { stopOnSignal } from './signals';
 
@@ -50,4 +51,14 @@ program
   .action((userId: string, { groups, ttl }: { groups?: string[]; ttl: number }) => {
     const settings = loadSettings(envOrDev('JWT_SECRET'), ['jwtSecret', 'jwtIssuer', 'jwtAudience']);
     console.log(signToken(settings, userId, { groups, ttlSeconds: ttl }));
+  });
+
+program
+  .command('audit')
+  .description('recompute stock and money from the rows, and exit with 1 if anything is wrong')
+  .option('--sale <id>', 'check only this sale')
+  .option('--packet <id>', 'check only this packet')
+  .action(async ({ sale, packet }: { sale?: string; packet?: string }) => {
+    const settings = loadSettings(envOrDev('MYSQL_URL'), ['mysqlUrl']);
+    if (!(await printAudit(settings, { saleId: sale, packetId: packet }))) process.exitCode = 1;
   });

@@ -16,9 +16,7 @@ const LONGEST_PAUSE_MS = 100;
 
 /** A committed win, which is an earlier request's if `repeat`; an entry still in the journal; or a refusal. */
 export type Admission<Ask, Win> =
-  | { entryId: string; win: Win; repeat?: boolean }
-  | { pending: Entry<Ask> }
-  | { reason: Code };
+  { entryId: string; win: Win; repeat?: boolean } | { pending: Entry<Ask> } | { reason: Code };
 
 /** The way in: takes a request through its gate, or around it, and waits for the commit. */
 @Injectable()
@@ -33,19 +31,30 @@ export class Admissions {
     private readonly soldOut: SoldOutMemory,
   ) {}
 
-  async enter<Ask, Win>({ kind, subjectId }: Subject, userId: string, ask: Ask, wait: boolean): Promise<Admission<Ask, Win>> {
+  async enter<Ask, Win>(
+    { kind, subjectId }: Subject,
+    userId: string,
+    ask: Ask,
+    wait: boolean,
+  ): Promise<Admission<Ask, Win>> {
     const now = this.clock.now();
     const replyTo = wait ? this.waiters.address : undefined;
     const entry = { id: newId(now), kind, subjectId, userId, ask, at: now.getTime(), replyTo };
     try {
-      return (await this.pass(entry, wait ? this.waiters.expect(entry.id) : undefined)) as Admission<Ask, Win>;
+      return (await this.pass(entry, wait ? this.waiters.expect(entry.id) : undefined)) as Admission<
+        Ask,
+        Win
+      >;
     } finally {
       this.waiters.forget(entry.id);
     }
   }
 
   /** Asks again, until the deadline, while the gate is being built or the user's earlier entry is pending. */
-  private async pass(entry: Entry, outcome?: Promise<Outcome | undefined>): Promise<Admission<unknown, unknown>> {
+  private async pass(
+    entry: Entry,
+    outcome?: Promise<Outcome | undefined>,
+  ): Promise<Admission<unknown, unknown>> {
     const deadlineMs = performance.now() + WAIT_MS;
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
       const gateless = this.gateless.recall(entry);
@@ -54,7 +63,8 @@ export class Admissions {
       const reply = await this.turnstile.ask(entry);
       const leftMs = deadlineMs - performance.now();
       if (reply === 'admitted') return this.awaitCommit(entry, outcome, leftMs);
-      if (reply === 'unsent' || reply === 'unanswered') return this.goDirect({ ...entry, doubtful: reply === 'unanswered' });
+      if (reply === 'unsent' || reply === 'unanswered')
+        return this.goDirect({ ...entry, doubtful: reply === 'unanswered' });
       if (reply === 'cold' || reply === 'loading') {
         if (leftMs <= 0) return { reason: 'try_again' };
         if (reply === 'cold' && (await withDeadline(this.warm(entry), leftMs, 'The gate'))) continue;
@@ -72,10 +82,17 @@ export class Admissions {
 
   /** Whether the gate is now there or known to be needless. If not, another process is building it. */
   private async warm(subject: Subject): Promise<boolean> {
-    return !(await this.gateless.needsGate(subject)) || (await this.rebuilder.rebuild(subject, 'cold')) !== undefined;
+    return (
+      !(await this.gateless.needsGate(subject)) ||
+      (await this.rebuilder.rebuild(subject, 'cold')) !== undefined
+    );
   }
 
-  private async awaitCommit(entry: Entry, expected: Promise<Outcome | undefined> | undefined, leftMs: number) {
+  private async awaitCommit(
+    entry: Entry,
+    expected: Promise<Outcome | undefined> | undefined,
+    leftMs: number,
+  ) {
     if (!expected) return { pending: entry };
     const timer = setTimeout(() => this.waiters.forget(entry.id), Math.max(Math.ceil(leftMs), 1));
     const outcome = await expected;

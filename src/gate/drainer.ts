@@ -98,7 +98,8 @@ export class Drainer implements OnModuleDestroy {
     try {
       const entry = JSON.parse(record) as Entry;
       const named = isId(entry.id) && isId(entry.subjectId) && toUserId(entry.userId) === entry.userId;
-      if (named && this.settlement.knows(entry.kind)) return { grant: {}, ...entry, at: Number(entry.at) || 0 };
+      if (named && this.settlement.knows(entry.kind))
+        return { grant: {}, ...entry, at: Number(entry.at) || 0 };
     } catch {
       // It is reported below, like any other unreadable record.
     }

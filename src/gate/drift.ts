@@ -42,7 +42,8 @@ export class Drift {
     return this.database.transaction(async (tx) => {
       await tx.insert(GateRecord, [newRecord(subject, null)], 'id = id');
       const record = present(await tx.lockOne(GateRecord, subject.subjectId));
-      if (record.rebuildStartedAt && tx.now.getTime() - record.rebuildStartedAt.getTime() < gapMs) return undefined;
+      if (record.rebuildStartedAt && tx.now.getTime() - record.rebuildStartedAt.getTime() < gapMs)
+        return undefined;
       record.epoch++;
       record.drift ??= 'Redis had no gate';
       record.rebuildStartedAt = tx.now;

@@ -36,5 +36,7 @@ export function committedMark(entryId: string, win: unknown): string {
 export function decodeMark<Ask, Win>(text: string): Mark<Ask, Win> {
   const idEnd = text.indexOf(':', 2);
   const payload: unknown = JSON.parse(text.slice(idEnd + 1));
-  return text.startsWith('p') ? { pending: payload as Entry<Ask> } : { entryId: text.slice(2, idEnd), win: payload as Win };
+  return text.startsWith('p')
+    ? { pending: payload as Entry<Ask> }
+    : { entryId: text.slice(2, idEnd), win: payload as Win };
 }

@@ -51,7 +51,12 @@ export class GateStore {
   }
 
   /** Fills a gate that was closed under `epoch`, and opens it. */
-  async load(subject: Subject, epoch: number, image: GateImage, contents: AsyncIterable<Chunk> | Iterable<Chunk>): Promise<void> {
+  async load(
+    subject: Subject,
+    epoch: number,
+    image: GateImage,
+    contents: AsyncIterable<Chunk> | Iterable<Chunk>,
+  ): Promise<void> {
     let number = 0;
     const send = async (chunk: object) => {
       const args = [nameOf(subject), epoch, number++, JSON.stringify(chunk)];
@@ -72,7 +77,9 @@ export class GateStore {
   }
 
   async inspect(subject: Subject, standing: 'live' | 'final' | '' = ''): Promise<Inspection> {
-    return JSON.parse(await this.run<string>(SCRIPTS.inspect, subject, [nameOf(subject), standing])) as Inspection;
+    return JSON.parse(
+      await this.run<string>(SCRIPTS.inspect, subject, [nameOf(subject), standing]),
+    ) as Inspection;
   }
 
   /** The partition's gates that were asked since they were last inspected, or are due another look. */

@@ -19,10 +19,24 @@ import { SoldOutMemory } from './sold-out-memory';
 import { Turnstile } from './turnstile';
 import { Waiters } from './waiters';
 
-const exported = [Admissions, Drainer, Drift, GateKinds, GateStore, Journal, Rebuilder, Rejections, Settlement, SoldOutMemory];
+const exported = [
+  Admissions,
+  Drainer,
+  Drift,
+  GateKinds,
+  GateStore,
+  Journal,
+  Rebuilder,
+  Rejections,
+  Settlement,
+  SoldOutMemory,
+];
 
 @Module({
-  imports: [TypeOrmModule.forFeature([GateRecord, Rejection, Repair]), BullModule.registerQueue({ name: DRAIN_QUEUE })],
+  imports: [
+    TypeOrmModule.forFeature([GateRecord, Rejection, Repair]),
+    BullModule.registerQueue({ name: DRAIN_QUEUE }),
+  ],
   providers: [...exported, DirectPath, DrainProcessor, DrainQueue, Gateless, Keys, Turnstile, Waiters],
   exports: exported,
 })

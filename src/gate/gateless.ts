@@ -12,7 +12,10 @@ const REMEMBERED = 50_000;
 @Injectable()
 export class Gateless {
   private readonly known = new LRUCache<string, 'unknown' | 'direct'>({ max: REMEMBERED });
-  private readonly lookups = new Batcher((subjects: Subject[]) => this.lookUp(subjects), { lanes: 2, size: 500 });
+  private readonly lookups = new Batcher((subjects: Subject[]) => this.lookUp(subjects), {
+    lanes: 2,
+    size: 500,
+  });
 
   constructor(
     private readonly database: Database,

@@ -23,7 +23,11 @@ export class Journal {
   /** Returns `null` if another drainer is at work. */
   async take(partition: number, token: string, ifEmpty: 'stay' | 'leave'): Promise<Records | null> {
     const keys = [this.keys.ofPartition(partition, 'journal'), this.keys.ofPartition(partition, 'drainer')];
-    const reply = await this.redis.run<string | null>(SCRIPTS.take, keys, [token, BATCH_SIZE, +(ifEmpty === 'leave')]);
+    const reply = await this.redis.run<string | null>(SCRIPTS.take, keys, [
+      token,
+      BATCH_SIZE,
+      +(ifEmpty === 'leave'),
+    ]);
     if (reply === null) return null;
     const taken = JSON.parse(reply) as Records;
     // Lua encodes an empty list as an object.
@@ -52,7 +56,12 @@ export class Journal {
     return { depth, oldestAtMs: ids[0] === undefined ? null : parseInt(ids[0]) };
   }
 
-  async finish(partition: number, recordIds: string[], entries: Entry[], outcomes: Map<string, Outcome>): Promise<void> {
+  async finish(
+    partition: number,
+    recordIds: string[],
+    entries: Entry[],
+    outcomes: Map<string, Outcome>,
+  ): Promise<void> {
     const ofEachSubject = [...groupBy(entries, ({ subjectId }) => subjectId).values()];
     const subjects = ofEachSubject.map((own) => ({
       userIds: own.map(({ userId }) => userId),

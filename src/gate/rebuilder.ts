@@ -26,7 +26,8 @@ export class Rebuilder {
   /** Returns nothing if it was not needed, if another process is at it, or if the last one was too recent. */
   rebuild(subject: Subject, cause: 'cold' | 'drift'): Promise<Repair | undefined> {
     const name = nameOf(subject);
-    const run = this.running.get(name) ?? this.rebuildAlone(subject, cause).finally(() => this.running.delete(name));
+    const run =
+      this.running.get(name) ?? this.rebuildAlone(subject, cause).finally(() => this.running.delete(name));
     this.running.set(name, run);
     return run;
   }

@@ -9,10 +9,13 @@ export class Rejections {
   async reasonsOf(tx: Tx, entries: Entry[]): Promise<Map<string, Code>> {
     if (entries.length === 0) return new Map();
     // Ids grow with time, so one range per subject finds them without a look-up per entry.
-    const rows = await tx.rows<Rejection>('SELECT entryId, reason FROM rejections WHERE subjectId IN (?) AND entryId >= ?', [
-      distinct(entries.map(({ subjectId }) => subjectId)),
-      entries.reduce((least, { id }) => (id < least ? id : least), '~'),
-    ]);
+    const rows = await tx.rows<Rejection>(
+      'SELECT entryId, reason FROM rejections WHERE subjectId IN (?) AND entryId >= ?',
+      [
+        distinct(entries.map(({ subjectId }) => subjectId)),
+        entries.reduce((least, { id }) => (id < least ? id : least), '~'),
+      ],
+    );
     return new Map(rows.map(({ entryId, reason }) => [entryId, reason]));
   }
 
@@ -33,7 +36,13 @@ export class Rejections {
   }
 
   /** Newest first. */
-  ofUser(sql: Sql, subjectId: string, userId: string, limit: number, beforeEntryId?: string): Promise<Rejection[]> {
+  ofUser(
+    sql: Sql,
+    subjectId: string,
+    userId: string,
+    limit: number,
+    beforeEntryId?: string,
+  ): Promise<Rejection[]> {
     return sql.manager.find(Rejection, {
       where: given({ subjectId, userId, entryId: range(undefined, beforeEntryId) }),
       order: { entryId: 'DESC' },

@@ -19,7 +19,10 @@ export interface Book<Ask, Grant, Win> {
   write(): Promise<void>;
 }
 
-export type OpenBook<Ask, Grant, Win> = (tx: Tx, entries: Entry<Ask, Grant>[]) => Promise<Book<Ask, Grant, Win>>;
+export type OpenBook<Ask, Grant, Win> = (
+  tx: Tx,
+  entries: Entry<Ask, Grant>[],
+) => Promise<Book<Ask, Grant, Win>>;
 
 /** Decides entries for good, in MySQL, trusting nothing that the gate said. */
 @Injectable()
@@ -58,7 +61,10 @@ export class Settlement {
     }
     if (entries.length === 1) return this.commit(entries, rejectingInsteadOf(open));
     const half = entries.length >> 1;
-    return [...(await this.settleAround(entries.slice(0, half))), ...(await this.settleAround(entries.slice(half)))];
+    return [
+      ...(await this.settleAround(entries.slice(0, half))),
+      ...(await this.settleAround(entries.slice(half))),
+    ];
   }
 
   private commit(entries: Entry[], open: OpenBook<unknown, unknown, unknown>): Promise<[string, Outcome][]> {
@@ -73,7 +79,9 @@ export class Settlement {
       for (const entry of entries) {
         if (outcomes.has(entry.id)) continue;
         const reason = known.get(entry.id);
-        const verdict: Verdict<unknown> = reason ? { reason } : (book.earlierWin(entry) ?? book.judge(entry, Math.min(entry.at, latestMs)));
+        const verdict: Verdict<unknown> = reason
+          ? { reason }
+          : (book.earlierWin(entry) ?? book.judge(entry, Math.min(entry.at, latestMs)));
         outcomes.set(entry.id, verdict);
         if (reason) continue;
         if ('reason' in verdict && mayBeReplayed(entry)) rejected.push({ entry, reason: verdict.reason });

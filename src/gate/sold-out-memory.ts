@@ -102,7 +102,9 @@ export class SoldOutMemory {
     for (const key of [this.keys.ofGate(subject, 'marks'), this.keys.ofGate(subject, 'users')]) {
       let cursor = '0';
       do {
-        const [next, pairs] = await this.redis.call(key, (client) => client.hscan(key, cursor, 'COUNT', SCAN_COUNT));
+        const [next, pairs] = await this.redis.call(key, (client) =>
+          client.hscan(key, cursor, 'COUNT', SCAN_COUNT),
+        );
         pairs.forEach((text, index) => index % 2 === 0 && holders.add(text));
         cursor = next;
       } while (cursor !== '0');

@@ -33,7 +33,10 @@ export class Turnstile {
     const name = nameOf(entry);
     let batch = this.batches.get(name);
     if (!batch) {
-      batch = new Batcher((entries) => this.askTogether(name, entries), { lanes: Infinity, size: BATCH_SIZE });
+      batch = new Batcher((entries) => this.askTogether(name, entries), {
+        lanes: Infinity,
+        size: BATCH_SIZE,
+      });
       this.batches.set(name, batch);
     }
     return batch.add(entry);
@@ -45,9 +48,9 @@ export class Turnstile {
     const random = randomBytes(WORD_BYTES * (WORDS_PER_ENTRY * entries.length + SPARE_WORDS));
     const args = [name, JSON.stringify(entries), this.settings.journalLimit, random];
     try {
-      const reply = JSON.parse(await this.store.run<string>(this.kinds.scriptsOf(first.kind).admit, first, args)) as
-        | { phase: 'cold' | 'loading' }
-        | { answers: string[]; wake: boolean };
+      const reply = JSON.parse(
+        await this.store.run<string>(this.kinds.scriptsOf(first.kind).admit, first, args),
+      ) as { phase: 'cold' | 'loading' } | { answers: string[]; wake: boolean };
       if ('phase' in reply) return entries.map(() => reply.phase);
       if (reply.wake) this.queue.call(partitionOf(first.subjectId));
       return reply.answers.map((answer, index) => decode(answer, present(entries[index])));

@@ -18,7 +18,8 @@ export class Waiters implements OnModuleInit {
     if (this.role === 'worker') return;
     const subscriber = this.redis.open('patient');
     subscriber.on('message', (_channel: string, message: string) => {
-      for (const [entryId, outcome] of JSON.parse(message) as [string, Outcome][]) this.waiting.get(entryId)?.(outcome);
+      for (const [entryId, outcome] of JSON.parse(message) as [string, Outcome][])
+        this.waiting.get(entryId)?.(outcome);
     });
     // It fails only at shutdown, and ioredis subscribes again after every reconnection.
     subscriber.subscribe(this.channelOf(this.address)).catch(() => undefined);

@@ -27,10 +27,16 @@ export class OrderBook implements Book<PurchaseAsk, PurchaseGrant, PurchaseWin> 
     const earlier =
       returning.length === 0
         ? []
-        : await tx.rows<Order>('SELECT * FROM orders FORCE INDEX (one_per_purchase) WHERE (saleId, userId, purchaseId) IN (?)', [
-            returning.map(({ subjectId, userId, id }) => [subjectId, userId, id]),
-          ]);
-    return new OrderBook(tx, outbox, stock, indexBy(earlier, ({ purchaseId }) => purchaseId));
+        : await tx.rows<Order>(
+            'SELECT * FROM orders FORCE INDEX (one_per_purchase) WHERE (saleId, userId, purchaseId) IN (?)',
+            [returning.map(({ subjectId, userId, id }) => [subjectId, userId, id])],
+          );
+    return new OrderBook(
+      tx,
+      outbox,
+      stock,
+      indexBy(earlier, ({ purchaseId }) => purchaseId),
+    );
   }
 
   earlierWin(entry: PurchaseEntry): Outcome<PurchaseWin> | undefined {

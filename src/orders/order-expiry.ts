@@ -30,7 +30,11 @@ export class OrderExpiry {
         `SELECT id FROM orders FORCE INDEX (by_due) WHERE status = 'awaiting_payment' AND payBy <= ? ORDER BY payBy LIMIT ?`,
         [tx.now, BATCH_SIZE],
       );
-      const orders = await tx.lock(Order, due.map(({ id }) => id), 'skip');
+      const orders = await tx.lock(
+        Order,
+        due.map(({ id }) => id),
+        'skip',
+      );
       return (await this.lifecycle.advance(tx, orders, 'expire')).length;
     });
   }

@@ -52,7 +52,10 @@ export class AdminOrdersController {
   }
 
   @Post('sales/:id/close')
-  @Route({ summary: 'Close a sale for good: no order is made after this has answered', returns: AdminSaleView })
+  @Route({
+    summary: 'Close a sale for good: no order is made after this has answered',
+    returns: AdminSaleView,
+  })
   closeSale(@IdParam() id: string, @Body() dto: CloseSaleDto) {
     return this.orders.closeSale(id, dto);
   }

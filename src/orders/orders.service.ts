@@ -1,5 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { Database, newestFirst, type Page, present, Refusal, refuse, type Result, type Sql, type Tx } from '../platform';
+import {
+  Database,
+  newestFirst,
+  type Page,
+  present,
+  Refusal,
+  refuse,
+  type Result,
+  type Sql,
+  type Tx,
+} from '../platform';
 import { type AdminSaleView, SaleControlService, SalesService } from '../seckill';
 import { Order } from './order.entities';
 import { OrderLifecycle } from './order-lifecycle';
@@ -46,7 +56,9 @@ export class OrdersService {
       const order = await this.lock(tx, id, userId);
       if (order instanceof Refusal) return order;
       await this.lifecycle.advance(tx, [order], 'cancel');
-      return order.status === 'cancelled' ? orderView(order) : refuse('invalid_state', `The order is ${order.status}.`);
+      return order.status === 'cancelled'
+        ? orderView(order)
+        : refuse('invalid_state', `The order is ${order.status}.`);
     });
   }
 
@@ -54,7 +66,8 @@ export class OrdersService {
   async closeSale(saleId: string, { cancelUnpaid }: CloseSaleDto): Promise<Result<AdminSaleView>> {
     const closed = await this.control.close(saleId);
     if (closed instanceof Refusal || !cancelUnpaid) return closed;
-    for (let afterId: string | undefined = ''; afterId !== undefined; ) afterId = await this.cancelSome(saleId, afterId);
+    for (let afterId: string | undefined = ''; afterId !== undefined;)
+      afterId = await this.cancelSome(saleId, afterId);
     return this.sales.find(saleId);
   }
 
@@ -65,7 +78,14 @@ export class OrdersService {
         `SELECT id FROM orders WHERE saleId = ? AND status = 'awaiting_payment' AND id > ? ORDER BY id LIMIT ?`,
         [saleId, afterId, CANCEL_BATCH],
       );
-      await this.lifecycle.advance(tx, await tx.lock(Order, rows.map(({ id }) => id)), 'cancel');
+      await this.lifecycle.advance(
+        tx,
+        await tx.lock(
+          Order,
+          rows.map(({ id }) => id),
+        ),
+        'cancel',
+      );
       return rows[CANCEL_BATCH - 1]?.id;
     });
   }

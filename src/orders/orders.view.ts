@@ -74,14 +74,35 @@ export async function withPayments<Row extends { paymentId: string | null }, Vie
   rows: Row[],
   view: (row: Row, payment: Payment | null) => View,
 ): Promise<View[]> {
-  const payments = indexBy(await sql.byIds(Payment, rows.flatMap(({ paymentId }) => paymentId ?? [])), ({ id }) => id);
+  const payments = indexBy(
+    await sql.byIds(
+      Payment,
+      rows.flatMap(({ paymentId }) => paymentId ?? []),
+    ),
+    ({ id }) => id,
+  );
   return rows.map((row) => view(row, payments.get(row.paymentId ?? '') ?? null));
 }
 
 /** A purchase as it stands before anything has come of it. */
-export function pendingPurchaseView(id: string, saleId: string, userId: string, ask: { quantity: number; metadata?: string | null }): PurchaseView {
+export function pendingPurchaseView(
+  id: string,
+  saleId: string,
+  userId: string,
+  ask: { quantity: number; metadata?: string | null },
+): PurchaseView {
   const metadata = fromJsonText(ask.metadata ?? null);
-  return { id, saleId, userId, quantity: ask.quantity, status: 'pending', reason: null, orderId: null, payBy: null, metadata };
+  return {
+    id,
+    saleId,
+    userId,
+    quantity: ask.quantity,
+    status: 'pending',
+    reason: null,
+    orderId: null,
+    payBy: null,
+    metadata,
+  };
 }
 
 export function orderedPurchaseView(order: Order): PurchaseView {

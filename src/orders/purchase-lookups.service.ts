@@ -1,6 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { GateStore, type Rejection, Rejections } from '../gate';
-import { Database, given, indexBy, type Page, type PageQuery, range, Refusal, refuse, type Result, toPage } from '../platform';
+import {
+  Database,
+  given,
+  indexBy,
+  type Page,
+  type PageQuery,
+  range,
+  Refusal,
+  refuse,
+  type Result,
+  toPage,
+} from '../platform';
 import { type PurchaseAsk, saleSubject, StorefrontService } from '../seckill';
 import { Order } from './order.entities';
 import { orderedPurchaseView, pendingPurchaseView, type PurchaseView } from './orders.view';
@@ -26,7 +37,11 @@ export class PurchaseLookupsService {
     });
   }
 
-  async list(userId: string, saleId: string, { limit, cursor }: PageQuery): Promise<Result<Page<PurchaseView>>> {
+  async list(
+    userId: string,
+    saleId: string,
+    { limit, cursor }: PageQuery,
+  ): Promise<Result<Page<PurchaseView>>> {
     const pending = await this.pendingOf(userId, saleId);
     const settled = await this.database.session(async (sql) => {
       const orders = await sql.manager.find(Order, {
@@ -47,10 +62,16 @@ export class PurchaseLookupsService {
 
   private async pendingOf(userId: string, saleId: string): Promise<PurchaseView | undefined> {
     const mark = await this.store.markOf<PurchaseAsk, unknown>(saleSubject(saleId), userId);
-    return mark && 'pending' in mark ? pendingPurchaseView(mark.pending.id, saleId, userId, mark.pending.ask) : undefined;
+    return mark && 'pending' in mark
+      ? pendingPurchaseView(mark.pending.id, saleId, userId, mark.pending.ask)
+      : undefined;
   }
 }
 
 function rejectedView({ entryId, subjectId, userId, request, reason }: Rejection): PurchaseView {
-  return { ...pendingPurchaseView(entryId, subjectId, userId, JSON.parse(request) as PurchaseAsk), status: 'rejected', reason };
+  return {
+    ...pendingPurchaseView(entryId, subjectId, userId, JSON.parse(request) as PurchaseAsk),
+    status: 'rejected',
+    reason,
+  };
 }

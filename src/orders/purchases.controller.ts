@@ -19,9 +19,26 @@ export class PurchasesController {
     summary: 'Buy from a sale',
     returns: PurchaseView,
     statuses: [201, 200, 202],
-    refuses: ['purchase_in_progress', 'not_started', 'ended', 'paused', 'price_changed', 'limit_reached', 'sold_out', 'challenge_required', 'blocked', 'rate_limited', 'invalid_state'],
+    refuses: [
+      'purchase_in_progress',
+      'not_started',
+      'ended',
+      'paused',
+      'price_changed',
+      'limit_reached',
+      'sold_out',
+      'challenge_required',
+      'blocked',
+      'rate_limited',
+      'invalid_state',
+    ],
   })
-  purchase(@User() caller: Caller, @IdParam() saleId: string, @Body() dto: PurchaseDto, @Waits() wait: boolean) {
+  purchase(
+    @User() caller: Caller,
+    @IdParam() saleId: string,
+    @Body() dto: PurchaseDto,
+    @Waits() wait: boolean,
+  ) {
     return this.purchases.purchase(caller, saleId, dto, wait);
   }
 

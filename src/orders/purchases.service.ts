@@ -20,7 +20,9 @@ export class PurchasesService {
     settlement: Settlement,
     outbox: Outbox,
   ) {
-    settlement.register<PurchaseAsk, PurchaseGrant, PurchaseWin>(SALE, (tx, entries) => OrderBook.open(tx, entries, outbox));
+    settlement.register<PurchaseAsk, PurchaseGrant, PurchaseWin>(SALE, (tx, entries) =>
+      OrderBook.open(tx, entries, outbox),
+    );
   }
 
   async purchase({ userId }: Caller, saleId: string, dto: PurchaseDto, wait: boolean): Promise<Purchased> {
@@ -38,8 +40,18 @@ export class PurchasesService {
   }
 
   /** Returns nothing if the user was held up by a purchase that has since been paid or given back. */
-  private async enter(saleId: string, userId: string, ask: PurchaseAsk, wait: boolean): Promise<Purchased | undefined> {
-    const admission = await this.admissions.enter<PurchaseAsk, PurchaseWin>(saleSubject(saleId), userId, ask, wait);
+  private async enter(
+    saleId: string,
+    userId: string,
+    ask: PurchaseAsk,
+    wait: boolean,
+  ): Promise<Purchased | undefined> {
+    const admission = await this.admissions.enter<PurchaseAsk, PurchaseWin>(
+      saleSubject(saleId),
+      userId,
+      ask,
+      wait,
+    );
     if ('pending' in admission) {
       const { id, ask: admitted } = admission.pending;
       const purchase = pendingPurchaseView(id, saleId, userId, admitted);
@@ -47,7 +59,12 @@ export class PurchasesService {
     }
     if ('win' in admission && !admission.repeat) {
       const [orderId, payByMs, status] = admission.win;
-      return new Answer(201, { ...pendingPurchaseView(admission.entryId, saleId, userId, ask), status, orderId, payBy: new Date(payByMs) });
+      return new Answer(201, {
+        ...pendingPurchaseView(admission.entryId, saleId, userId, ask),
+        status,
+        orderId,
+        payBy: new Date(payByMs),
+      });
     }
     if ('reason' in admission && admission.reason !== 'purchase_in_progress') return refuse(admission.reason);
 
@@ -70,5 +87,7 @@ export class PurchasesService {
 
 /** Asking for the same quantity again is a repeat. Asking for another must wait for the open purchase to end. */
 function otherThan(open: PurchaseView, { quantity }: PurchaseAsk): Refusal | undefined {
-  return open.quantity === quantity ? undefined : new Refusal('purchase_in_progress', { purchaseId: open.id });
+  return open.quantity === quantity
+    ? undefined
+    : new Refusal('purchase_in_progress', { purchaseId: open.id });
 }

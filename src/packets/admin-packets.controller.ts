@@ -13,7 +13,12 @@ export class AdminPacketsController {
   ) {}
 
   @Post()
-  @Route({ summary: "Send a campaign packet from any user's wallet", returns: PacketView, keyed: true, refuses: ['insufficient_funds'] })
+  @Route({
+    summary: "Send a campaign packet from any user's wallet",
+    returns: PacketView,
+    keyed: true,
+    refuses: ['insufficient_funds'],
+  })
   send(@Key() key: IdempotencyKey, @Body() dto: SendCampaignDto) {
     return this.packets.sendCampaign(key, dto);
   }

@@ -8,7 +8,8 @@ const recipientSets = new WeakMap<Packet, Set<string>>();
 export function isFor(packet: Packet, userId: string, groups: string[] = []): boolean {
   if (packet.groupName !== null && !groups.includes(packet.groupName)) return false;
   if (packet.recipients === null) return true;
-  if (!recipientSets.has(packet)) recipientSets.set(packet, new Set(fromJsonText<string[]>(packet.recipients)));
+  if (!recipientSets.has(packet))
+    recipientSets.set(packet, new Set(fromJsonText<string[]>(packet.recipients)));
   return recipientSets.get(packet)?.has(userId) === true;
 }
 
@@ -19,5 +20,7 @@ export function foldPassphrase(passphrase: string): string {
 
 /** Only this reaches MySQL and Redis, never the passphrase. */
 export function passphraseDigest(packetId: string, passphrase: string): string {
-  return createHash('sha256').update(`${packetId}:${foldPassphrase(passphrase)}`).digest('base64');
+  return createHash('sha256')
+    .update(`${packetId}:${foldPassphrase(passphrase)}`)
+    .digest('base64');
 }

@@ -60,7 +60,9 @@ export class ClaimBook implements Book<ClaimAsk, ClaimGrant, ClaimWin> {
     if (grant?.cents === cents && grant.shares === shares && canBeDrawn(grant.share, cents, shares, bounds)) {
       return { win: this.add(packet, entry, grant.share) };
     }
-    const drift = grant ? 'the gate drew from another remainder than MySQL has' : 'a claim took the direct path';
+    const drift = grant
+      ? 'the gate drew from another remainder than MySQL has'
+      : 'a claim took the direct path';
     const win = this.add(packet, entry, draw(cents, shares, bounds));
     return packet.strategy === 'database' ? { win } : { win, drift };
   }
@@ -68,11 +70,20 @@ export class ClaimBook implements Book<ClaimAsk, ClaimGrant, ClaimWin> {
   async write(): Promise<void> {
     const { tx, added } = this;
     const packets = [...this.changed];
-    await tx.update(Packet, packets, ['claimedCount', 'claimedAmount', 'luckiestUserId', 'luckiestAmount', 'status', 'finishedAt']);
+    await tx.update(Packet, packets, [
+      'claimedCount',
+      'claimedAmount',
+      'luckiestUserId',
+      'luckiestAmount',
+      'status',
+      'finishedAt',
+    ]);
     await tx.insert(Claim, added);
     await this.outbox.emit(tx, {
       'packet.claimed': added.map(settledClaimView),
-      'packet.finished': packets.filter(({ status }) => status === 'finished').map((packet) => packetView(packet, tx.now)),
+      'packet.finished': packets
+        .filter(({ status }) => status === 'finished')
+        .map((packet) => packetView(packet, tx.now)),
     });
     await this.ledger.credit(
       tx,
@@ -81,7 +92,14 @@ export class ClaimBook implements Book<ClaimAsk, ClaimGrant, ClaimWin> {
   }
 
   private add(packet: Packet, { id: entryId, userId }: ClaimEntry, amount: number): ClaimWin {
-    const claim = { packetId: packet.id, position: ++packet.claimedCount, userId, entryId, amount, claimedAt: this.tx.now };
+    const claim = {
+      packetId: packet.id,
+      position: ++packet.claimedCount,
+      userId,
+      entryId,
+      amount,
+      claimedAt: this.tx.now,
+    };
     packet.claimedAmount += amount;
     if (amount > packet.luckiestAmount) {
       packet.luckiestUserId = userId;
@@ -101,7 +119,8 @@ export class ClaimBook implements Book<ClaimAsk, ClaimGrant, ClaimWin> {
 /** The same rules, in the same order, as `claim.lua`. */
 function refusalOf(packet: Packet, { userId, ask, grant }: ClaimEntry, atMs: number): Code | undefined {
   if (!isFor(packet, userId, ask.groups)) return 'not_a_recipient';
-  if (packet.passphraseDigest !== null && ask.passphrase !== packet.passphraseDigest) return 'wrong_passphrase';
+  if (packet.passphraseDigest !== null && ask.passphrase !== packet.passphraseDigest)
+    return 'wrong_passphrase';
   if (atMs < packet.startsAt.getTime() && packet.status === 'open') return 'not_started';
   if (packet.claimedCount >= packet.count) return 'sold_out';
   if (atMs >= packet.endsAt.getTime() || packet.status === 'expired') return 'ended';

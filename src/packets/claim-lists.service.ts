@@ -32,11 +32,16 @@ export class ClaimListsService {
     );
   }
 
-  ofPacketFor(caller: Caller, packetId: string, query: NumberedPeriodQuery): Promise<Result<Page<ClaimView>>> {
+  ofPacketFor(
+    caller: Caller,
+    packetId: string,
+    query: NumberedPeriodQuery,
+  ): Promise<Result<Page<ClaimView>>> {
     return this.database.session(async (sql) => {
       const seen = await this.packets.openTo(sql, caller, packetId);
       if (seen instanceof Refusal) return seen;
-      if (!showsClaimsTo(seen.packet, caller.userId)) return refuse('forbidden', 'Only the sender sees the claims.');
+      if (!showsClaimsTo(seen.packet, caller.userId))
+        return refuse('forbidden', 'Only the sender sees the claims.');
       return byPosition(sql, packetId, query);
     });
   }
@@ -50,7 +55,11 @@ export class ClaimListsService {
       ),
     );
     const page = toPage(rows, limit, ({ entryId }) => entryId);
-    return mapPage(page, (row) => ({ ...settledClaimView(row), senderId: row.senderId, greeting: row.greeting }));
+    return mapPage(page, (row) => ({
+      ...settledClaimView(row),
+      senderId: row.senderId,
+      greeting: row.greeting,
+    }));
   }
 }
 
@@ -60,5 +69,8 @@ async function byPosition(sql: Sql, packetId: string, { limit, cursor = 0, from,
     order: { position: 'ASC' },
     take: limit + 1,
   });
-  return mapPage(toPage(rows, limit, ({ position }) => position), settledClaimView);
+  return mapPage(
+    toPage(rows, limit, ({ position }) => position),
+    settledClaimView,
+  );
 }

@@ -23,10 +23,17 @@ export class ClaimsService {
     ledger: Ledger,
     outbox: Outbox,
   ) {
-    settlement.register<ClaimAsk, ClaimGrant, ClaimWin>(PACKET, (tx, entries) => ClaimBook.open(tx, entries, ledger, outbox));
+    settlement.register<ClaimAsk, ClaimGrant, ClaimWin>(PACKET, (tx, entries) =>
+      ClaimBook.open(tx, entries, ledger, outbox),
+    );
   }
 
-  async claim({ userId, groups }: Caller, packetId: string, dto: ClaimDto, wait: boolean): Promise<Result<Answer<ClaimView>>> {
+  async claim(
+    { userId, groups }: Caller,
+    packetId: string,
+    dto: ClaimDto,
+    wait: boolean,
+  ): Promise<Result<Answer<ClaimView>>> {
     const subject = packetSubject(packetId);
     if (this.soldOut.recall(subject, userId)) return refuse('sold_out');
 
@@ -36,7 +43,8 @@ export class ClaimsService {
     };
     const admission = await this.admissions.enter<ClaimAsk, ClaimWin>(subject, userId, ask, wait);
     if ('reason' in admission) return refuse(admission.reason);
-    if ('win' in admission) return new Answer(admission.repeat ? 200 : 201, winView(packetId, userId, admission.win));
+    if ('win' in admission)
+      return new Answer(admission.repeat ? 200 : 201, winView(packetId, userId, admission.win));
     return new Answer(202, unsettledClaimView(packetId, userId), `/v1/packets/${packetId}/claims/me`);
   }
 

@@ -29,7 +29,12 @@ export function boundsOf(packet: {
  * division up exactly as often as its remainder calls for, so the expected share is `cents / shares`.
  * `draw.lua` is its twin.
  */
-export function draw(cents: number, shares: number, bounds: Bounds, uniform: Uniform = secureUniform): number {
+export function draw(
+  cents: number,
+  shares: number,
+  bounds: Bounds,
+  uniform: Uniform = secureUniform,
+): number {
   if (shares === 1) return cents;
   const spread = spreadOf(cents, shares, bounds);
   const u = uniform(2 * spread + 1);
@@ -41,7 +46,11 @@ export function draw(cents: number, shares: number, bounds: Bounds, uniform: Uni
 export function canBeDrawn(share: number, cents: number, shares: number, bounds: Bounds): boolean {
   if (shares === 1) return share === cents;
   const spread = spreadOf(cents, shares, bounds);
-  return Number.isInteger(share) && share >= Math.floor((cents - spread) / shares) && share <= Math.ceil((cents + spread) / shares);
+  return (
+    Number.isInteger(share) &&
+    share >= Math.floor((cents - spread) / shares) &&
+    share <= Math.ceil((cents + spread) / shares)
+  );
 }
 
 /** `shares * max` can pass 2^53 and lose digits, but only when the other term is far the smaller. */

@@ -45,7 +45,8 @@ export function newPacket(id: string, dto: SendPacketDto, sending: Sending, now:
     finishedAt: null,
     createdAt: now,
   };
-  if (dto.passphrase && foldPassphrase(dto.passphrase) === '') return invalid('passphrase', 'must not be blank');
+  if (dto.passphrase && foldPassphrase(dto.passphrase) === '')
+    return invalid('passphrase', 'must not be blank');
   return flawIn(packet, sending) ?? packet;
 }
 
@@ -56,9 +57,12 @@ function flawIn(packet: Packet, { maxCount, maxAmount }: Sending): Refusal | und
     return invalid('count', `must be at most ${MAX_PRESPLIT_SHARES} for a presplit packet`);
   }
   if (amount > maxAmount) return invalid('amount', `must be at most ${maxAmount}`);
-  if (amount < count) return invalid('amount', `must be at least count (${count}), so that every share gets a cent`);
-  if (minShare !== null && minShare * count > amount) return invalid('minShare', 'must be at most amount / count');
-  if (maxShare !== null && maxShare * count < amount) return invalid('maxShare', 'must be at least amount / count');
+  if (amount < count)
+    return invalid('amount', `must be at least count (${count}), so that every share gets a cent`);
+  if (minShare !== null && minShare * count > amount)
+    return invalid('minShare', 'must be at most amount / count');
+  if (maxShare !== null && maxShare * count < amount)
+    return invalid('maxShare', 'must be at least amount / count');
   if (packet.endsAt <= packet.startsAt) return invalid('endsAt', 'must be after the start');
   return undefined;
 }

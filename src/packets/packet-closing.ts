@@ -44,7 +44,9 @@ export class PacketClosing {
 
   /** Settlement needs the packets' locks, so this must run before `expire` takes them. */
   async honourClaimsInFlight(ids: string[]): Promise<void> {
-    const flushes = distinct(ids.map(partitionOf)).map((partition) => this.drainer.flush(partition).catch(ignoreOutage));
+    const flushes = distinct(ids.map(partitionOf)).map((partition) =>
+      this.drainer.flush(partition).catch(ignoreOutage),
+    );
     await withDeadline(Promise.all(flushes), DRAIN_TIMEOUT_MS, 'The journal').catch(ignoreOutage);
   }
 

@@ -1,6 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { join } from 'node:path';
-import { type Chunk, CHUNK_SIZE, committedMark, type GateImage, type GateKind, GateKinds, GateStore, type Subject } from '../gate';
+import {
+  type Chunk,
+  CHUNK_SIZE,
+  committedMark,
+  type GateImage,
+  type GateKind,
+  GateKinds,
+  GateStore,
+  type Subject,
+} from '../gate';
 import { Database, fromJsonText, present, type Sql } from '../platform';
 import { boundsOf, draw } from './draw';
 import { type Claim, Packet } from './packet.entities';
@@ -49,7 +58,8 @@ export class PacketGate implements GateKind {
 
   /** Opens the gate of a packet that was just sent. */
   async open(packet: Packet): Promise<void> {
-    if (packet.strategy !== 'database') await this.store.load(packetSubject(packet.id), 0, imageOf(packet), unclaimed(packet));
+    if (packet.strategy !== 'database')
+      await this.store.load(packetSubject(packet.id), 0, imageOf(packet), unclaimed(packet));
   }
 
   async push(packet: Packet): Promise<void> {
@@ -110,7 +120,7 @@ function* unclaimed(packet: Packet): Iterable<Chunk> {
 
   const bounds = boundsOf(packet);
   let cents = packet.amount - packet.claimedAmount;
-  for (let left = packet.count - packet.claimedCount; left > 0; ) {
+  for (let left = packet.count - packet.claimedCount; left > 0;) {
     const shares = Array.from({ length: Math.min(left, CHUNK_SIZE) }, () => {
       const share = draw(cents, left--, bounds);
       cents -= share;

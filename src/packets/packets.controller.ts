@@ -17,7 +17,12 @@ export class PacketsController {
   ) {}
 
   @Post('packets')
-  @Route({ summary: "Send a packet from the caller's wallet", returns: PacketView, keyed: true, refuses: ['insufficient_funds'] })
+  @Route({
+    summary: "Send a packet from the caller's wallet",
+    returns: PacketView,
+    keyed: true,
+    refuses: ['insufficient_funds'],
+  })
   send(@Key() key: IdempotencyKey, @User() caller: Caller, @Body() dto: SendPacketDto) {
     return this.packets.send(key, caller.userId, dto);
   }
@@ -39,7 +44,17 @@ export class PacketsController {
     summary: 'Claim a share',
     returns: ClaimView,
     statuses: [201, 200, 202],
-    refuses: ['not_a_recipient', 'wrong_passphrase', 'not_started', 'sold_out', 'ended', 'challenge_required', 'blocked', 'rate_limited', 'invalid_state'],
+    refuses: [
+      'not_a_recipient',
+      'wrong_passphrase',
+      'not_started',
+      'sold_out',
+      'ended',
+      'challenge_required',
+      'blocked',
+      'rate_limited',
+      'invalid_state',
+    ],
   })
   claim(@User() caller: Caller, @IdParam() id: string, @Body() dto: ClaimDto, @Waits() wait: boolean) {
     return this.claims.claim(caller, id, dto, wait);
@@ -52,7 +67,11 @@ export class PacketsController {
   }
 
   @Get('packets/:id/claims')
-  @Route({ summary: "A packet's claims, by position", returns: [ClaimView], refuses: ['not_a_recipient', 'forbidden'] })
+  @Route({
+    summary: "A packet's claims, by position",
+    returns: [ClaimView],
+    refuses: ['not_a_recipient', 'forbidden'],
+  })
   listClaims(@User() caller: Caller, @IdParam() id: string, @Query() query: NumberedPageQuery) {
     return this.claimLists.ofPacketFor(caller, id, query);
   }

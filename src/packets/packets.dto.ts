@@ -1,5 +1,12 @@
 import { is, type Metadata, Optional, Required } from '../platform';
-import { PACKET_KINDS, PACKET_STRATEGIES, type PacketKind, type PacketStrategy, VISIBILITIES, type Visibility } from './packet.entities';
+import {
+  PACKET_KINDS,
+  PACKET_STRATEGIES,
+  type PacketKind,
+  type PacketStrategy,
+  VISIBILITIES,
+  type Visibility,
+} from './packet.entities';
 
 export const MAX_CAMPAIGN_SHARES = 10_000_000;
 

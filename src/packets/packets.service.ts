@@ -26,7 +26,12 @@ import { isFor } from './audience';
 import { newPacket, type Sending } from './new-packet';
 import { Claim, Packet } from './packet.entities';
 import { PacketGate } from './packet-gate';
-import { type EditPacketDto, MAX_CAMPAIGN_SHARES, type SendCampaignDto, type SendPacketDto } from './packets.dto';
+import {
+  type EditPacketDto,
+  MAX_CAMPAIGN_SHARES,
+  type SendCampaignDto,
+  type SendPacketDto,
+} from './packets.dto';
 import { packetView, type PacketView, userPacketView } from './packets.view';
 
 @Injectable()
@@ -69,12 +74,18 @@ export class PacketsService {
   }
 
   /** A packet is open to its sender, to whoever may claim it, and to whoever did. */
-  async openTo(sql: Sql, { userId, groups }: Caller, id: string): Promise<Result<{ packet: Packet; claim: Claim | null }>> {
+  async openTo(
+    sql: Sql,
+    { userId, groups }: Caller,
+    id: string,
+  ): Promise<Result<{ packet: Packet; claim: Claim | null }>> {
     // The claim is read first, so that the packet's counts are never older than it.
     const claim = await sql.manager.findOneBy(Claim, { packetId: id, userId });
     const packet = await sql.byId(Packet, id);
     if (!packet) return refuse('not_found');
-    return claim || packet.senderId === userId || isFor(packet, userId, groups) ? { packet, claim } : refuse('not_a_recipient');
+    return claim || packet.senderId === userId || isFor(packet, userId, groups)
+      ? { packet, claim }
+      : refuse('not_a_recipient');
   }
 
   list(query: PeriodQuery): Promise<Page<PacketView>> {
@@ -86,7 +97,10 @@ export class PacketsService {
   listSent(userId: string, query: PageQuery): Promise<Page<PacketView>> {
     return this.database.session(async (sql) => {
       const page = await newestFirst(sql, Packet, { senderId: userId }, query);
-      const claims = await sql.manager.findBy(Claim, { packetId: In(page.items.map(({ id }) => id)), userId });
+      const claims = await sql.manager.findBy(Claim, {
+        packetId: In(page.items.map(({ id }) => id)),
+        userId,
+      });
       const own = indexBy(claims, ({ packetId }) => packetId);
       return mapPage(page, (packet) => userPacketView(packet, sql.now, userId, own.get(packet.id)));
     });
@@ -104,7 +118,11 @@ export class PacketsService {
     });
   }
 
-  private create(key: IdempotencyKey, dto: SendPacketDto, sending: Sending): Promise<Result<Answer<PacketView>>> {
+  private create(
+    key: IdempotencyKey,
+    dto: SendPacketDto,
+    sending: Sending,
+  ): Promise<Result<Answer<PacketView>>> {
     return this.idempotency.once(key, {
       create: async (tx, id) => {
         const packet = newPacket(id, dto, sending, tx.now);

@@ -10,7 +10,19 @@ import {
   totalOf,
   WALLET,
 } from '../orders';
-import { Answer, Database, invalid, isDuplicateKey, newestFirst, newId, type Page, Refusal, refuse, type Result, type Tx } from '../platform';
+import {
+  Answer,
+  Database,
+  invalid,
+  isDuplicateKey,
+  newestFirst,
+  newId,
+  type Page,
+  Refusal,
+  refuse,
+  type Result,
+  type Tx,
+} from '../platform';
 import { RefundIssuer } from '../refunds';
 import { Ledger } from '../wallets';
 import type { PaymentReportDto, PaymentsQuery } from './payments.dto';
@@ -30,7 +42,8 @@ export class PaymentsService {
       const order = await this.orders.lock(tx, orderId, userId);
       if (order instanceof Refusal) return order;
       if (order.paymentId !== null) return this.orders.show(tx, order);
-      if (order.status !== 'awaiting_payment') return refuse('invalid_state', `The order is ${order.status}.`);
+      if (order.status !== 'awaiting_payment')
+        return refuse('invalid_state', `The order is ${order.status}.`);
       if (tx.now >= order.payBy) return refuse('invalid_state', 'The time to pay has passed.');
 
       const amount = totalOf(order);
@@ -58,26 +71,49 @@ export class PaymentsService {
     return this.database.session((sql) => newestFirst(sql, Payment, { provider, orderId }, query));
   }
 
-  private async record(tx: Tx, orderId: string, report: PaymentReportDto): Promise<Result<Answer<PaymentView>>> {
+  private async record(
+    tx: Tx,
+    orderId: string,
+    report: PaymentReportDto,
+  ): Promise<Result<Answer<PaymentView>>> {
     const order = await this.orders.lock(tx, orderId);
     if (order instanceof Refusal) return order;
     const { provider, reference, amount } = report;
     const earlier = await tx.manager.findOneBy(Payment, { provider, reference });
-    if (earlier) return earlier.orderId === orderId && earlier.amount === amount ? new Answer(200, earlier) : refuse('reference_reused');
+    if (earlier)
+      return earlier.orderId === orderId && earlier.amount === amount
+        ? new Answer(200, earlier)
+        : refuse('reference_reused');
 
     const payment = newPayment(order, report, tx.now);
     await this.lifecycle.addPayment(tx, order, payment);
     if (payment.outcome !== 'applied' && payment.refundId) {
-      await this.issuer.issue(tx, [{ id: payment.refundId, userId: order.userId, amount, cause: payment.outcome, payment }]);
+      await this.issuer.issue(tx, [
+        { id: payment.refundId, userId: order.userId, amount, cause: payment.outcome, payment },
+      ]);
     }
     return new Answer(201, payment);
   }
 }
 
-function newPayment(order: Order, { provider, reference, amount, paidAt }: PaymentReportDto, now: Date): Payment {
+function newPayment(
+  order: Order,
+  { provider, reference, amount, paidAt }: PaymentReportDto,
+  now: Date,
+): Payment {
   const outcome = outcomeOf(order, amount);
   const refundId = outcome === 'applied' ? null : newId(now);
-  return { id: newId(now), orderId: order.id, provider, reference, amount, outcome, refundId, paidAt: paidAt ?? now, createdAt: now };
+  return {
+    id: newId(now),
+    orderId: order.id,
+    provider,
+    reference,
+    amount,
+    outcome,
+    refundId,
+    paidAt: paidAt ?? now,
+    createdAt: now,
+  };
 }
 
 function outcomeOf(order: Order, amount: number): PaymentOutcome {

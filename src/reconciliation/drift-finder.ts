@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { Drift, type Finding, type GateImage, type GateKind, type GateRecord, GateStore, type Inspection } from '../gate';
+import {
+  Drift,
+  type Finding,
+  type GateImage,
+  type GateKind,
+  type GateRecord,
+  GateStore,
+  type Inspection,
+} from '../gate';
 import { Database, ignoreOutage } from '../platform';
 import { differenceOf } from './difference';
 
@@ -17,10 +25,20 @@ export class DriftFinder {
     const suspects = await this.compare(kind, ids, live, false);
     if (suspects.length === 0) return [];
     // A change reaches MySQL before the gate, so a gate is only wrong if it still differs once it has been told.
-    return this.compare(kind, suspects.map(({ subjectId }) => subjectId), live, true);
+    return this.compare(
+      kind,
+      suspects.map(({ subjectId }) => subjectId),
+      live,
+      true,
+    );
   }
 
-  private async compare(kind: GateKind, ids: string[], live: Set<string>, catchUp: boolean): Promise<Finding[]> {
+  private async compare(
+    kind: GateKind,
+    ids: string[],
+    live: Set<string>,
+    catchUp: boolean,
+  ): Promise<Finding[]> {
     const read = () =>
       this.database.session(async (sql) => ({
         records: await this.drift.recordsOf(sql, ids),
@@ -29,7 +47,10 @@ export class DriftFinder {
     const inspect = async (subjectId: string) => {
       const gated = typeof before.images.get(subjectId) === 'object';
       if (gated && catchUp) await kind.catchUp(subjectId);
-      return this.store.inspect({ kind: kind.name, subjectId }, live.has(subjectId) ? 'live' : gated ? '' : 'final');
+      return this.store.inspect(
+        { kind: kind.name, subjectId },
+        live.has(subjectId) ? 'live' : gated ? '' : 'final',
+      );
     };
 
     const before = await read();
@@ -37,10 +58,20 @@ export class DriftFinder {
     const after = await read();
 
     return ids.flatMap((subjectId, index) => {
-      const [gate, earlier, later] = [gates[index], before.images.get(subjectId), after.images.get(subjectId)];
+      const [gate, earlier, later] = [
+        gates[index],
+        before.images.get(subjectId),
+        after.images.get(subjectId),
+      ];
       if (!gate || typeof earlier !== 'object' || typeof later !== 'object') return [];
       if (isBeingMended(before.records.get(subjectId), after.records.get(subjectId))) return [];
-      const finding = findingOf(gate, earlier, later, after.records.get(subjectId)?.epoch ?? 0, live.has(subjectId));
+      const finding = findingOf(
+        gate,
+        earlier,
+        later,
+        after.records.get(subjectId)?.epoch ?? 0,
+        live.has(subjectId),
+      );
       return finding ? [{ kind: kind.name, subjectId, finding }] : [];
     });
   }

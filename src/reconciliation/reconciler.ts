@@ -1,6 +1,15 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
-import { Drift, type GateKind, GateKinds, GateStore, PARTITIONS, Rebuilder, type Repair, type Subject } from '../gate';
+import {
+  Drift,
+  type GateKind,
+  GateKinds,
+  GateStore,
+  PARTITIONS,
+  Rebuilder,
+  type Repair,
+  type Subject,
+} from '../gate';
 import { chunks, Clock, Database, distinct, ignoreOutage } from '../platform';
 import { DriftFinder } from './drift-finder';
 
@@ -75,7 +84,9 @@ export class Reconciler {
   /** Looks at live subjects and at gates that were asked lately, never at everything. */
   private async check(dueBy: Date | 'all'): Promise<number> {
     const ofEachPartition = await Promise.all(
-      PARTITIONS.map((partition) => this.store.watched(partition, dueBy, WATCHED_PER_PARTITION).catch(ignoreOutage)),
+      PARTITIONS.map((partition) =>
+        this.store.watched(partition, dueBy, WATCHED_PER_PARTITION).catch(ignoreOutage),
+      ),
     );
     const watched = ofEachPartition.flatMap((subjects) => subjects ?? []);
     let checked = 0;
@@ -94,7 +105,9 @@ export class Reconciler {
   private async nextLive(kind: GateKind): Promise<Set<string>> {
     if (!kind.live) return new Set();
     const afterId = this.liveCursors.get(kind.name) ?? '';
-    const ids = await this.database.session(async (sql) => (await kind.live?.(sql, afterId, LIVE_PER_RUN)) ?? []);
+    const ids = await this.database.session(
+      async (sql) => (await kind.live?.(sql, afterId, LIVE_PER_RUN)) ?? [],
+    );
     this.liveCursors.set(kind.name, ids[LIVE_PER_RUN - 1] ?? '');
     return new Set(ids);
   }

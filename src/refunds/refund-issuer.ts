@@ -46,7 +46,10 @@ export class RefundIssuer {
   }
 }
 
-function newRefund({ id, userId, amount, cause, payment, packetId, restockQuantity, note }: Debt, now: Date): Refund {
+function newRefund(
+  { id, userId, amount, cause, payment, packetId, restockQuantity, note }: Debt,
+  now: Date,
+): Refund {
   const toWallet = (payment?.provider ?? WALLET) === WALLET;
   return {
     id,

@@ -26,7 +26,12 @@ export class AdminRefundsController {
   ) {}
 
   @Post('orders/:id/refunds')
-  @Route({ summary: 'Refund a paid order, in full or in part', returns: RefundView, keyed: true, refuses: ['invalid_state', 'refund_exceeds_payment'] })
+  @Route({
+    summary: 'Refund a paid order, in full or in part',
+    returns: RefundView,
+    keyed: true,
+    refuses: ['invalid_state', 'refund_exceeds_payment'],
+  })
   request(@Key() key: IdempotencyKey, @IdParam() orderId: string, @Body() dto: RefundDto) {
     return this.refunds.request(key, orderId, dto);
   }
@@ -50,7 +55,11 @@ export class AdminRefundsController {
   }
 
   @Post('refunds/:id/fail')
-  @Route({ summary: 'Report that the provider refused a refund, which is still owed', returns: RefundView, refuses: ['invalid_state'] })
+  @Route({
+    summary: 'Report that the provider refused a refund, which is still owed',
+    returns: RefundView,
+    refuses: ['invalid_state'],
+  })
   fail(@IdParam() id: string, @Body() dto: FailRefundDto) {
     return this.refunds.fail(id, dto);
   }

@@ -61,7 +61,12 @@ export class RefundsService {
     return this.report(id, 'failed', () => ({ note }));
   }
 
-  private async refundOrder(tx: Tx, id: string, orderId: string, dto: RefundDto): Promise<Result<RefundView>> {
+  private async refundOrder(
+    tx: Tx,
+    id: string,
+    orderId: string,
+    dto: RefundDto,
+  ): Promise<Result<RefundView>> {
     const order = await this.orders.lock(tx, orderId);
     if (order instanceof Refusal) return order;
     if (order.paymentId === null) return refuse('invalid_state', `The order is ${order.status}.`);
@@ -69,8 +74,10 @@ export class RefundsService {
     const held = order.quantity - order.restockedQuantity;
     const amount = dto.amount ?? left;
     const restockQuantity = dto.restockQuantity ?? 0;
-    if (amount > left || left === 0) return refuse('refund_exceeds_payment', `${left} is left of the payment.`);
-    if (restockQuantity > held) return refuse('invalid_state', `restockQuantity is more than the ${held} that the order holds.`);
+    if (amount > left || left === 0)
+      return refuse('refund_exceeds_payment', `${left} is left of the payment.`);
+    if (restockQuantity > held)
+      return refuse('invalid_state', `restockQuantity is more than the ${held} that the order holds.`);
 
     const payment = present(await tx.byId(Payment, order.paymentId));
     await this.lifecycle.addRefund(tx, order, amount, restockQuantity);

@@ -31,7 +31,11 @@ export class AdminSalesController {
   }
 
   @Patch(':id')
-  @Route({ summary: 'Edit a sale, also while it runs', returns: AdminSaleView, refuses: ['invalid_state', 'insufficient_stock'] })
+  @Route({
+    summary: 'Edit a sale, also while it runs',
+    returns: AdminSaleView,
+    refuses: ['invalid_state', 'insufficient_stock'],
+  })
   edit(@IdParam() id: string, @Body() dto: EditSaleDto) {
     return this.control.edit(id, dto);
   }
@@ -49,13 +53,22 @@ export class AdminSalesController {
   }
 
   @Post(':id/removals')
-  @Route({ summary: 'Take available units off sale', returns: RemovalView, keyed: true, refuses: ['insufficient_stock'] })
+  @Route({
+    summary: 'Take available units off sale',
+    returns: RemovalView,
+    keyed: true,
+    refuses: ['insufficient_stock'],
+  })
   remove(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: RemovalDto) {
     return this.control.remove(key, id, dto);
   }
 
   @Post(':id/pause')
-  @Route({ summary: 'Pause a sale: no order is made after this has answered', returns: AdminSaleView, refuses: ['invalid_state'] })
+  @Route({
+    summary: 'Pause a sale: no order is made after this has answered',
+    returns: AdminSaleView,
+    refuses: ['invalid_state'],
+  })
   pause(@IdParam() id: string, @Body() _: EmptyBody) {
     return this.control.setPaused(id, true);
   }

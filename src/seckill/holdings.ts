@@ -37,6 +37,10 @@ export class Holdings {
   }
 
   write(): Promise<void> {
-    return this.tx.insert(Holding, [...this.changed], 'paidUnits = VALUES(paidUnits), openPurchaseId = VALUES(openPurchaseId)');
+    return this.tx.insert(
+      Holding,
+      [...this.changed],
+      'paidUnits = VALUES(paidUnits), openPurchaseId = VALUES(openPurchaseId)',
+    );
   }
 }

@@ -15,7 +15,13 @@ import { Release, Removal, Sale } from './sale.entities';
 import { SaleGate } from './sale-gate';
 import { applyEdit, flawInReleases, flawInTerms, newRelease } from './sale-rules';
 import type { EditSaleDto, ReleaseDto, RemovalDto } from './sales.dto';
-import { adminSaleView, type AdminSaleView, releaseView, type ReleaseView, type RemovalView } from './sales.view';
+import {
+  adminSaleView,
+  type AdminSaleView,
+  releaseView,
+  type ReleaseView,
+  type RemovalView,
+} from './sales.view';
 import { Stock } from './stock';
 
 type Change = (stock: Stock, tx: Tx) => Promise<Refusal | void> | Refusal | void;
@@ -56,7 +62,8 @@ export class SaleControlService {
     return this.idempotency.once(key, {
       create: async (tx, id) => {
         const stock = await this.change(tx, saleId, async (stock) => {
-          if (stock.status(tx.now.getTime()) === 'ended') return refuse('invalid_state', 'The sale has ended.');
+          if (stock.status(tx.now.getTime()) === 'ended')
+            return refuse('invalid_state', 'The sale has ended.');
           if (dto.at && dto.at >= stock.sale.endsAt) return invalid('at', "must be before the sale's end");
           const at = dto.at ?? (stock.sale.startsAt > tx.now ? null : tx.now);
           const release = newRelease(id, saleId, { ...dto, at }, tx.now);
@@ -66,7 +73,10 @@ export class SaleControlService {
         return stock instanceof Refusal ? stock : releaseView(stock, present(stock.releases.at(-1)));
       },
       find: async (sql, id) =>
-        releaseView(present((await Stock.read(sql, [saleId]))[0]), await sql.manager.findOneByOrFail(Release, { saleId, id })),
+        releaseView(
+          present((await Stock.read(sql, [saleId]))[0]),
+          await sql.manager.findOneByOrFail(Release, { saleId, id }),
+        ),
     });
   }
 
@@ -74,14 +84,19 @@ export class SaleControlService {
     const result = await this.changeAndShow(saleId, async (stock, tx) => {
       const release = stock.releases.find((each) => each.id === id);
       if (!release) return refuse('not_found');
-      if (stock.isReleased(release, tx.now.getTime())) return refuse('invalid_state', 'The release has already opened.');
+      if (stock.isReleased(release, tx.now.getTime()))
+        return refuse('invalid_state', 'The release has already opened.');
       stock.releases = stock.releases.filter((each) => each !== release);
       await tx.run('UPDATE releases SET deletedAt = ? WHERE saleId = ? AND id = ?', [tx.now, saleId, id]);
     });
     return result instanceof Refusal ? result : undefined;
   }
 
-  remove(key: IdempotencyKey, saleId: string, { quantity }: RemovalDto): Promise<Result<Answer<RemovalView>>> {
+  remove(
+    key: IdempotencyKey,
+    saleId: string,
+    { quantity }: RemovalDto,
+  ): Promise<Result<Answer<RemovalView>>> {
     return this.idempotency.once(key, {
       create: async (tx, id) => {
         const removal = { id, saleId, quantity, createdAt: tx.now };
@@ -109,10 +124,15 @@ export class SaleControlService {
     const refusal = await change(stock, tx);
     if (refusal) return refusal;
     const available = stock.available(tx.now.getTime());
-    if (available < 0) return refuse('insufficient_stock', `This would take ${-available} more than is available.`);
+    if (available < 0)
+      return refuse('insufficient_stock', `This would take ${-available} more than is available.`);
 
     stock.sale.version++;
-    await tx.update(Sale, [stock.sale], Object.keys(stock.sale).filter((column) => column !== 'id') as (keyof Sale)[]);
+    await tx.update(
+      Sale,
+      [stock.sale],
+      Object.keys(stock.sale).filter((column) => column !== 'id') as (keyof Sale)[],
+    );
     tx.afterCommit(() => this.gate.push(stock));
     return stock;
   }

@@ -61,32 +61,37 @@ export class SaleGate implements GateKind {
   /** Whether this process knows, without asking, that the gate would answer `sold_out` and nothing before it. */
   isSurelySoldOut(saleId: string, userId: string, { quantity, expectedPrice }: PurchaseAsk): boolean {
     const terms = this.soldOut.recall<Pick<Sale, 'price' | 'perUserLimit'>>(saleSubject(saleId), userId);
-    return terms !== undefined && quantity <= terms.perUserLimit && (expectedPrice ?? terms.price) === terms.price;
+    return (
+      terms !== undefined && quantity <= terms.perUserLimit && (expectedPrice ?? terms.price) === terms.price
+    );
   }
 
   /** Opens the gate of a sale that was just created. */
   async open(stock: Stock): Promise<void> {
-    if (stock.sale.strategy === 'redis') await this.store.load(saleSubject(stock.sale.id), 0, imageOf(stock), []);
+    if (stock.sale.strategy === 'redis')
+      await this.store.load(saleSubject(stock.sale.id), 0, imageOf(stock), []);
   }
 
   async push(stock: Stock): Promise<void> {
-    if (stock.sale.strategy === 'redis') await this.store.pushTerms(saleSubject(stock.sale.id), imageOf(stock));
+    if (stock.sale.strategy === 'redis')
+      await this.store.pushTerms(saleSubject(stock.sale.id), imageOf(stock));
   }
 
   /** Pushes the given moves, then any others up to the sale's last that the gate turns out to lack. */
   async pushMoves(sale: Sale, moves: StockMove[]): Promise<void> {
     if (sale.strategy !== 'redis') return;
-    for (let batch = moves; ; ) {
-      const reply = await this.store.run<[number, number] | null>(MOVES, saleSubject(sale.id), [JSON.stringify(batch)]);
+    for (let batch = moves; ;) {
+      const reply = await this.store.run<[number, number] | null>(MOVES, saleSubject(sale.id), [
+        JSON.stringify(batch),
+      ]);
       if (!reply) return;
       const [applied, quietMs] = reply;
       if (applied >= sale.moveCount) return this.store.outwait(quietMs);
       batch = await this.database.session((sql) =>
-        sql.rows<StockMove>('SELECT * FROM stock_moves WHERE saleId = ? AND number > ? ORDER BY number LIMIT ?', [
-          sale.id,
-          applied,
-          MOVES_PER_PUSH,
-        ]),
+        sql.rows<StockMove>(
+          'SELECT * FROM stock_moves WHERE saleId = ? AND number > ? ORDER BY number LIMIT ?',
+          [sale.id, applied, MOVES_PER_PUSH],
+        ),
       );
       // The gate's count is one that MySQL never had, which only a rebuild can mend.
       if (batch[0]?.number !== applied + 1) return;
@@ -101,17 +106,21 @@ export class SaleGate implements GateKind {
 
   async images(sql: Sql, ids: string[]): Promise<Map<string, GateImage | 'direct'>> {
     const stocks = await Stock.read(sql, ids);
-    return new Map(stocks.map((stock) => [stock.sale.id, stock.sale.strategy === 'redis' ? imageOf(stock) : 'direct']));
+    return new Map(
+      stocks.map((stock) => [stock.sale.id, stock.sale.strategy === 'redis' ? imageOf(stock) : 'direct']),
+    );
   }
 
   async *contents(sql: Sql, id: string): AsyncIterable<Chunk> {
-    for (let after: string | undefined = ''; after !== undefined; ) {
+    for (let after: string | undefined = ''; after !== undefined;) {
       const holdings: Holding[] = await sql.rows<Holding>(
         'SELECT userId, paidUnits, openPurchaseId FROM holdings WHERE saleId = ? AND userId > ? ORDER BY userId LIMIT ?',
         [id, after, CHUNK_SIZE],
       );
       yield {
-        marks: holdings.flatMap(({ userId, openPurchaseId }) => (openPurchaseId ? [userId, committedMark(openPurchaseId, null)] : [])),
+        marks: holdings.flatMap(({ userId, openPurchaseId }) =>
+          openPurchaseId ? [userId, committedMark(openPurchaseId, null)] : [],
+        ),
         users: holdings.flatMap(({ userId, paidUnits }) => (paidUnits > 0 ? [userId, paidUnits] : [])),
       };
       after = holdings[CHUNK_SIZE - 1]?.userId;
@@ -144,7 +153,10 @@ function imageOf(stock: Stock): GateImage {
       closed: sale.closedAt !== null,
       challenged: sale.challengedAt !== null,
       removed: sale.removed,
-      releases: stock.releases.map((release) => ({ at: dueMs(stock.timeOf(release), release.createdAt), quantity: release.quantity })),
+      releases: stock.releases.map((release) => ({
+        at: dueMs(stock.timeOf(release), release.createdAt),
+        quantity: release.quantity,
+      })),
     },
     counters: { version, taken, returned, moveCount },
     markCount: sale.openPurchases,

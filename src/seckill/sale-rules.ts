@@ -17,6 +17,7 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
     endsAt: dto.endsAt,
     visibleAt: dto.visibleAt ?? null,
     perUserLimit: dto.perUserLimit ?? 1,
+    highestLimit: dto.perUserLimit ?? 1,
     paymentWindowSeconds: dto.paymentWindowSeconds ?? DEFAULT_PAYMENT_WINDOW_SECONDS,
     strategy: dto.strategy ?? 'redis',
     metadata: toJsonText(dto.metadata),
@@ -33,7 +34,10 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
     stockAt: now,
     createdAt: now,
   };
-  const stock = new Stock(sale, dto.releases.map((release) => newRelease(newId(now), id, release, now)));
+  const stock = new Stock(
+    sale,
+    dto.releases.map((release) => newRelease(newId(now), id, release, now)),
+  );
   const late = dto.releases.findIndex(({ at }) => at && at >= sale.endsAt);
   if (late >= 0) return invalid(`releases.${late}.at`, 'must be before endsAt');
   return flawInTerms(sale) ?? flawInReleases(stock, 'releases') ?? stock;
@@ -49,22 +53,26 @@ export function applyEdit(sale: Sale, edit: EditSaleDto, now: Date): void {
   sale.startsAt = edit.startsAt ?? sale.startsAt;
   sale.endsAt = edit.endsAt ?? sale.endsAt;
   sale.perUserLimit = edit.perUserLimit ?? sale.perUserLimit;
+  sale.highestLimit = Math.max(sale.highestLimit, sale.perUserLimit);
   sale.paymentWindowSeconds = edit.paymentWindowSeconds ?? sale.paymentWindowSeconds;
   if (edit.listPrice !== undefined) sale.listPrice = edit.listPrice;
   if (edit.imageUrl !== undefined) sale.imageUrl = edit.imageUrl;
   if (edit.visibleAt !== undefined) sale.visibleAt = edit.visibleAt;
   if (edit.metadata !== undefined) sale.metadata = toJsonText(edit.metadata);
-  if (typeof edit.challenge === 'boolean') sale.challengedAt = edit.challenge ? (sale.challengedAt ?? now) : null;
+  if (typeof edit.challenge === 'boolean')
+    sale.challengedAt = edit.challenge ? (sale.challengedAt ?? now) : null;
 }
 
 export function flawInTerms({ startsAt, endsAt, price, perUserLimit }: Sale): Refusal | undefined {
   if (endsAt <= startsAt) return invalid('endsAt', 'must be after startsAt');
-  if (price * perUserLimit > MAX_MONEY) return invalid('perUserLimit', `must keep price × perUserLimit within ${MAX_MONEY}`);
+  if (price * perUserLimit > MAX_MONEY)
+    return invalid('perUserLimit', `must keep price × perUserLimit within ${MAX_MONEY}`);
   return undefined;
 }
 
 export function flawInReleases(stock: Stock, field: string): Refusal | undefined {
-  if (stock.releases.length > MAX_RELEASES) return invalid(field, `must keep the sale within ${MAX_RELEASES} releases`);
+  if (stock.releases.length > MAX_RELEASES)
+    return invalid(field, `must keep the sale within ${MAX_RELEASES} releases`);
   if (stock.loaded > MAX_UNITS) return invalid(field, `must keep the sale within ${MAX_UNITS} units`);
   return undefined;
 }

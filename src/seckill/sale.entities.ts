@@ -18,6 +18,8 @@ export class Sale {
   @Column('datetime') endsAt!: Date;
   @Column('datetime') visibleAt!: Date | null;
   @Column('int') perUserLimit!: number;
+  /** The highest `perUserLimit` that it ever had, which the audit holds every user to. */
+  @Column('int') highestLimit!: number;
   @Column('int') paymentWindowSeconds!: number;
   @Column('varchar') strategy!: SaleStrategy;
   @Column('text') metadata!: string | null;

@@ -10,7 +10,13 @@ const paymentWindow = is.integer(1, 366 * 86_400);
 const webAddress: Rule = {
   mustBe: 'an http or https URL of up to 2048 characters',
   accepts: (value) =>
-    isText(value, 2_048) && isURL(value, { protocols: ['http', 'https'], require_protocol: true, require_tld: false, allow_underscores: true }),
+    isText(value, 2_048) &&
+    isURL(value, {
+      protocols: ['http', 'https'],
+      require_protocol: true,
+      require_tld: false,
+      allow_underscores: true,
+    }),
   schema: { type: 'string', format: 'uri', maxLength: 2_048 },
 };
 

@@ -47,8 +47,14 @@ export class SalesService {
   /** Stores sales that `newSale` made, and opens their gates after the commit. */
   async insert(tx: Tx, stocks: Stock[]): Promise<void> {
     for (const some of chunks(stocks, ROWS_PER_INSERT)) {
-      await tx.insert(Sale, some.map(({ sale }) => sale));
-      await tx.insert(Release, some.flatMap(({ releases }) => releases));
+      await tx.insert(
+        Sale,
+        some.map(({ sale }) => sale),
+      );
+      await tx.insert(
+        Release,
+        some.flatMap(({ releases }) => releases),
+      );
     }
     tx.afterCommit(async () => {
       for (const stock of stocks) await this.gate.open(stock);
@@ -64,8 +70,16 @@ export class SalesService {
 
   list(query: SalesQuery): Promise<Page<AdminSaleView>> {
     return this.database.session(async (sql) => {
-      const page = await newestFirst(sql, Sale, { sku: query.sku, ...withStatus(query.status, sql.now) }, query);
-      return { ...page, items: (await Stock.of(sql, page.items)).map((stock) => adminSaleView(stock, sql.now)) };
+      const page = await newestFirst(
+        sql,
+        Sale,
+        { sku: query.sku, ...withStatus(query.status, sql.now) },
+        query,
+      );
+      return {
+        ...page,
+        items: (await Stock.of(sql, page.items)).map((stock) => adminSaleView(stock, sql.now)),
+      };
     });
   }
 }
@@ -73,8 +87,13 @@ export class SalesService {
 /** The twin of `Stock.status`. */
 function withStatus(status: SaleStatus | undefined, now: Date): FindOptionsWhere<Sale> {
   if (status === undefined) return {};
-  if (status === 'ended') return { endsAt: Raw((endsAt) => `(${endsAt} <= :now OR closedAt IS NOT NULL)`, { now }) };
+  if (status === 'ended')
+    return { endsAt: Raw((endsAt) => `(${endsAt} <= :now OR closedAt IS NOT NULL)`, { now }) };
   const running = { closedAt: IsNull(), endsAt: MoreThan(now) };
   if (status === 'scheduled') return { ...running, startsAt: MoreThan(now) };
-  return { ...running, startsAt: LessThanOrEqual(now), pausedAt: status === 'paused' ? Not(IsNull()) : IsNull() };
+  return {
+    ...running,
+    startsAt: LessThanOrEqual(now),
+    pausedAt: status === 'paused' ? Not(IsNull()) : IsNull(),
+  };
 }

@@ -94,7 +94,9 @@ export function adminSaleView(stock: Stock, now: Date): AdminSaleView {
     ...view,
     pausedAt,
     closedAt,
-    releases: stock.releases.map((release) => releaseView(stock, release)).sort((a, b) => a.at.getTime() - b.at.getTime()),
+    releases: stock.releases
+      .map((release) => releaseView(stock, release))
+      .sort((a, b) => a.at.getTime() - b.at.getTime()),
     stock: {
       loaded: stock.loaded,
       released: stock.released(now.getTime()),

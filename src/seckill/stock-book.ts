@@ -28,7 +28,11 @@ export class StockBook {
 
   static async open(tx: Tx, entries: PurchaseEntry[]): Promise<StockBook> {
     const stocks = await Stock.lock(tx, distinct(entries.map(({ subjectId }) => subjectId)));
-    return new StockBook(tx, indexBy(stocks, ({ sale }) => sale.id), await Holdings.read(tx, entries.map(holderOf)));
+    return new StockBook(
+      tx,
+      indexBy(stocks, ({ sale }) => sale.id),
+      await Holdings.read(tx, entries.map(holderOf)),
+    );
   }
 
   /** Only such a user's entry can be the replay of an earlier purchase. */
@@ -48,7 +52,8 @@ export class StockBook {
     // An edit since the admission does not change the price that the user was admitted at.
     const unitPrice = grant && grant.version < sale.version ? grant.price : sale.price;
 
-    if (!isWithin(ask.quantity, MAX_MONEY) || !isWithin(unitPrice, MAX_MONEY)) return { reason: 'invalid_state' };
+    if (!isWithin(ask.quantity, MAX_MONEY) || !isWithin(unitPrice, MAX_MONEY))
+      return { reason: 'invalid_state' };
     if (holding?.openPurchaseId) return { reason: 'purchase_in_progress' };
     if (!stock.isVisible(atMs)) return { reason: 'not_found' };
     if (status !== 'open') return { reason: SHUT[status] };
@@ -81,5 +86,7 @@ function isWithin(value: number, max: number): boolean {
 function driftIn(sale: Sale, grant: PurchaseGrant | undefined): string | undefined {
   if (sale.strategy === 'database') return undefined;
   if (!grant) return 'a purchase took the direct path';
-  return grant.taken === sale.taken ? undefined : `taken was ${grant.taken} in Redis and ${sale.taken} in MySQL`;
+  return grant.taken === sale.taken
+    ? undefined
+    : `taken was ${grant.taken} in Redis and ${sale.taken} in MySQL`;
 }

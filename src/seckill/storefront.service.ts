@@ -1,7 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { IsNull, LessThanOrEqual, Or } from 'typeorm';
-import { Batcher, Clock, Database, indexBy, mapPage, newestFirst, type Page, type PageQuery, present, refuse, type Result } from '../platform';
+import {
+  Batcher,
+  Clock,
+  Database,
+  indexBy,
+  mapPage,
+  newestFirst,
+  type Page,
+  type PageQuery,
+  present,
+  refuse,
+  type Result,
+} from '../platform';
 import { Sale } from './sale.entities';
 import { saleView, type SaleView } from './sales.view';
 import { Stock } from './stock';

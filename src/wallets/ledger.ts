@@ -22,7 +22,11 @@ export class Ledger {
     const gains = [...groupBy(transfers, ({ userId }) => userId)]
       .map(([userId, own]) => ({ userId, balance: sum(own, ({ amount }) => amount), entryCount: own.length }))
       .sort((a, b) => (a.userId < b.userId ? -1 : 1));
-    await tx.insert(Wallet, gains, 'balance = balance + VALUES(balance), entryCount = entryCount + VALUES(entryCount)');
+    await tx.insert(
+      Wallet,
+      gains,
+      'balance = balance + VALUES(balance), entryCount = entryCount + VALUES(entryCount)',
+    );
     return this.record(tx, transfers);
   }
 

@@ -1,6 +1,13 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { type Caller, User } from '../access';
-import { type IdempotencyKey, Key, NumberedPageQuery, NumberedPeriodQuery, Route, UserIdParam } from '../platform';
+import {
+  type IdempotencyKey,
+  Key,
+  NumberedPageQuery,
+  NumberedPeriodQuery,
+  Route,
+  UserIdParam,
+} from '../platform';
 import { TransferDto } from './wallets.dto';
 import { WalletsService } from './wallets.service';
 import { EntryView, WalletView } from './wallets.view';
@@ -45,7 +52,12 @@ export class AdminWalletsController {
   }
 
   @Post('withdrawals')
-  @Route({ summary: 'Take money out of a wallet, for the host to pay out', returns: EntryView, keyed: true, refuses: ['insufficient_funds'] })
+  @Route({
+    summary: 'Take money out of a wallet, for the host to pay out',
+    returns: EntryView,
+    keyed: true,
+    refuses: ['insufficient_funds'],
+  })
   withdraw(@Key() key: IdempotencyKey, @UserIdParam() userId: string, @Body() dto: TransferDto) {
     return this.wallets.withdraw(key, userId, dto);
   }

@@ -40,26 +40,43 @@ export class WalletsService {
     return { userId, balance: wallet?.balance ?? 0, currency: this.settings.currency };
   }
 
-  async statement(userId: string, { limit, cursor, from, to }: NumberedPeriodQuery): Promise<Page<EntryView>> {
+  async statement(
+    userId: string,
+    { limit, cursor, from, to }: NumberedPeriodQuery,
+  ): Promise<Page<EntryView>> {
     const rows = await this.database.session((sql) =>
       sql.manager.find(LedgerEntry, {
-        where: given({ account: 'wallet', holder: userId, number: range(undefined, cursor), createdAt: range(from, to) }),
+        where: given({
+          account: 'wallet' as const,
+          holder: userId,
+          number: range(undefined, cursor),
+          createdAt: range(from, to),
+        }),
         order: { number: 'DESC' },
         take: limit + 1,
       }),
     );
-    return mapPage(toPage(rows, limit, ({ number }) => number), entryView);
+    return mapPage(
+      toPage(rows, limit, ({ number }) => number),
+      entryView,
+    );
   }
 
   deposit(key: IdempotencyKey, userId: string, dto: TransferDto): Promise<Result<Answer<EntryView>>> {
     return this.once(key, async (tx, entryId) => {
-      const entry = present((await this.ledger.credit(tx, [{ ...dto, userId, kind: 'deposit', entryId }]))[0]);
-      return present(entry.balanceAfter) > MAX_BALANCE ? invalid('amount', `must keep the balance within ${MAX_BALANCE}`) : entry;
+      const entry = present(
+        (await this.ledger.credit(tx, [{ ...dto, userId, kind: 'deposit', entryId }]))[0],
+      );
+      return present(entry.balanceAfter) > MAX_BALANCE
+        ? invalid('amount', `must keep the balance within ${MAX_BALANCE}`)
+        : entry;
     });
   }
 
   withdraw(key: IdempotencyKey, userId: string, dto: TransferDto): Promise<Result<Answer<EntryView>>> {
-    return this.once(key, (tx, entryId) => this.ledger.debit(tx, { ...dto, userId, kind: 'withdrawal', entryId }));
+    return this.once(key, (tx, entryId) =>
+      this.ledger.debit(tx, { ...dto, userId, kind: 'withdrawal', entryId }),
+    );
   }
 
   private once(key: IdempotencyKey, move: (tx: Tx, entryId: string) => Promise<Result<LedgerEntry>>) {

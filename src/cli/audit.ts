@@ -1,0 +1,30 @@
+import {
+  Clock,
+  connectToServe,
+  Database,
+  dataSourceOptions,
+  Refusal,
+  type Settings,
+  SetupError,
+  validate,
+} from '../platform';
+import { audit, AuditQuery } from '../reconciliation';
+
+/** Prints the audit as JSON, and returns whether it is clean. It needs only MySQL. */
+export async function printAudit(
+  settings: Pick<Settings, 'mysqlUrl'>,
+  narrowing: AuditQuery,
+): Promise<boolean> {
+  const source = await connectToServe(dataSourceOptions({ ...settings, mysqlPoolSize: 2 }));
+  try {
+    const query = validate(AuditQuery, narrowing);
+    const result =
+      query instanceof Refusal ? query : await audit(new Database(source, new Clock(source)), query);
+    if (result instanceof Refusal)
+      throw new SetupError(result.fields.detail ?? 'That is not the id of a sale or packet.');
+    console.log(JSON.stringify(result, null, 2));
+    return result.ok;
+  } finally {
+    await source.destroy();
+  }
+}

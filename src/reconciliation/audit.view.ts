@@ -1,0 +1,14 @@
+export class ViolationView {
+  invariant!: string;
+  /** The id of the row at fault, or `<packet or sale id>:<user id>`. */
+  subject!: string;
+  /** The right value, or the most that is allowed. */
+  expected!: number;
+  actual!: number | null;
+}
+
+export class AuditView {
+  ok!: boolean;
+  /** Up to 100 for each invariant. */
+  violations!: ViolationView[];
+}
