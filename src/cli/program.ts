@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { signToken } from '../access';
 import { applyMigrations, is, loadSettings, type Role, ROLES, toUserId } from '../platform';
 import { printAudit } from './audit';
+import { dev } from './dev';
 import { serve } from './serve';
 import { stopOnSignal } from './signals';
 
@@ -25,6 +26,11 @@ function positiveInteger(text: string): number {
 }
 
 export const program = new Command('qiang').description('Flash sales and red packets.');
+
+program
+  .command('dev')
+  .description('serve on a private MySQL and Redis, with data and generated secrets in .data/')
+  .action(() => dev());
 
 program
   .command('serve')

@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import { signToken } from '../access';
+import { loadSettings } from '../platform';
+import { DevDirectory } from './dev-directory';
+import { welcome } from './dev-welcome';
+import { installPrograms, isPortFree, MysqlServer, RedisServer } from './local';
+import { migrate } from './migrate';
+import { serve } from './serve';
+import { stopOnSignal } from './signals';
+
+const USUAL_PORT = 3000;
+
+export interface DevOptions {
+  /** Where the data and the generated secrets are kept. */
+  directory?: string;
+}
+
+/** Serves on a private MySQL and Redis until Ctrl-C. If it fails on the way, they end with the process. */
+export async function dev({ directory = '.data' }: DevOptions = {}): Promise<void> {
+  const data = DevDirectory.claim(resolve(directory));
+  installPrograms();
+  console.log(`Starting a private MySQL and Redis in ${data.path}`);
+  const [mysql, redis] = await Promise.all([
+    new MysqlServer({ directory: data.join('mysql') }).start(),
+    new RedisServer({ directory: data.join('redis') }).start(),
+  ]);
+
+  const secrets = data.readSecrets();
+  const servers = { MYSQL_URL: mysql.url, REDIS_URL: redis.url, REDIS_MODE: 'standalone' };
+  data.writeSettings({ ...secrets, ...servers });
+  const settings = loadSettings({
+    // Other settings come from the environment, but never the address of a real database.
+    ...process.env,
+    ...servers,
+    JWT_SECRET: process.env.JWT_SECRET || secrets.JWT_SECRET,
+    ADMIN_TOKEN: [secrets.ADMIN_TOKEN, process.env.ADMIN_TOKEN].filter(Boolean).join(','),
+    PORT: process.env.PORT || (await usualOrAnyPort()),
+  });
+
+  await migrate(settings);
+  const serving = await serve(settings, { role: 'all', demo: true });
+  stopOnSignal({
+    async close() {
+      await serving.close();
+      await Promise.all([mysql.stop(), redis.stop()]);
+    },
+  });
+  console.log(welcome(serving.url, secrets.ADMIN_TOKEN, (userId) => signToken(settings, userId)));
+}
+
+async function usualOrAnyPort(): Promise<string> {
+  return String((await isPortFree(USUAL_PORT, process.env.HOST || undefined)) ? USUAL_PORT : 0);
+}
