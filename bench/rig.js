@@ -1,0 +1,56 @@
+const { mkdirSync } = require('node:fs');
+const { availableParallelism, cpus } = require('node:os');
+const { resolve } = require('node:path');
+const { Redis } = require('ioredis');
+const { createPool } = require('mysql2/promise');
+const local = require('../dist/src/cli/local');
+const { Users } = require('./load/users');
+
+/** What all scenarios of a run share: the servers, the secrets and the users' tokens. */
+class Rig {
+  secrets = { JWT_SECRET: local.newSecret(), ADMIN_TOKEN: local.newSecret() };
+
+  constructor(options) {
+    this.options = options;
+  }
+
+  async start() {
+    local.installPrograms('database', 'redis', 'wrk');
+    // Not in the system's temporary directory, which may be in memory, where a flush to disk is free.
+    mkdirSync('.data', { recursive: true, mode: 0o700 });
+    this.directory = new local.TemporaryDirectory(resolve('.data'));
+    const mysql = { directory: this.directory.join('mysql'), bufferPoolMb: 2048, redoLogMb: 1024 };
+    this.mysqlServer = await new local.MysqlServer(mysql).start();
+    this.redisServer = await new local.RedisServer({ directory: this.directory.join('redis') }).start();
+    this.mysql = createPool({ uri: this.mysqlServer.url, timezone: 'Z', decimalNumbers: true });
+    this.redis = new Redis(this.redisServer.url);
+    this.users = new Users(this.directory.join('tokens'), this.secrets.JWT_SECRET);
+    return this;
+  }
+
+  async stop() {
+    this.redis.disconnect();
+    await this.mysql.end();
+    await Promise.all([this.mysqlServer.kill(), this.redisServer.kill()]);
+    await this.directory.remove();
+  }
+
+  /** The conditions of the run, as the servers themselves report them. */
+  async describe() {
+    const [[mysql]] = await this.mysql.query(
+      `SELECT VERSION() AS version, @@innodb_flush_log_at_trx_commit AS flush, @@log_bin AS binlog,
+        @@sync_binlog AS sync`,
+    );
+    const [, redis] = /redis_version:(\S+)/.exec(await this.redis.info('server'));
+    const { connections, seconds, warmUp, topology, scale, set } = this.options;
+    return [
+      `${availableParallelism()} cores of ${cpus()[0].model}, shared by everything`,
+      `Node ${process.versions.node}, Redis ${redis}, MySQL ${mysql.version} ` +
+        `(innodb_flush_log_at_trx_commit=${mysql.flush}, log_bin=${mysql.binlog}, sync_binlog=${mysql.sync})`,
+      `${connections} connections, ${seconds} s after ${warmUp} s of warm-up, topology ${topology}, scale ${scale}`,
+      ...set,
+    ].join('\n');
+  }
+}
+
+module.exports = { Rig };
