@@ -1,3 +1,5 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 
 /** Turns a variable's text into its value, or throws what it must be. The message never holds the text. */
@@ -60,6 +62,17 @@ export function url(...schemes: string[]): TextParser<string> {
     return value;
   };
 }
+
+/** The value is the file's text. */
+export const certificateFile: TextParser<string> = (path) => {
+  try {
+    const pem = readFileSync(path, 'utf8');
+    new X509Certificate(pem);
+    return pem;
+  } catch {
+    throw new Error('must be the path of a readable file of PEM certificates');
+  }
+};
 
 export const addressRange: TextParser<string> = (value) => {
   const [, address = '', bits = '1'] = /^([^/]+)(?:\/(\d+))?$/.exec(value) ?? [];

@@ -1,5 +1,6 @@
 import {
   addressRange,
+  certificateFile,
   integer,
   listOf,
   matching,
@@ -33,6 +34,7 @@ const PARSERS = {
     'qiang',
     matching(/^[\w-]{1,64}$/, '1 to 64 letters, digits, dashes or underscores'),
   ),
+  redisCaFile: optional(certificateFile),
   redisSentinelName: withDefault('mymaster', text),
   redisSentinelPassword: optional(text),
 

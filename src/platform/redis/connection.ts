@@ -18,7 +18,7 @@ const FAIL_FAST: RedisOptions = {
 /** BullMQ and subscribers wait for as long as Redis is away. */
 const PATIENT: RedisOptions = { maxRetriesPerRequest: null };
 
-function parse(text: string) {
+function parse(text: string, ca?: string) {
   const url = new URL(text);
   return {
     address: { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || 6379) },
@@ -26,7 +26,7 @@ function parse(text: string) {
     credentials: {
       username: decodeURIComponent(url.username) || undefined,
       password: decodeURIComponent(url.password) || undefined,
-      tls: url.protocol === 'rediss:' ? {} : undefined,
+      tls: url.protocol === 'rediss:' ? { ca } : undefined,
     },
   };
 }
@@ -34,7 +34,7 @@ function parse(text: string) {
 /** `REDIS_URL` lists the server, some cluster nodes or the sentinels. The first gives the credentials. */
 export function openConnection(settings: Settings, temper: 'fail-fast' | 'patient'): Connection {
   const addresses = settings.redisUrl.map((url) => parse(url).address);
-  const { address, db, credentials } = parse(settings.redisUrl[0] ?? '');
+  const { address, db, credentials } = parse(settings.redisUrl[0] ?? '', settings.redisCaFile ?? undefined);
   const options = {
     ...credentials,
     ...(temper === 'fail-fast' ? FAIL_FAST : PATIENT),
