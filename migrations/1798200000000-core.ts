@@ -79,6 +79,13 @@ const TABLES = {
     name VARCHAR(32) NOT NULL PRIMARY KEY,
     position BIGINT NOT NULL`,
 
+  webhook_deliveries: `
+    position BIGINT NOT NULL PRIMARY KEY,
+    seq BIGINT NOT NULL,
+    failures INT NOT NULL,
+    dueAt ${TIME} NOT NULL,
+    KEY by_due (dueAt)`,
+
   packets: `
     id ${ID} NOT NULL PRIMARY KEY,
     senderId ${USER_ID} NOT NULL,
@@ -247,7 +254,9 @@ export class Core1798200000000 implements MigrationInterface {
         `CREATE TABLE IF NOT EXISTS ${name} (${definition}) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4`,
       );
     }
-    await runner.query(`INSERT IGNORE INTO event_cursors (name, position) VALUES ('sequencer', 0)`);
+    await runner.query(
+      `INSERT IGNORE INTO event_cursors (name, position) VALUES ('sequencer', 0), ('webhooks', 0)`,
+    );
   }
 
   down(): Promise<void> {

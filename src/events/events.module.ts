@@ -1,7 +1,22 @@
+import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { Deliveries } from './deliveries';
+import { Delivery } from './delivery.entity';
 import { EventBatch } from './event.entity';
+import { EventsController } from './events.controller';
+import { Feed } from './feed';
 import { Outbox } from './outbox';
+import { Sequencer } from './sequencer';
+import { WEBHOOK_QUEUE, Webhooks } from './webhooks';
 
-@Module({ imports: [TypeOrmModule.forFeature([EventBatch])], providers: [Outbox], exports: [Outbox] })
+@Module({
+  imports: [
+    TypeOrmModule.forFeature([EventBatch, Delivery]),
+    BullModule.registerQueue({ name: WEBHOOK_QUEUE }),
+  ],
+  controllers: [EventsController],
+  providers: [Outbox, Sequencer, Feed, Deliveries, Webhooks],
+  exports: [Outbox, Deliveries],
+})
 export class EventsModule {}

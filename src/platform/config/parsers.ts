@@ -74,6 +74,13 @@ export const certificateFile: TextParser<string> = (path) => {
   }
 };
 
+/** `fetch` refuses a URL with a user name or password in it. */
+export const webAddress: TextParser<string> = (value) => {
+  const { username, password } = new URL(url('https', 'http')(value));
+  ensure(!username && !password, 'a URL with no user name or password');
+  return value;
+};
+
 export const addressRange: TextParser<string> = (value) => {
   const [, address = '', bits = '1'] = /^([^/]+)(?:\/(\d+))?$/.exec(value) ?? [];
   const version = isIP(address);

@@ -11,6 +11,7 @@ import {
   secret,
   text,
   url,
+  webAddress,
   withDefault,
 } from './parsers';
 
@@ -50,6 +51,15 @@ const PARSERS = {
   packetMaxCount: withDefault('500', integer(1, 1_000_000)),
   packetMaxAmount: withDefault('2000000', integer(1, 1e12)),
   packetStrategy: withDefault('realtime', oneOf('realtime', 'presplit', 'database')),
+
+  webhookUrl: optional(webAddress),
+  webhookSecret: optional(
+    matching(
+      /^whsec_(?=.{32})([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/,
+      'whsec_ and then 24 or more bytes in base64',
+    ),
+  ),
+  webhookEvents: optional(listOf(text)),
 } satisfies Record<string, Parser<unknown>>;
 
 type Name = keyof typeof PARSERS;

@@ -1,0 +1,18 @@
+import { Controller, Get, Query } from '@nestjs/common';
+import { NumberedPeriodQuery, Route } from '../platform';
+import { EventView } from './events.view';
+import { Feed } from './feed';
+
+@Controller('v1/admin/events')
+export class EventsController {
+  constructor(private readonly feed: Feed) {}
+
+  @Get()
+  @Route({
+    summary: 'Every event, oldest first. The cursor is always set, and never skips one',
+    returns: [EventView],
+  })
+  list(@Query() query: NumberedPeriodQuery) {
+    return this.feed.page(query);
+  }
+}

@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import { In, MoreThan } from 'typeorm';
+import {
+  Database,
+  given,
+  type NumberedPeriodQuery,
+  type Page,
+  present,
+  range,
+  type Sql,
+  toCursor,
+} from '../platform';
+import { EventBatch, type EventType } from './event.entity';
+import type { EventView } from './events.view';
+import { Sequencer } from './sequencer';
+
+/** Where an event is: in which row, and at which place in the feed. */
+export interface Place {
+  seq: number;
+  position: number;
+  type: EventType;
+}
+
+const INDEX_DIGITS = 2;
+const ID_LENGTH = 32;
+
+/** Reads events in the sequencer's order, in which none ever appears behind a reader. */
+@Injectable()
+export class Feed {
+  constructor(
+    private readonly database: Database,
+    private readonly sequencer: Sequencer,
+  ) {}
+
+  async page(query: NumberedPeriodQuery): Promise<Page<EventView>> {
+    // What was committed before the request then shows in its answer, even with no worker running.
+    await this.sequencer.step();
+    return this.database.session(async (sql) => {
+      const places = await this.placesAfter(sql, query);
+      return {
+        items: await this.eventsAt(sql, places),
+        nextCursor: toCursor(places.at(-1)?.position ?? query.cursor ?? 0),
+      };
+    });
+  }
+
+  async placesAfter(sql: Sql, { cursor = 0, limit, from, to }: NumberedPeriodQuery): Promise<Place[]> {
+    const rows = await sql.manager.find(EventBatch, {
+      select: { seq: true, type: true, count: true, position: true },
+      where: given({ position: MoreThan(cursor), createdAt: range(from, to) }),
+      order: { position: 'ASC' },
+      take: limit,
+    });
+    const places: Place[] = [];
+    for (const { seq, type, count, position: last } of rows) {
+      let position = Math.max(present(last) - count, cursor);
+      while (position < present(last) && places.length < limit)
+        places.push({ seq: present(seq), position: ++position, type });
+    }
+    return places;
+  }
+
+  async eventsAt(sql: Sql, places: Pick<Place, 'seq' | 'position'>[]): Promise<EventView[]> {
+    if (places.length === 0) return [];
+    const rows = await sql.manager.findBy(EventBatch, { seq: In(places.map(({ seq }) => seq)) });
+    const batches = new Map(
+      rows.map((row) => [row.seq, { ...row, data: JSON.parse(row.payload) as EventView['data'][] }]),
+    );
+    return places.map(({ seq, position }) => {
+      const { id, type, createdAt, count, data, position: last } = present(batches.get(seq));
+      const index = position - (present(last) - count) - 1;
+      return {
+        id: id.slice(0, ID_LENGTH - INDEX_DIGITS) + index.toString(36).padStart(INDEX_DIGITS, '0'),
+        type,
+        timestamp: createdAt,
+        data: present(data[index]),
+      };
+    });
+  }
+}
