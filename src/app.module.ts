@@ -1,6 +1,7 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { AccessModule } from './access';
 import { EventsModule } from './events';
+import { MetricsModule } from './metrics';
 import { OrdersModule } from './orders';
 import { PacketsModule } from './packets';
 import { PaymentsModule } from './payments';
@@ -32,6 +33,7 @@ export class AppModule {
         RefundsModule,
         PaymentsModule,
         ReconciliationModule,
+        MetricsModule,
       ],
     };
   }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, indexBy, newId, present, type Sql, type Tx } from '../platform';
 import { GateRecord, Repair } from './gate.entities';
 import type { Subject } from './gate-kind';
+import { driftFindings, rebuildSeconds } from './gate-metrics';
 
 export interface Finding extends Subject {
   finding: string;
@@ -16,6 +17,7 @@ export class Drift {
   constructor(private readonly database: Database) {}
 
   record(tx: Tx, findings: Finding[]): Promise<void> {
+    for (const { kind } of findings) driftFindings.inc({ kind });
     const rows = findings
       .map(({ subjectId, kind, finding }) => newRecord({ kind, subjectId }, finding.slice(0, 255)))
       .sort((a, b) => (a.id < b.id ? -1 : 1));
@@ -24,6 +26,13 @@ export class Drift {
 
   async recordsOf(sql: Sql, subjectIds: string[]): Promise<Map<string, GateRecord>> {
     return indexBy(await sql.byIds(GateRecord, subjectIds), ({ id }) => id);
+  }
+
+  async count(): Promise<number> {
+    const [row] = await this.database.session((sql) =>
+      sql.rows<{ count: number }>(`SELECT COUNT(*) AS count FROM gates WHERE drift > ''`),
+    );
+    return present(row).count;
   }
 
   /** The gates that are wrong and were not rebuilt lately. */
@@ -70,6 +79,7 @@ export class Drift {
         createdAt: tx.now,
       };
       await tx.insert(Repair, [repair]);
+      rebuildSeconds.observe({ kind: repair.kind }, repair.durationMs / 1_000);
       return repair;
     });
   }

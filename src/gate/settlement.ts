@@ -2,6 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { type Code, Database, groupBy, Outage, present, type Tx } from '../platform';
 import { Drift, type Finding } from './drift';
 import type { Entry, Outcome } from './entry';
+import { batchSizes } from './gate-metrics';
 import { Rejections } from './rejections';
 
 /** Redis's clock may run this far ahead of MySQL's before an entry is judged by MySQL's. */
@@ -52,9 +53,12 @@ export class Settlement {
 
   /** A batch that fails on its data is halved until the bad entry is alone, and that one is rejected. */
   private async settleAround(entries: Entry[]): Promise<[string, Outcome][]> {
-    const open = present(this.books.get(present(entries[0]).kind));
+    const { kind } = present(entries[0]);
+    const open = present(this.books.get(kind));
     try {
-      return await this.commit(entries, open);
+      const outcomes = await this.commit(entries, open);
+      batchSizes.observe({ kind }, entries.length);
+      return outcomes;
     } catch (error) {
       if (error instanceof Outage) throw error;
       this.logger.error(error);

@@ -14,6 +14,6 @@ import { RefundsService } from './refunds.service';
   imports: [TypeOrmModule.forFeature([Refund]), OrdersModule, PacketsModule, WalletsModule, EventsModule],
   controllers: [RefundsController, AdminRefundsController],
   providers: [RefundsService, RefundIssuer, PacketExpiry],
-  exports: [RefundIssuer],
+  exports: [RefundIssuer, RefundsService],
 })
 export class RefundsModule {}

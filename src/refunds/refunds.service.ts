@@ -53,6 +53,16 @@ export class RefundsService {
     });
   }
 
+  /** What the host must still pay back through its providers. */
+  async owed(): Promise<{ count: number; amount: number }> {
+    const [row] = await this.database.session((sql) =>
+      sql.rows<{ count: number; amount: number }>(
+        `SELECT COUNT(*) AS count, COALESCE(SUM(amount), 0) AS amount FROM refunds WHERE status IN ('pending', 'failed')`,
+      ),
+    );
+    return present(row);
+  }
+
   complete(id: string, { reference }: CompleteRefundDto): Promise<Result<RefundView>> {
     return this.report(id, 'completed', (now) => ({ reference, completedAt: now }));
   }

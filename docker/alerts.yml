@@ -1,0 +1,67 @@
+# Prometheus alert rules. docs/on-call.md says what to do about each fault.
+groups:
+  - name: qiang
+    rules:
+      - alert: QiangMysqlDown
+        expr: min(qiang_mysql_up) == 0
+        for: 15s
+        labels: { severity: page }
+        annotations: { summary: 'MySQL is away: wins are answered 202 until the journal is full.' }
+
+      - alert: QiangRedisDown
+        expr: min(qiang_redis_up) == 0
+        for: 30s
+        labels: { severity: page }
+        annotations: { summary: 'Redis is away: claims and purchases take the direct path.' }
+
+      - alert: QiangSettlementStuck
+        expr: max(qiang_journal_age_seconds) > 15
+        for: 15s
+        labels: { severity: page }
+        annotations: { summary: 'Admitted entries are not being committed. Is a worker running?' }
+
+      - alert: QiangJournalFilling
+        expr: max(qiang_journal_depth) > 10000
+        for: 15s
+        labels: { severity: warn }
+        annotations: { summary: 'Settlement is slower than admission.' }
+
+      - alert: QiangWinsSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(qiang_win_seconds_bucket[1m]))) > 1
+        for: 1m
+        labels: { severity: warn }
+        annotations: { summary: 'One win in a hundred takes over a second.' }
+
+      - alert: QiangSheddingLoad
+        expr: sum(rate(qiang_answers_total{outcome="try_again"}[1m])) / sum(rate(qiang_answers_total[1m])) > 0.05
+        for: 1m
+        labels: { severity: warn }
+        annotations: { summary: 'Over 5% of claims and purchases are answered 503.' }
+
+      - alert: QiangInternalErrors
+        expr: sum(increase(qiang_server_errors_total{status="500"}[5m])) > 0
+        labels: { severity: warn }
+        annotations: { summary: 'Requests failed with 500. The log has the stack.' }
+
+      - alert: QiangDriftNotRepaired
+        expr: min_over_time(max(qiang_gates_drifted)[2m:15s]) > 0
+        labels: { severity: page }
+        annotations: { summary: 'Some gate has differed from MySQL for two minutes.' }
+
+      - alert: QiangDriftRecurring
+        expr: sum(increase(qiang_drift_total[1m])) > 0 and sum(increase(qiang_rebuild_seconds_count[1m])) > 0
+        for: 10m
+        labels: { severity: warn }
+        annotations: { summary: 'Gates keep drifting and being rebuilt. Is Redis losing data?' }
+
+      - alert: QiangRefundsOwed
+        expr: max(qiang_refunds_owed) > 0
+        for: 6h
+        labels: { severity: warn }
+        annotations: { summary: 'Refunds have been waiting for the host for six hours.' }
+
+      - alert: QiangWebhooksBacklog
+        expr: max(qiang_webhook_backlog) > 1000 and max(deriv(qiang_webhook_backlog[10m])) >= 0
+        for: 10m
+        labels: { severity: warn }
+        annotations: { summary: 'The webhook backlog is large and not shrinking.' }

@@ -1,0 +1,65 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Gauge, Registry } from 'prom-client';
+import { Deliveries } from '../events';
+import { Drift, Journal, PARTITIONS } from '../gate';
+import { Clock, ignoreOutage, SETTINGS, type Settings } from '../platform';
+import { RefundsService } from '../refunds';
+import { backlogOf } from './backlog';
+
+const HELP = {
+  mysql_up: 'Whether MySQL answered this scrape.',
+  redis_up: 'Whether Redis answered this scrape.',
+  journal_depth: 'Entries that are admitted and not yet committed.',
+  journal_age_seconds: 'How long the oldest of them has waited.',
+  gates_drifted: 'Gates that are known to differ from MySQL and are not yet rebuilt.',
+  refunds_owed: 'Refunds that the host must still pay back through a provider.',
+  refunds_owed_amount: 'Their total, in minor units.',
+  webhook_backlog: 'Events that are not yet delivered or passed over.',
+};
+
+type Readings = Partial<Record<keyof typeof HELP, number>>;
+
+/** What is true of the whole deployment, read at each scrape. Every process reports the same: take `max`, not `sum`. */
+@Injectable()
+export class SharedGauges {
+  constructor(
+    private readonly clock: Clock,
+    private readonly journal: Journal,
+    private readonly drift: Drift,
+    private readonly refunds: RefundsService,
+    private readonly deliveries: Deliveries,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  /** The gauges of a server that is away are left out, rather than shown stale. */
+  async text(): Promise<string> {
+    const [redis, mysql] = await Promise.all([
+      this.fromRedis().catch(ignoreOutage),
+      this.fromMysql().catch(ignoreOutage),
+    ]);
+    const registry = new Registry();
+    for (const [name, value] of Object.entries({ redis_up: 0, mysql_up: 0, ...redis, ...mysql })) {
+      new Gauge({ name: `qiang_${name}`, help: HELP[name as keyof Readings], registers: [registry] }).set(
+        value,
+      );
+    }
+    return registry.metrics();
+  }
+
+  private async fromRedis(): Promise<Readings> {
+    const { depth, oldestAt } = await backlogOf(this.journal, PARTITIONS);
+    const ageMs = oldestAt ? Math.max(this.clock.now().getTime() - oldestAt.getTime(), 0) : 0;
+    return { redis_up: 1, journal_depth: depth, journal_age_seconds: ageMs / 1_000 };
+  }
+
+  private async fromMysql(): Promise<Readings> {
+    const owed = await this.refunds.owed();
+    return {
+      mysql_up: 1,
+      gates_drifted: await this.drift.count(),
+      refunds_owed: owed.count,
+      refunds_owed_amount: owed.amount,
+      webhook_backlog: this.settings.webhookUrl ? await this.deliveries.backlog() : 0,
+    };
+  }
+}
