@@ -1,7 +1,7 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { refuse } from '../platform';
+import { refuse, SETTINGS, type Settings } from '../platform';
 import { AdminTokens } from './admin-tokens';
 import { UserTokens } from './user-tokens';
 
@@ -15,6 +15,7 @@ export class Authentication implements OnModuleInit {
     private readonly host: HttpAdapterHost,
     private readonly users: UserTokens,
     private readonly operators: AdminTokens,
+    @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
   onModuleInit(): void {
@@ -32,6 +33,8 @@ export class Authentication implements OnModuleInit {
     if (path.startsWith('/v1/admin/') || path === '/metrics') return this.operators.verify(bearerOf(request));
     if (!route?.startsWith('/v1/') || config.public) return true;
     request.caller = this.users.verify(bearerOf(request));
+    if (request.caller && this.settings.rateLimitIp)
+      request.caller = { ...request.caller, address: request.ip };
     return request.caller !== undefined;
   }
 }

@@ -1,3 +1,6 @@
 export { AccessModule } from './access.module';
 export { type Caller, Public, User } from './caller';
+export { Rushed } from './overload';
+export { Screening } from './screening';
+export { UserLane } from './user-lane';
 export { signToken } from './user-tokens';

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { AccessModule } from '../access';
 import { EventsModule } from '../events';
 import { GateModule } from '../gate';
 import { SeckillModule } from '../seckill';
@@ -13,7 +14,13 @@ import { PurchasesController } from './purchases.controller';
 import { PurchasesService } from './purchases.service';
 
 @Module({
-  imports: [TypeOrmModule.forFeature([Order, Payment]), SeckillModule, GateModule, EventsModule],
+  imports: [
+    TypeOrmModule.forFeature([Order, Payment]),
+    AccessModule,
+    SeckillModule,
+    GateModule,
+    EventsModule,
+  ],
   controllers: [PurchasesController, OrdersController, AdminOrdersController],
   providers: [PurchasesService, PurchaseLookupsService, OrdersService, OrderLifecycle, OrderExpiry],
   exports: [OrdersService, OrderLifecycle],

@@ -1,5 +1,5 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { type Caller, User } from '../access';
+import { type Caller, Rushed, User } from '../access';
 import { Waits } from '../gate';
 import { IdParam, PageQuery, Route } from '../platform';
 import { PurchaseDto } from './orders.dto';
@@ -15,6 +15,7 @@ export class PurchasesController {
   ) {}
 
   @Post()
+  @Rushed()
   @Route({
     summary: 'Buy from a sale',
     returns: PurchaseView,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '../access';
+import { type Caller, Screening, UserLane } from '../access';
 import { Outbox } from '../events';
 import { Admissions, Settlement } from '../gate';
 import { Answer, Database, Refusal, refuse, type Result, toJsonText } from '../platform';
@@ -15,6 +15,8 @@ type Purchased = Result<Answer<PurchaseView>>;
 export class PurchasesService {
   constructor(
     private readonly database: Database,
+    private readonly screening: Screening,
+    private readonly lane: UserLane,
     private readonly admissions: Admissions,
     private readonly gate: SaleGate,
     settlement: Settlement,
@@ -25,13 +27,16 @@ export class PurchasesService {
     );
   }
 
-  async purchase({ userId }: Caller, saleId: string, dto: PurchaseDto, wait: boolean): Promise<Purchased> {
+  async purchase(caller: Caller, saleId: string, dto: PurchaseDto, wait: boolean): Promise<Purchased> {
+    const { userId } = caller;
     const ask: PurchaseAsk = {
       quantity: dto.quantity ?? 1,
       expectedPrice: dto.expectedPrice ?? undefined,
       metadata: toJsonText(dto.metadata) ?? undefined,
     };
     if (this.gate.isSurelySoldOut(saleId, userId, ask)) return refuse('sold_out');
+    const limited = await this.screening.limit(caller, saleId);
+    if (limited) return limited;
 
     const answer = await this.enter(saleId, userId, ask, wait);
     if (answer) return answer;
@@ -69,7 +74,7 @@ export class PurchasesService {
     if ('reason' in admission && admission.reason !== 'purchase_in_progress') return refuse(admission.reason);
 
     // An order moves on after the gate has marked it, so only MySQL knows whether it is still open.
-    const open = await this.openPurchase(saleId, userId);
+    const open = await this.lane.run(() => this.openPurchase(saleId, userId));
     return open && (otherThan(open, ask) ?? new Answer(200, open));
   }
 

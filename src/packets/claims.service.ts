@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '../access';
+import { type Caller, Screening } from '../access';
 import { Outbox } from '../events';
 import { Admissions, GateStore, Rejections, Settlement, SoldOutMemory } from '../gate';
 import { Answer, Database, Outage, refuse, type Result } from '../platform';
@@ -15,6 +15,7 @@ import { type ClaimView, settledClaimView, unsettledClaimView } from './packets.
 export class ClaimsService {
   constructor(
     private readonly database: Database,
+    private readonly screening: Screening,
     private readonly admissions: Admissions,
     private readonly soldOut: SoldOutMemory,
     private readonly store: GateStore,
@@ -29,11 +30,12 @@ export class ClaimsService {
   }
 
   async claim(
-    { userId, groups }: Caller,
+    caller: Caller,
     packetId: string,
     dto: ClaimDto,
     wait: boolean,
   ): Promise<Result<Answer<ClaimView>>> {
+    const { userId, groups } = caller;
     const subject = packetSubject(packetId);
     if (this.soldOut.recall(subject, userId)) return refuse('sold_out');
 
@@ -41,6 +43,9 @@ export class ClaimsService {
       groups: groups.length > 0 ? groups : undefined,
       passphrase: dto.passphrase ? passphraseDigest(packetId, dto.passphrase) : undefined,
     };
+    const limited = await this.screening.limit(caller, packetId, ask.passphrase);
+    if (limited) return limited;
+
     const admission = await this.admissions.enter<ClaimAsk, ClaimWin>(subject, userId, ask, wait);
     if ('reason' in admission) return refuse(admission.reason);
     if ('win' in admission)

@@ -1,5 +1,5 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { type Caller, User } from '../access';
+import { type Caller, Rushed, User } from '../access';
 import { Waits } from '../gate';
 import { type IdempotencyKey, IdParam, Key, NumberedPageQuery, PageQuery, Route } from '../platform';
 import { ClaimListsService } from './claim-lists.service';
@@ -40,6 +40,7 @@ export class PacketsController {
   }
 
   @Post('packets/:id/claims')
+  @Rushed()
   @Route({
     summary: 'Claim a share',
     returns: ClaimView,

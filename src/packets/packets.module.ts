@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { AccessModule } from '../access';
 import { EventsModule } from '../events';
 import { GateModule } from '../gate';
 import { WalletsModule } from '../wallets';
@@ -13,7 +14,7 @@ import { PacketsController } from './packets.controller';
 import { PacketsService } from './packets.service';
 
 @Module({
-  imports: [TypeOrmModule.forFeature([Packet, Claim]), GateModule, WalletsModule, EventsModule],
+  imports: [TypeOrmModule.forFeature([Packet, Claim]), AccessModule, GateModule, WalletsModule, EventsModule],
   controllers: [PacketsController, AdminPacketsController],
   providers: [PacketsService, ClaimsService, ClaimListsService, PacketGate, PacketClosing],
   exports: [PacketsService, PacketClosing],

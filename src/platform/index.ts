@@ -1,5 +1,6 @@
 export * from './batcher';
 export * from './collections';
+export type { Rate } from './config/parsers';
 export * from './config/role';
 export * from './config/settings';
 export * from './database/clock';

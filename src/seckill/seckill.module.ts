@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { AccessModule } from '../access';
 import { GateModule } from '../gate';
 import { AdminSalesController } from './admin-sales.controller';
 import { Inventory } from './inventory';
@@ -13,7 +14,7 @@ import { StorefrontService } from './storefront.service';
 const exported = [Inventory, SaleControlService, SaleGate, SalesService, StorefrontService];
 
 @Module({
-  imports: [TypeOrmModule.forFeature([Sale, Release, Removal, Holding, StockMove]), GateModule],
+  imports: [TypeOrmModule.forFeature([Sale, Release, Removal, Holding, StockMove]), AccessModule, GateModule],
   controllers: [StorefrontController, AdminSalesController],
   providers: exported,
   exports: exported,

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { IsNull, LessThanOrEqual, Or } from 'typeorm';
+import { UserLane } from '../access';
 import {
   Batcher,
   Clock,
@@ -39,12 +40,13 @@ export class StorefrontService {
     max: 50,
     ttl: FRESH_MS,
     ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context }) => this.readPage(context),
+    fetchMethod: (_key, _stale, { context }) => this.lane.run(() => this.readPage(context)),
   });
 
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
+    private readonly lane: UserLane,
   ) {}
 
   async find(id: string): Promise<Result<SaleView>> {

@@ -87,3 +87,20 @@ export const addressRange: TextParser<string> = (value) => {
   ensure(version > 0 && +bits >= 1 && +bits <= (version === 4 ? 32 : 128), 'IP addresses or CIDR ranges');
   return value;
 };
+
+export interface Rate {
+  count: number;
+  windowMs: number;
+}
+
+export function rateUpTo(maxCount: number): TextParser<Rate | null> {
+  return (value) => {
+    if (value === 'off') return null;
+    const [, count = 0, seconds = 0] = (/^(\d+)\/(\d+)$/.exec(value) ?? []).map(Number);
+    ensure(
+      count >= 1 && count <= maxCount && seconds >= 1 && seconds <= 86_400,
+      `off, or count/seconds such as 20/1, with a count from 1 to ${maxCount} and 1 to 86400 seconds`,
+    );
+    return { count, windowMs: seconds * 1_000 };
+  };
+}

@@ -7,6 +7,7 @@ import {
   oneOf,
   optional,
   type Parser,
+  rateUpTo,
   required,
   secret,
   text,
@@ -43,6 +44,15 @@ const PARSERS = {
   jwtIssuer: optional(text),
   jwtAudience: optional(text),
   adminToken: required(listOf(secret)),
+
+  rateLimitUser: withDefault('20/1', rateUpTo(100_000)),
+  rateLimitIp: withDefault('off', rateUpTo(100_000)),
+  rateLimitPassphrase: withDefault('5/60', rateUpTo(100)),
+
+  overloadRequests: withDefault('10000', integer(1, 1_000_000)),
+  overloadDelayMs: withDefault('1000', integer(10, 600_000)),
+  requestTimeoutSeconds: withDefault('30', integer(1, 3_600)),
+  keepAliveSeconds: withDefault('75', integer(1, 3_600)),
 
   journalLimit: withDefault('20000', integer(1, 1_000_000)),
   directLimit: withDefault('2000', integer(1, 100_000)),

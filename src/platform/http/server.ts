@@ -12,11 +12,20 @@ import { DtoPipe } from './validation';
 const MAX_BODY_BYTES = 1024 * 1024;
 /** A user id of 128 four-byte characters, percent-encoded. */
 const MAX_PARAM_LENGTH = 128 * 12;
+const HEADERS_TIMEOUT_MS = 10_000;
+const TIMEOUT_CHECK_MS = 1_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function createAdapter(settings: Settings): FastifyAdapter {
+  const requestTimeout = settings.requestTimeoutSeconds * 1_000;
   return new FastifyAdapter({
+    requestTimeout,
+    keepAliveTimeout: settings.keepAliveSeconds * 1_000,
+    http: {
+      headersTimeout: Math.min(HEADERS_TIMEOUT_MS, requestTimeout),
+      connectionsCheckingInterval: TIMEOUT_CHECK_MS,
+    },
     bodyLimit: MAX_BODY_BYTES,
     trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
     routerOptions: { maxParamLength: MAX_PARAM_LENGTH },

@@ -9,8 +9,8 @@ const MAX_KEY_LENGTH = 255;
 
 declare module 'fastify' {
   interface FastifyRequest {
-    /** Who asks, once a user's token is verified. */
-    caller?: { userId: string; groups: string[] };
+    /** Who asks, once a user's token is verified. `address` is read only if a limit needs it. */
+    caller?: { userId: string; groups: string[]; address?: string };
   }
 }
 

@@ -1,0 +1,94 @@
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { RouteConfig } from '@nestjs/platform-fastify';
+import type { FastifyInstance, RouteHandlerMethod, RouteOptions } from 'fastify';
+import { refuse, SETTINGS, type Settings } from '../platform';
+import { AcceptFirst } from './accept-first';
+import { UserLane } from './user-lane';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    rushed?: boolean;
+  }
+}
+
+const SAMPLE_MS = 100;
+const OVERLOADED = refuse('try_again', 'The server is overloaded.');
+
+/** Marks a route that is answered without a MySQL connection of its own, so it need not queue for one. */
+export const Rushed = () => RouteConfig({ rushed: true });
+
+/** Turns users away with 503 before any work is spent on them. Operators, health and metrics always pass. */
+@Injectable()
+export class Overload implements OnModuleInit, OnModuleDestroy {
+  private readonly fastify: FastifyInstance;
+  private inFlight = 0;
+  private lagging = false;
+  private sampler?: NodeJS.Timeout;
+
+  constructor(
+    host: HttpAdapterHost,
+    private readonly lane: UserLane,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {
+    this.fastify = host.httpAdapter.getInstance<FastifyInstance>();
+    // Nest adds the routes before it calls `onModuleInit`.
+    this.fastify.addHook('onRoute', (route) => this.guard(route));
+  }
+
+  onModuleInit(): void {
+    const accepting = new AcceptFirst(this.fastify.server);
+    this.fastify.addHook('onRequest', (request, reply, done) => {
+      if (this.isOverloaded && isForUsers(request.routeOptions.url)) void reply.send(OVERLOADED);
+      else accepting.pass(done);
+    });
+    this.watchEventLoop();
+  }
+
+  onModuleDestroy(): void {
+    clearInterval(this.sampler);
+  }
+
+  private get isOverloaded(): boolean {
+    return this.lagging || this.inFlight >= this.settings.overloadRequests;
+  }
+
+  private guard(route: RouteOptions): void {
+    if (!isForUsers(route.url)) return;
+    const { rushed, public: cached } = route.config ?? {};
+    route.handler = this.counted(rushed || cached ? route.handler : this.queued(route.handler));
+  }
+
+  /** A request counts while its handler runs: a slow sender holds no place, and hanging up frees none. */
+  private counted(handler: RouteHandlerMethod): RouteHandlerMethod {
+    const leave = () => void this.inFlight--;
+    return (request, reply) => {
+      if (this.inFlight >= this.settings.overloadRequests) return OVERLOADED;
+      const handled = Promise.resolve(handler.call(this.fastify, request, reply));
+      this.inFlight++;
+      handled.then(leave, leave);
+      return handled;
+    };
+  }
+
+  private queued(handler: RouteHandlerMethod): RouteHandlerMethod {
+    return (request, reply) => this.lane.run(() => handler.call(this.fastify, request, reply));
+  }
+
+  /** One late sample is a pause, such as a garbage collection. Two in a row are too much work. */
+  private watchEventLoop(): void {
+    let sampledAtMs = performance.now();
+    let wasLate = false;
+    this.sampler = setInterval(() => {
+      const nowMs = performance.now();
+      const late = nowMs - sampledAtMs - SAMPLE_MS > this.settings.overloadDelayMs;
+      this.lagging = late && wasLate;
+      wasLate = late;
+      sampledAtMs = nowMs;
+    }, SAMPLE_MS).unref();
+  }
+}
+
+function isForUsers(route: string | undefined): boolean {
+  return route !== undefined && route.startsWith('/v1/') && !route.startsWith('/v1/admin/');
+}
