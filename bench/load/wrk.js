@@ -6,8 +6,8 @@ const { findProgram } = require('../../dist/src/cli/local');
 
 /** Tokens are signed for this rate. Past it users repeat, and a scenario that needs wins reports errors. */
 const MAX_REQUESTS_PER_SECOND = 50_000;
-/** A run that waits for a number of answers ends after this long without them. */
-const MAX_SECONDS = 1_800;
+/** A run that waits for a number of answers ends without them if they come more slowly than this. */
+const MIN_REQUESTS_PER_SECOND = 200;
 
 /**
  * Posts to `path` as new users, as fast as the answers come: for `seconds`, or until there have been
@@ -15,9 +15,10 @@ const MAX_SECONDS = 1_800;
  */
 async function wrk(stage, { path = '/', seconds, answers, wins, script = 'wrk-post.lua', env }) {
   const { users, options } = stage;
+  const limitSeconds = seconds ?? 30 + Math.ceil((answers ?? wins) / MIN_REQUESTS_PER_SECOND);
   const args = [
     ...['--threads', 1, '--connections', options.connections, '--timeout', '30s'],
-    ...['--duration', `${seconds ?? MAX_SECONDS}s`, '--script', join(__dirname, script), stage.url + path],
+    ...['--duration', `${limitSeconds}s`, '--script', join(__dirname, script), stage.url + path],
   ];
   const child = spawn(findProgram('wrk'), args, {
     stdio: ['ignore', 'pipe', 'inherit'],

@@ -11,7 +11,6 @@ const LISTS = [
   '/refunds',
   '/refunds?status=pending',
   '/wallets/sender-0/entries',
-  '/events',
 ];
 const PAGE_SIZE = 10;
 const PAGES_PER_LIST = 200;
