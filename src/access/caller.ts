@@ -1,5 +1,6 @@
-import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import { applyDecorators, createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
+import { ApiExtension } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 
 declare module 'fastify' {
@@ -16,4 +17,4 @@ export const User = createParamDecorator(
 );
 
 /** Opens a route under `/v1` to callers with no token. */
-export const Public = () => RouteConfig({ public: true });
+export const Public = () => applyDecorators(RouteConfig({ public: true }), ApiExtension('x-public', true));

@@ -2,6 +2,7 @@ import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { AppModule, type AppOptions } from '../app.module';
+import { serveDocs } from '../openapi';
 import { configureHttp, createAdapter, JsonLogger, type Settings, SetupError } from '../platform';
 
 /** Room for the burst of connections at the opening second. The kernel may cap it. */
@@ -27,6 +28,7 @@ export async function serve(settings: Settings, options: AppOptions): Promise<Se
   );
   app.useLogger(new JsonLogger(settings.logLevel));
   await configureHttp(app, settings, options.role);
+  if (options.role !== 'worker') serveDocs(app);
   await app.init();
   await app
     .listen({ host: settings.host, port: settings.port, backlog: LISTEN_BACKLOG })

@@ -1,4 +1,5 @@
 import { Controller, Get, Query, Res } from '@nestjs/common';
+import { ApiOkResponse } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { register } from 'prom-client';
 import { Journal, partitionOf, PARTITIONS } from '../gate';
@@ -19,7 +20,10 @@ export class MetricsController {
   ) {}
 
   @Get('metrics')
-  @Route({ summary: "Metrics in Prometheus's text format" })
+  @Route({ summary: "Metrics in Prometheus's text format", statuses: [] })
+  @ApiOkResponse({
+    content: { 'text/plain': { schema: { type: 'string' }, example: 'qiang_journal_depth 0' } },
+  })
   async metrics(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
     const parts = await Promise.all([this.gauges.text(), processMetrics()]);
     reply.type(register.contentType);

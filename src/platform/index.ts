@@ -14,7 +14,6 @@ export * from './deadline';
 export * from './http/answer';
 export { BadInput } from './http/faults.filter';
 export * from './http/fields';
-export * from './http/openapi';
 export * from './http/page.dto';
 export * from './http/params';
 export * from './http/route';

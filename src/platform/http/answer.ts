@@ -10,13 +10,19 @@ export class Answer<T> {
   ) {}
 }
 
+/** The refusal as an RFC 9457 document. */
+export function problemOf({ code, fields }: Refusal): { status: number; [member: string]: unknown } {
+  const [status, title] = PROBLEMS[code];
+  return { type: `urn:qiang:problem:${code}`, title, status, code, ...fields };
+}
+
 /** Sets the status and headers that a route's result calls for, and returns the body to send. */
 export function render(reply: FastifyReply, result: unknown): unknown {
   if (result instanceof Refusal) {
-    const [status, title] = PROBLEMS[result.code];
-    setStatus(reply, status, result.fields.retryAfterSeconds);
+    const problem = problemOf(result);
+    setStatus(reply, problem.status, result.fields.retryAfterSeconds);
     reply.type('application/problem+json');
-    return { type: `urn:qiang:problem:${result.code}`, title, status, code: result.code, ...result.fields };
+    return problem;
   }
   if (result instanceof Answer) {
     setStatus(reply, result.status);

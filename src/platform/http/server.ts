@@ -6,7 +6,6 @@ import type { Settings } from '../config/settings';
 import { invalid, refuse } from '../refusal';
 import { render } from './answer';
 import { BadInput, FaultsFilter } from './faults.filter';
-import { serveDocs } from './openapi';
 import { DtoPipe } from './validation';
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -50,7 +49,6 @@ export async function configureHttp(
   fastify.addHook('preSerialization', (_request, reply, result, done) => done(null, render(reply, result)));
 
   if (role === 'worker') return serveOnlyOperations(fastify);
-  serveDocs(app);
   if (settings.corsOrigins.length > 0) {
     await app.register(cors, {
       origin: settings.corsOrigins,

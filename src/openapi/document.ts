@@ -1,0 +1,41 @@
+import type { INestApplication } from '@nestjs/common';
+import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import { PROBLEM_EXAMPLES } from './examples';
+import { completeOperation, type Operation } from './operation';
+import { PROBLEM_SCHEMA, type Schemas, tidy } from './schemas';
+
+const DESCRIPTION = `Flash sales and red packets for a host application.
+
+Money is an integer of minor units. Times are RFC 3339, and need an offset on input. An absent value is \`null\`.
+Errors are \`application/problem+json\` with a stable \`code\`. Clients must tolerate new fields, codes, enum values and event types.`;
+
+export function describeApi(app: INestApplication): OpenAPIObject {
+  const outline = new DocumentBuilder()
+    .setTitle('Qiang')
+    .setVersion('1')
+    .setDescription(DESCRIPTION)
+    .setLicense('MIT', 'https://opensource.org/license/mit')
+    .addBearerAuth({ type: 'http', description: 'A JWT from the host, with `sub` and `exp`.' }, 'user')
+    .addBearerAuth({ type: 'http', bearerFormat: 'opaque', description: 'An admin token.' }, 'operator')
+    .build();
+  const document = SwaggerModule.createDocument(app, outline, {
+    operationIdFactory: (controller, method) => `${controller.replace(/Controller$/, '')}_${method}`,
+  });
+
+  const schemas = { ...document.components?.schemas, Problem: PROBLEM_SCHEMA } as Schemas;
+  tidy(schemas);
+  for (const [path, operations] of Object.entries(document.paths)) {
+    for (const operation of Object.values(operations) as Operation[])
+      completeOperation(path, operation, schemas);
+  }
+  return { ...document, components: { ...document.components, schemas, examples: PROBLEM_EXAMPLES } };
+}
+
+export function serveDocs(app: INestApplication): void {
+  SwaggerModule.setup('docs', app, () => describeApi(app), {
+    jsonDocumentUrl: 'openapi.json',
+    customSiteTitle: 'Qiang API',
+    // Swagger UI would otherwise send the document's address to a public validator.
+    swaggerOptions: { validatorUrl: null },
+  });
+}

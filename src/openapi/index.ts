@@ -1,0 +1,1 @@
+export { describeApi, serveDocs } from './document';
