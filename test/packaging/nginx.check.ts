@@ -1,0 +1,83 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import {
+  findProgram,
+  freePort,
+  installPrograms,
+  ManagedProcess,
+  TemporaryDirectory,
+} from '../../dist/src/cli/local';
+import { eventually, rush, tally, useQiang } from '../support';
+
+/** The shipped configuration, with only its addresses and its scratch directory changed. */
+class Nginx extends ManagedProcess {
+  directory = new TemporaryDirectory();
+
+  async start(upstreams) {
+    installPrograms('nginx');
+    const port = await freePort();
+    const config = readFileSync('docker/nginx.conf', 'utf8')
+      .replace(/server api:3000(.*)/, (_, rest) =>
+        upstreams.map(({ url }) => `server ${new URL(url).host}${rest}`).join('\n'),
+      )
+      .replace('listen 8080', `listen 127.0.0.1:${port}`)
+      .replace('stderr error', 'stderr notice')
+      .replaceAll('/tmp/', `${this.directory.path}/`);
+    writeFileSync(this.directory.join('nginx.conf'), config);
+    const args = ['-e', 'stderr', '-c', this.directory.join('nginx.conf'), '-g', 'daemon off;'];
+    await this.launch({ program: findProgram('nginx'), args, ready: /start worker process/ });
+    this.url = `http://127.0.0.1:${port}`;
+  }
+}
+
+const qiang = useQiang({
+  roles: ['api', 'api', 'worker'],
+  env: { TRUST_PROXY: '127.0.0.1', RATE_LIMIT_IP: '30/3600' },
+});
+const nginx = new Nginx();
+beforeAll(() => nginx.start(qiang.apis));
+afterAll(() => nginx.stop().then(() => nginx.directory.remove()));
+
+const buy = (sale, headers = {}) =>
+  qiang.user().via(nginx).post(`/v1/sales/${sale.id}/purchases`, {}, { headers });
+
+test('purchases are spread over both API processes', async () => {
+  const sale = await qiang.createSale({ quantity: 5 });
+  expect(tally(await rush(20, () => buy(sale)))).toEqual({ 201: 5, sold_out: 15 });
+  for (const via of qiang.apis)
+    expect((await qiang.admin.get('/metrics', { via })).text).toContain('qiang_answers_total{');
+  await qiang.expectCleanAudit();
+});
+
+test('a client cannot pass for another address', async () => {
+  const sale = await qiang.createSale({ quantity: 20 });
+  const answers = await rush(20, (index) => buy(sale, { 'x-forwarded-for': `192.0.2.${index}` }));
+  expect(tally(answers)).toEqual({ 201: 10, rate_limited: 10 });
+});
+
+test('an oversized body is refused in the words of the contract', async () => {
+  const answer = await qiang
+    .user()
+    .via(nginx)
+    .post('/v1/packets', ' '.repeat(1024 * 1024 + 1));
+  expect(answer).toMatchObject({ status: 413, body: { code: 'too_large' } });
+});
+
+test('one address that floods is limited, and operators are not', async () => {
+  const limited = await eventually(async () => {
+    const answers = await rush(400, () => qiang.anonymous.via(nginx).get('/health/live'));
+    return answers.find(({ status }) => status === 429) ?? false;
+  });
+  expect(limited).toMatchObject({
+    body: { code: 'rate_limited' },
+    headers: { 'retry-after': '1', 'content-type': 'application/problem+json' },
+  });
+  expect((await qiang.admin.via(nginx).get('/v1/admin/sales')).status).toBe(200);
+});
+
+test('the loss of one API process loses no request, and the loss of both is a 503', async () => {
+  const deposit = () => qiang.admin.via(nginx).post('/v1/admin/wallets/li/deposits', { amount: 1 });
+  await qiang.apis[0].kill();
+  expect(tally(await rush(20, deposit))).toEqual({ 201: 20 });
+  await qiang.apis[0].kill();
+  expect(await deposit()).toMatchObject({ status: 503, body: { code: 'try_again' } });
+});
