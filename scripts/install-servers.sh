@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the programs that Qiang's private servers need, if they are missing.
 #
-#   install-servers.sh [database] [mysql] [mariadb] [redis] [wrk]      default: database redis
+#   install-servers.sh [database] [mysql] [mariadb] [redis] [wrk] [nginx] [docker-compose] [promtool]      default: database redis
 #
 # "database" is content with either MySQL or MariaDB. micromamba and apt unpack into ./.servers, so
 # they need no root and start no service. Homebrew installs into its own prefix and starts none either.
@@ -22,8 +22,8 @@ is_present() {
     mysql) is_mysql mysqld || is_mysql "$servers/bin/mysqld" ;;
     mariadb) has mariadbd ;;
     redis) has redis-server || has valkey-server ;;
-    wrk) has wrk ;;
-    *) say "Unknown program \"$1\". Choose from: database, mysql, mariadb, redis, wrk." && exit 2 ;;
+    wrk | nginx | docker-compose | promtool) has "$1" ;;
+    *) say "Unknown program \"$1\". Choose from: database, mysql, mariadb, redis, wrk, nginx, docker-compose, promtool." && exit 2 ;;
   esac
 }
 
@@ -82,6 +82,8 @@ install_with_micromamba() {
   case $1 in
     database | mysql) from_conda mysql-server=8.4 mysqld ;;
     redis) from_conda redis-server redis-server ;;
+    docker-compose) from_conda docker-compose docker-compose ;;
+    promtool) from_conda prometheus promtool ;;
   esac
 }
 
@@ -97,6 +99,10 @@ install_with_apt() {
       unpack_debs redis-server redis-tools
       expose_deb bin/redis-server
       ;;
+    nginx)
+      unpack_debs nginx
+      expose_deb sbin/nginx
+      ;;
     wrk)
       unpack_debs wrk
       expose_deb bin/wrk 'export LUA_PATH="$(echo "$servers"/debian/usr/share/luajit*)/?.lua;;"'
@@ -109,15 +115,16 @@ install_with_brew() {
     database | mysql) from_brew mysql@8.4 mysqld ;;
     mariadb) from_brew mariadb@10.11 mariadbd mariadb-install-db ;;
     redis) from_brew redis redis-server ;;
-    wrk) from_brew wrk wrk ;;
+    wrk | nginx | docker-compose) from_brew "$1" "$1" ;;
+    promtool) from_brew prometheus promtool ;;
   esac
 }
 
 # conda-forge has no MariaDB server or wrk, and Debian has no MySQL.
 managers_for() {
   case $1 in
-    mysql) echo micromamba brew ;;
-    mariadb | wrk) echo apt-get brew ;;
+    mysql | docker-compose | promtool) echo micromamba brew ;;
+    mariadb | nginx | wrk) echo apt-get brew ;;
     *) echo micromamba apt-get brew ;;
   esac
 }

@@ -1,4 +1,5 @@
 export { Client } from './client';
+export { DevProcess } from './dev-process';
 export { countBy, eventually, inSeconds, outcomeOf, rush, sum, tally, unique } from './helpers';
 export { useQiang } from './qiang';
 export { startMysql, startRedis } from './servers';

@@ -15,7 +15,7 @@ export function findProgram(...names: string[]): string {
 }
 
 /** Installs whichever of these programs are missing; by default a database and Redis. */
-export function installPrograms(...wanted: ('database' | 'mysql' | 'mariadb' | 'redis' | 'wrk')[]): void {
+export function installPrograms(...wanted: string[]): void {
   const { status } = spawnSync('/bin/sh', [INSTALLER, ...wanted], { stdio: 'inherit' });
   if (status !== 0) throw new Error('The server programs could not be installed.');
 }
