@@ -97,7 +97,8 @@ export class Drainer implements OnModuleDestroy {
   private decode(record: string): Entry | undefined {
     try {
       const entry = JSON.parse(record) as Entry;
-      const named = isId(entry.id) && isId(entry.subjectId) && toUserId(entry.userId) === entry.userId;
+      const hasUser = typeof entry.userId === 'string' && toUserId(entry.userId) !== undefined;
+      const named = isId(entry.id) && isId(entry.subjectId) && hasUser;
       if (named && this.settlement.knows(entry.kind))
         return { grant: {}, ...entry, at: Number(entry.at) || 0 };
     } catch {
