@@ -83,7 +83,6 @@ install_with_micromamba() {
     database | mysql) from_conda mysql-server=8.4 mysqld ;;
     redis) from_conda redis-server redis-server ;;
     docker-compose) from_conda docker-compose docker-compose ;;
-    promtool) from_conda prometheus promtool ;;
   esac
 }
 
@@ -98,6 +97,10 @@ install_with_apt() {
     redis)
       unpack_debs redis-server redis-tools
       expose_deb bin/redis-server
+      ;;
+    promtool)
+      unpack_debs promtool
+      expose_deb bin/promtool
       ;;
     nginx)
       unpack_debs nginx
@@ -123,8 +126,8 @@ install_with_brew() {
 # conda-forge has no MariaDB server or wrk, and Debian has no MySQL.
 managers_for() {
   case $1 in
-    mysql | docker-compose | promtool) echo micromamba brew ;;
-    mariadb | nginx | wrk) echo apt-get brew ;;
+    mysql | docker-compose) echo micromamba brew ;;
+    mariadb | nginx | promtool | wrk) echo apt-get brew ;;
     *) echo micromamba apt-get brew ;;
   esac
 }
