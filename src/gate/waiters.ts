@@ -14,15 +14,12 @@ export class Waiters implements OnModuleInit {
     @Inject(ROLE) private readonly role: Role,
   ) {}
 
-  onModuleInit(): void {
+  async onModuleInit(): Promise<void> {
     if (this.role === 'worker') return;
-    const subscriber = this.redis.open('patient');
-    subscriber.on('message', (_channel: string, message: string) => {
+    await this.redis.subscribe(this.channelOf(this.address), (message) => {
       for (const [entryId, outcome] of JSON.parse(message) as [string, Outcome][])
         this.waiting.get(entryId)?.(outcome);
     });
-    // It fails only at shutdown, and ioredis subscribes again after every reconnection.
-    subscriber.subscribe(this.channelOf(this.address)).catch(() => undefined);
   }
 
   /** Call it before the gate is asked, since the outcome can overtake the gate's reply, and `forget` after. */

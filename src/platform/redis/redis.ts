@@ -1,18 +1,22 @@
 import { Inject, Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { Cluster, ReplyError } from 'ioredis';
-import { once } from 'node:events';
-import { SETTINGS, type Settings, SetupError } from '../config/settings';
+import { ReplyError } from 'ioredis';
+import { SETTINGS, type Settings } from '../config/settings';
 import { Outage } from '../refusal';
 import { Breaker } from './breaker';
 import { type Connection, openConnection } from './connection';
 import type { Script } from './script';
+import { awaitFirstContact, causeOf, requireNoEviction, untilReady } from './startup';
 
-const STARTUP_WAIT_MS = 3_000;
+const HEARTBEAT_MS = 1_000;
+/** As many as the gate has partitions, so that every cluster node that holds one is probed. */
+const PROBED_TAGS = 16;
+/** Redis gives these answers before it starts a command or a script. */
+const REFUSED_WHOLE = /^(OOM|READONLY|NOREPLICAS|MISCONF) /;
 
 type Argument = string | number | Buffer;
 type ScriptCommands = Record<string, ((keyCount: number, rest: Argument[]) => Promise<unknown>) | undefined>;
 
-/** The breaker was open, so the command certainly did not run. */
+/** The command certainly did not run. */
 export class NotSent extends Outage {}
 
 /** The way to Redis. A call fails fast with `Outage`, which means "it may have run". */
@@ -20,7 +24,8 @@ export class NotSent extends Outage {}
 export class Redis implements OnModuleInit, OnApplicationShutdown {
   private readonly logger = new Logger(Redis.name);
   private readonly connections: Connection[] = [];
-  private readonly breakers = new Map<string, Breaker>();
+  private readonly heartbeats: NodeJS.Timeout[] = [];
+  private readonly breaker = new Breaker();
   private readonly client: Connection;
 
   constructor(@Inject(SETTINGS) private readonly settings: Settings) {
@@ -43,64 +48,62 @@ export class Redis implements OnModuleInit, OnApplicationShutdown {
 
   /** Sends a command about `key`, unless the breaker for that key's node is open. */
   async call<T>(key: string, command: (client: Connection) => Promise<T>): Promise<T> {
-    const breaker = this.breakerFor(key);
-    if (!breaker.allows()) throw new NotSent('Redis is not answering');
+    // In a cluster one node can be away while the others serve, so each hash tag has its own breaker.
+    const scope = this.client.isCluster ? key.slice(0, key.indexOf('}')) : '';
+    if (this.client.status !== 'ready' || !this.breaker.allows(scope))
+      throw new NotSent('Redis is not answering');
     try {
       const reply = await command(this.client);
-      breaker.answered();
+      this.breaker.answered(scope);
       return reply;
     } catch (error) {
-      if (error instanceof ReplyError) breaker.answered();
-      else breaker.unanswered();
-      const outage = new Outage(`Redis failed: ${(error as Error).message}`);
-      this.logger.warn(outage.message);
-      throw outage;
+      if (error instanceof ReplyError) this.breaker.answered(scope);
+      else this.breaker.unanswered(scope);
+      const { message } = error as Error;
+      this.logger.warn(`Redis failed: ${message}`);
+      throw new (REFUSED_WHOLE.test(message) ? NotSent : Outage)(`Redis failed: ${message}`);
     }
+  }
+
+  /** Writes, because a full or read-only Redis answers PING but admits nobody. */
+  async probe(): Promise<void> {
+    const keys = Array.from({ length: this.client.isCluster ? PROBED_TAGS : 1 }, (_, tag) =>
+      this.key(tag, 'probe'),
+    );
+    await Promise.all(keys.map((key) => this.call(key, (client) => client.set(key, 1, 'PX', HEARTBEAT_MS))));
+  }
+
+  /** Listens until shutdown. Messages published while Redis is away are missed. */
+  async subscribe(channel: string, onMessage: (message: string) => void): Promise<void> {
+    const subscriber = this.open('fail-fast');
+    subscriber.on('message', (_channel: string, message: string) => onMessage(message));
+    // Subscribing again changes nothing, but it finds a silent connection, and mends a subscription that a failover lost.
+    const renew = () => subscriber.subscribe(channel).catch(() => undefined);
+    subscriber.on('ready', () => void renew());
+    this.heartbeats.push(setInterval(() => void renew(), HEARTBEAT_MS));
+    if (this.client.status === 'ready') await untilReady(subscriber).then(renew);
   }
 
   /** A connection of its own, closed at shutdown. */
   open(temper: 'fail-fast' | 'patient'): Connection {
     const connection = openConnection(this.settings, temper);
-    connection.on('error', (error: NodeJS.ErrnoException) => {
-      this.logger.warn(`Redis connection failed: ${error.code ?? error.message}`);
-    });
+    connection.on('error', (error: Error) => this.logger.warn(`Redis connection failed: ${causeOf(error)}`));
     this.connections.push(connection);
     return connection;
   }
 
   /** Qiang starts without Redis too, and serves by the direct path until it is there. */
   async onModuleInit(): Promise<void> {
-    if (this.client.status !== 'ready') {
-      await once(this.client, 'ready', { signal: AbortSignal.timeout(STARTUP_WAIT_MS) }).catch(
-        () => undefined,
-      );
-    }
-    await this.checkEvictionPolicy();
+    await awaitFirstContact(this.client, this.settings);
+    await requireNoEviction(this.client);
+    // A server that turns up later is no reason to stop serving, but the operator must hear of it.
+    this.client.on('ready', () => {
+      requireNoEviction(this.client).catch((error: Error) => this.logger.error(error.message));
+    });
   }
 
   onApplicationShutdown(): void {
+    for (const heartbeat of this.heartbeats) clearInterval(heartbeat);
     for (const connection of this.connections) connection.disconnect();
-  }
-
-  private async checkEvictionPolicy(): Promise<void> {
-    const nodes = this.client instanceof Cluster ? this.client.nodes('all') : [this.client];
-    // Hosted servers often forbid CONFIG but allow INFO. One that allows neither cannot be checked.
-    const reports = await Promise.all(nodes.map((node) => node.info('memory').catch(() => '')));
-    for (const report of reports) {
-      const policy = /^maxmemory_policy:(\S+)/m.exec(report)?.[1] ?? 'noeviction';
-      if (policy !== 'noeviction') {
-        throw new SetupError(
-          `Redis has maxmemory-policy ${policy}, which would drop keys. Set it to noeviction.`,
-        );
-      }
-    }
-  }
-
-  /** In a cluster one node can be away while the others serve, so each hash tag has its own breaker. */
-  private breakerFor(key: string): Breaker {
-    const scope = this.client instanceof Cluster ? key.slice(0, key.indexOf('}')) : '';
-    let breaker = this.breakers.get(scope);
-    if (!breaker) this.breakers.set(scope, (breaker = new Breaker()));
-    return breaker;
   }
 }
