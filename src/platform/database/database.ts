@@ -5,11 +5,12 @@ import { DataSource, type QueryRunner } from 'typeorm';
 import { withDeadline } from '../deadline';
 import { ignoreOutage, Outage, Refusal } from '../refusal';
 import { Clock } from './clock';
-import { isDeadlock, isLostConnection, isOutage } from './errors';
+import { isDeadlock, isLostConnection, isOutage, isReadOnly } from './errors';
 import { Sql, Tx } from './sql';
 
 const TIMEOUT_MS = 5_000;
 const SNAPSHOT_TIMEOUT_MS = 600_000;
+const PROBE_TIMEOUT_MS = 1_500;
 const MAX_ATTEMPTS = 20;
 const MAX_BACKOFF_MS = 20;
 
@@ -58,6 +59,14 @@ export class Database {
     return this.withRunner(timeoutMs, inSnapshot, () => false);
   }
 
+  /** A read-only server answers, but can settle nothing. */
+  probe(): Promise<void> {
+    return this.session(async (sql) => {
+      const writable = await sql.rows(`SELECT 1 FROM DUAL WHERE CONCAT(@@read_only) IN ('0', 'OFF')`);
+      if (writable.length === 0) throw new Outage('MySQL is read-only');
+    }, PROBE_TIMEOUT_MS);
+  }
+
   private async withRunner<T>(
     timeoutMs: number,
     work: (runner: QueryRunner) => Promise<T>,
@@ -97,9 +106,12 @@ export class Database {
     }
   }
 
-  /** Ends whatever transaction is open. A connection that may still be busy is closed, which ends it too. */
+  /**
+   * Ends whatever transaction is open. A connection that may still be busy is closed, which ends it too.
+   * So is one to a primary that was demoted: a new connection finds its successor.
+   */
   private async abandon(connection: PoolConnection, runner: QueryRunner, error: unknown): Promise<void> {
-    if (error instanceof Outage || isLostConnection(error)) return connection.destroy();
+    if (error instanceof Outage || isLostConnection(error) || isReadOnly(error)) return connection.destroy();
     await withDeadline(runner.query('ROLLBACK'), TIMEOUT_MS, 'MySQL').catch(() => connection.destroy());
   }
 }

@@ -4,6 +4,8 @@ const DUPLICATE_KEY = 1062;
 const DEADLOCK = 1213;
 const CHECK_VIOLATED = 3819;
 const WRONG_VALUE = 1366;
+const IDLE_TOO_LONG = 4031;
+const READ_ONLY = [1290, 1836];
 
 interface DriverError extends Error {
   errno?: number;
@@ -22,10 +24,14 @@ export function isDeadlock(error: unknown): boolean {
   return driverErrorOf(error)?.errno === DEADLOCK;
 }
 
+export function isReadOnly(error: unknown): boolean {
+  return READ_ONLY.includes(driverErrorOf(error)?.errno ?? 0);
+}
+
 /** The connection broke before the server answered. */
 export function isLostConnection(error: unknown): boolean {
   const cause = driverErrorOf(error);
-  return cause !== undefined && cause.sqlState === undefined;
+  return cause !== undefined && (cause.sqlState === undefined || cause.errno === IDLE_TOO_LONG);
 }
 
 /**

@@ -5,8 +5,6 @@ import { Route } from '../http/route';
 import { Redis } from '../redis/redis';
 import { LivenessView, ReadinessView } from './health.view';
 
-const PROBE_TIMEOUT_MS = 1_500;
-
 @Controller('health')
 export class HealthController {
   constructor(
@@ -24,12 +22,7 @@ export class HealthController {
   @Get('ready')
   @Route({ summary: 'Whether MySQL and Redis answer', returns: ReadinessView, statuses: [200, 503] })
   async ready(): Promise<Answer<ReadinessView>> {
-    const probeKey = this.redis.key('health', 'probe');
-    const [mysql, redis] = await Promise.all([
-      stateOf(this.database.session((sql) => sql.rows('SELECT 1'), PROBE_TIMEOUT_MS)),
-      // A write, because a full or read-only Redis answers PING but admits nobody.
-      stateOf(this.redis.call(probeKey, (client) => client.set(probeKey, 1, 'PX', PROBE_TIMEOUT_MS))),
-    ]);
+    const [mysql, redis] = await Promise.all([stateOf(this.database.probe()), stateOf(this.redis.probe())]);
     const status = mysql !== redis ? 'degraded' : mysql === 'up' ? 'ok' : 'down';
     return new Answer(status === 'down' ? 503 : 200, { status, mysql, redis });
   }
