@@ -3,10 +3,19 @@ import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { AppModule, type AppOptions } from '../app.module';
 import { serveDocs } from '../openapi';
-import { configureHttp, createAdapter, JsonLogger, type Settings, SetupError } from '../platform';
+import {
+  configureHttp,
+  createAdapter,
+  ignoreOutage,
+  JsonLogger,
+  type Settings,
+  SetupError,
+  withDeadline,
+} from '../platform';
 
 /** Room for the burst of connections at the opening second. The kernel may cap it. */
 const LISTEN_BACKLOG = 8_192;
+const GOODBYE_TIMEOUT_MS = 6_000;
 
 export interface Serving {
   url: string;
@@ -43,7 +52,8 @@ export async function serve(settings: Settings, options: AppOptions): Promise<Se
     async close() {
       // Nest would stop its providers first, and the requests in flight need them.
       await adapter.close();
-      await app.close();
+      // Clients wait for ever to say goodbye to a server that is away. What is left undone is safe in the journal.
+      await withDeadline(app.close(), GOODBYE_TIMEOUT_MS, 'A server').catch(ignoreOutage);
     },
   };
 }
