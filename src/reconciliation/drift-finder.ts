@@ -11,6 +11,8 @@ import {
 import { Database, ignoreOutage } from '../platform';
 import { differenceOf } from './difference';
 
+const READ_TIMEOUT_MS = 5_000;
+
 /** Compares gates with MySQL. It never closes a gate, and takes no lock. */
 @Injectable()
 export class DriftFinder {
@@ -39,14 +41,19 @@ export class DriftFinder {
     live: Set<string>,
     catchUp: boolean,
   ): Promise<Finding[]> {
+    // A subject's terms may span tables, and an edit between two reads would look like drift.
     const read = () =>
-      this.database.session(async (sql) => ({
-        records: await this.drift.recordsOf(sql, ids),
-        images: await kind.images(sql, ids),
-      }));
+      this.database.snapshot(
+        async (sql) => ({
+          records: await this.drift.recordsOf(sql, ids),
+          images: await kind.images(sql, ids),
+        }),
+        READ_TIMEOUT_MS,
+      );
     const inspect = async (subjectId: string) => {
       const gated = typeof before.images.get(subjectId) === 'object';
-      if (gated && catchUp) await kind.catchUp(subjectId);
+      // A gate may be too broken to take the changes, and must be inspected all the more.
+      if (gated && catchUp) await kind.catchUp(subjectId).catch(ignoreOutage);
       return this.store.inspect(
         { kind: kind.name, subjectId },
         live.has(subjectId) ? 'live' : gated ? '' : 'final',

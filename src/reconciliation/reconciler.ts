@@ -1,5 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
+import { LRUCache } from 'lru-cache';
 import {
   Drift,
   type GateKind,
@@ -17,6 +18,8 @@ const WATCHED_PER_PARTITION = 200;
 const LIVE_PER_RUN = 200;
 const GATES_PER_READ = 200;
 const REPAIRS_AT_ONCE = 4;
+/** A repair gives up its place after this long, so that none that hangs can keep it for good. */
+const REPAIR_TURN_MS = 5_000;
 const REPAIRS_PER_RUN = 500;
 
 export interface Run {
@@ -31,7 +34,11 @@ export class Reconciler {
   private readonly logger = new Logger(Reconciler.name);
   /** Where each kind's round of its live subjects has got to. */
   private readonly liveCursors = new Map<string, string>();
-  private readonly repairing = new Set<string>();
+  private readonly repairing = new LRUCache<string, true>({
+    max: REPAIRS_PER_RUN,
+    ttl: REPAIR_TURN_MS,
+    ttlAutopurge: true,
+  });
 
   constructor(
     private readonly database: Database,
@@ -67,7 +74,7 @@ export class Reconciler {
 
   private async repairOne(subject: Subject): Promise<Repair[]> {
     if (this.repairing.has(subject.subjectId)) return [];
-    this.repairing.add(subject.subjectId);
+    this.repairing.set(subject.subjectId, true);
     try {
       const repair = await this.rebuilder.rebuild(subject, 'drift');
       if (repair) this.logger.log({ msg: 'repaired a gate', ...repair });

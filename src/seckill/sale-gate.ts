@@ -22,6 +22,8 @@ const MOVES = defineGateScript('allowed', join(__dirname, 'moves.lua'));
 const MOVES_PER_PUSH = 1_000;
 /** A sale's gate is kept ready from this long before its start. */
 const WARM_AHEAD_MS = 3_600_000;
+/** A sale that is this new has no gate only because its creator is still opening it. */
+const OPENING_MS = 2_000;
 
 export interface PurchaseAsk {
   quantity: number;
@@ -130,8 +132,15 @@ export class SaleGate implements GateKind {
   async live(sql: Sql, afterId: string, limit: number): Promise<string[]> {
     const rows = await sql.rows<Pick<Sale, 'id'>>(
       `SELECT id FROM sales FORCE INDEX (by_end)
-       WHERE endsAt > ? AND startsAt < ? AND closedAt IS NULL AND strategy = 'redis' AND id > ? ORDER BY id LIMIT ?`,
-      [sql.now, new Date(sql.now.getTime() + WARM_AHEAD_MS), afterId, limit],
+       WHERE endsAt > ? AND startsAt < ? AND createdAt < ? AND closedAt IS NULL AND strategy = 'redis' AND id > ?
+       ORDER BY id LIMIT ?`,
+      [
+        sql.now,
+        new Date(sql.now.getTime() + WARM_AHEAD_MS),
+        new Date(sql.now.getTime() - OPENING_MS),
+        afterId,
+        limit,
+      ],
     );
     return rows.map(({ id }) => id);
   }
