@@ -1,8 +1,8 @@
-import { Injectable, Logger, type OnModuleDestroy } from '@nestjs/common';
+import { Inject, Injectable, Logger, type OnModuleDestroy } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Batcher, isId, toUserId } from '../platform';
+import { Batcher, chunks, ignoreOutage, isId, ROLE, type Role, toUserId } from '../platform';
 import type { Entry, Outcome } from './entry';
 import { Journal, type Records } from './journal';
 import { PARTITIONS } from './keys';
@@ -12,18 +12,26 @@ import { Waiters } from './waiters';
 /** In a rush the next entry is moments away, and looking again is cheaper than another job. */
 const LINGER_LOOKS = 5;
 const LINGER_MS = 2;
+/** A backlog is settled in pieces, so that even a slow MySQL commits each one within its deadline. */
+const ENTRIES_PER_TRANSACTION = 2_000;
 
 /** Moves entries from the journal through settlement, and their outcomes back. */
 @Injectable()
 export class Drainer implements OnModuleDestroy {
   private readonly logger = new Logger(Drainer.name);
   private readonly running = new Set<Promise<void>>();
+  /** The partitions whose leased records this process is settling. */
+  private readonly busy = new Set<number>();
   private stopping = false;
 
   /** Partitions that are ready together share a transaction, which keeps many small packets cheap. */
   private readonly batches = new Batcher<Entry[], Map<string, Outcome>>(
     async (batches) => {
-      const outcomes = await this.settlement.settle(batches.flat());
+      const outcomes = new Map<string, Outcome>();
+      for (const entries of chunks(batches.flat(), ENTRIES_PER_TRANSACTION)) {
+        for (const [entryId, outcome] of await this.settlement.settle(entries))
+          outcomes.set(entryId, outcome);
+      }
       return batches.map(() => outcomes);
     },
     { lanes: 2, size: 8 },
@@ -33,10 +41,13 @@ export class Drainer implements OnModuleDestroy {
     private readonly journal: Journal,
     private readonly settlement: Settlement,
     private readonly waiters: Waiters,
+    @Inject(ROLE) private readonly role: Role,
   ) {}
 
   /** Drains until the partition is empty. After a fault its entries stay, and the sweep comes back. */
   drain(partition: number): Promise<void> {
+    // A slow MySQL outlasts the lease, and reading the same records again would only pile them up.
+    if (this.stopping || this.busy.has(partition)) return Promise.resolve();
     const run = this.drainWhileLeased(partition)
       .catch((error: unknown) => this.logger.error(error))
       .finally(() => this.running.delete(run));
@@ -45,12 +56,13 @@ export class Drainer implements OnModuleDestroy {
   }
 
   /** Settles everything that is in the partition now, whoever else is draining it. */
-  async flush(partition: number): Promise<void> {
+  async flush(partition: number, onProgress?: () => Promise<void>): Promise<void> {
     const lastId = await this.journal.newestId(partition);
     while (lastId !== undefined) {
       const records = await this.journal.upTo(partition, lastId);
       if (records.ids.length === 0) return;
       await this.settle(partition, records);
+      await onProgress?.();
     }
   }
 
@@ -60,9 +72,12 @@ export class Drainer implements OnModuleDestroy {
     for (const partition of PARTITIONS) void this.drain(partition);
   }
 
+  /** This may be the last worker, and Redis may not outlive it, so it leaves no admitted entry behind. */
   async onModuleDestroy(): Promise<void> {
     this.stopping = true;
     await Promise.all(this.running);
+    if (this.role !== 'api')
+      await Promise.all(PARTITIONS.map((each) => this.flush(each).catch(ignoreOutage)));
   }
 
   private async drainWhileLeased(partition: number): Promise<void> {
@@ -72,7 +87,8 @@ export class Drainer implements OnModuleDestroy {
       const records = await this.journal.take(partition, token, looksLeft > 0 ? 'stay' : 'leave');
       if (records === null) return;
       if (records.ids.length > 0) {
-        await this.settle(partition, records);
+        this.busy.add(partition);
+        await this.settle(partition, records).finally(() => this.busy.delete(partition));
         looksLeft = LINGER_LOOKS;
       } else if (looksLeft-- > 0) {
         await sleep(LINGER_MS);
@@ -80,6 +96,7 @@ export class Drainer implements OnModuleDestroy {
         return;
       }
     }
+    await this.journal.release(partition, token);
   }
 
   private async settle(partition: number, { ids, records }: Records): Promise<void> {

@@ -50,6 +50,10 @@ export class GateStore {
     await this.run(SCRIPTS.close, subject, [epoch]);
   }
 
+  async beat(subject: Subject, epoch: number): Promise<void> {
+    await this.run(SCRIPTS.beat, subject, [epoch]);
+  }
+
   /** Fills a gate that was closed under `epoch`, and opens it. */
   async load(
     subject: Subject,

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Batcher, Database, groupBy } from '../platform';
+import { Batcher, Database, groupBy, Outage } from '../platform';
 import { GateKinds, nameOf, type Subject } from './gate-kind';
 
 const REMEMBERED = 50_000;
+const MAX_WAITING = 20_000;
 
 /**
  * Remembers the subjects that have no gate and never will. An id is only handed out after its commit,
@@ -28,6 +29,7 @@ export class Gateless {
 
   /** Asks MySQL about a subject whose gate is missing, and remembers it if it needs none. */
   needsGate(subject: Subject): Promise<boolean> {
+    if (this.lookups.waiting >= MAX_WAITING) throw new Outage('Too many requests wait for MySQL');
     return this.lookups.add(subject);
   }
 

@@ -34,6 +34,10 @@ export class Journal {
     return Array.isArray(taken.ids) ? taken : { ids: [], records: [] };
   }
 
+  async release(partition: number, token: string): Promise<void> {
+    await this.redis.run(SCRIPTS.release, [this.keys.ofPartition(partition, 'drainer')], [token]);
+  }
+
   async newestId(partition: number): Promise<string | undefined> {
     const key = this.keys.ofPartition(partition, 'journal');
     return (await this.redis.call(key, (client) => client.xrevrange(key, '+', '-', 'COUNT', 1)))[0]?.[0];

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Database, present } from '../platform';
 import { Drainer } from './drainer';
 import { Drift, REBUILD_GAP_MS } from './drift';
@@ -9,11 +10,16 @@ import { partitionOf } from './keys';
 
 /** Requests wait for a missing gate, and only Redis can make one go missing, so its gap is shorter. */
 const COLD_GAP_MS = 1_000;
+const MAX_RUNNING = 10_000;
 
 /** Builds a gate from MySQL: close it, drain its journal, load one snapshot under a new epoch, open it. */
 @Injectable()
 export class Rebuilder {
-  private readonly running = new Map<string, Promise<Repair | undefined>>();
+  /** Forgets a long run, which may hang on a dead connection. The gate itself shows whether it still moves. */
+  private readonly running = new LRUCache<string, Promise<Repair | undefined>>({
+    max: MAX_RUNNING,
+    ttl: REBUILD_GAP_MS,
+  });
 
   constructor(
     private readonly database: Database,
@@ -26,9 +32,11 @@ export class Rebuilder {
   /** Returns nothing if it was not needed, if another process is at it, or if the last one was too recent. */
   rebuild(subject: Subject, cause: 'cold' | 'drift'): Promise<Repair | undefined> {
     const name = nameOf(subject);
-    const run =
-      this.running.get(name) ?? this.rebuildAlone(subject, cause).finally(() => this.running.delete(name));
-    this.running.set(name, run);
+    let run = this.running.get(name);
+    if (!run) {
+      run = this.rebuildAlone(subject, cause).finally(() => this.running.delete(name));
+      this.running.set(name, run);
+    }
     return run;
   }
 
@@ -39,7 +47,7 @@ export class Rebuilder {
     if (!begun) return undefined;
 
     await this.store.close(subject, begun.epoch);
-    await this.drainer.flush(partitionOf(subject.subjectId));
+    await this.drainer.flush(partitionOf(subject.subjectId), () => this.store.beat(subject, begun.epoch));
     const { driftCount, action } = await this.load(subject, begun.epoch);
     // Changes committed after the snapshot found the gate closed.
     if (action === 'rebuilt') await this.kinds.get(subject.kind).catchUp(subject.subjectId);

@@ -17,10 +17,12 @@ export function ruledScripts(rules: string[]): { admit: Script; lease: Script } 
 
 export const SCRIPTS = {
   close: defineGateScript('refused', lua('close')),
+  beat: defineGateScript('allowed', lua('beat')),
   load: defineGateScript('refused', lua('load')),
   drop: defineGateScript('allowed', lua('drop')),
   terms: defineGateScript('allowed', lua('terms')),
   inspect: defineGateScript('allowed', lua('inspect')),
   take: defineScript('allowed', lua('take')),
+  release: defineScript('allowed', lua('release')),
   finish: defineScript('allowed', lua('finish')),
 };
