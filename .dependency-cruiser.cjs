@@ -17,6 +17,7 @@ const CORE = {
 const MODULES = {
   ...CORE,
   reconciliation: Object.keys(CORE),
+  operators: ['platform', 'access'],
   openapi: ['platform'],
   spreadsheets: Object.keys(CORE),
   metrics: [...Object.keys(CORE), 'reconciliation'],

@@ -2,6 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { AccessModule } from './access';
 import { EventsModule } from './events';
 import { MetricsModule } from './metrics';
+import { OperatorsModule } from './operators';
 import { OrdersModule } from './orders';
 import { PacketsModule } from './packets';
 import { PaymentsModule } from './payments';
@@ -9,6 +10,7 @@ import { PlatformModule, type Role, type Settings } from './platform';
 import { ReconciliationModule } from './reconciliation';
 import { RefundsModule } from './refunds';
 import { SeckillModule } from './seckill';
+import { SpreadsheetsModule } from './spreadsheets';
 import { WalletsModule } from './wallets';
 
 export interface AppOptions {
@@ -25,6 +27,7 @@ export class AppModule {
       imports: [
         PlatformModule.forRoot(settings, role),
         AccessModule,
+        OperatorsModule,
         EventsModule,
         WalletsModule,
         PacketsModule,
@@ -33,6 +36,7 @@ export class AppModule {
         RefundsModule,
         PaymentsModule,
         ReconciliationModule,
+        SpreadsheetsModule,
         MetricsModule,
       ],
     };

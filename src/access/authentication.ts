@@ -1,8 +1,8 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { refuse, SETTINGS, type Settings } from '../platform';
-import { AdminTokens } from './admin-tokens';
+import { type Refusal, refuse, SETTINGS, type Settings } from '../platform';
+import { AdminTokens, isChange } from './admin-tokens';
 import { UserTokens } from './user-tokens';
 
 /**
@@ -21,22 +21,32 @@ export class Authentication implements OnModuleInit {
   onModuleInit(): void {
     const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
     fastify.decorateRequest('caller');
+    fastify.decorateRequest('operator');
     fastify.addHook('onRequest', (request, reply, done) => {
-      if (this.lets(request)) done();
-      else void reply.send(refuse('unauthenticated'));
+      const refusal = this.lets(request) ? refuseReadOnly(request) : refuse('unauthenticated');
+      if (refusal) void reply.send(refusal);
+      else done();
     });
   }
 
   private lets(request: FastifyRequest): boolean {
     const { url: route, config } = request.routeOptions;
     const path = route ?? request.url;
-    if (path.startsWith('/v1/admin/') || path === '/metrics') return this.operators.verify(bearerOf(request));
+    if (path.startsWith('/v1/admin/') || path === '/metrics') {
+      request.operator = this.operators.verify(bearerOf(request));
+      return request.operator !== undefined;
+    }
     if (!route?.startsWith('/v1/') || config.public) return true;
     request.caller = this.users.verify(bearerOf(request));
     if (request.caller && this.settings.rateLimitIp)
       request.caller = { ...request.caller, address: request.ip };
     return request.caller !== undefined;
   }
+}
+
+function refuseReadOnly(request: FastifyRequest): Refusal | undefined {
+  if (request.operator?.readOnly && isChange(request)) return refuse('forbidden', 'This token is read-only.');
+  return undefined;
 }
 
 function bearerOf(request: FastifyRequest): string {

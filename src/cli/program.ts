@@ -4,6 +4,7 @@ import { signToken } from '../access';
 import { applyMigrations, is, loadSettings, type Role, ROLES, toUserId } from '../platform';
 import { printAudit } from './audit';
 import { dev } from './dev';
+import { importSales } from './import';
 import { serve } from './serve';
 import { stopOnSignal } from './signals';
 
@@ -68,3 +69,12 @@ program
     const settings = loadSettings(envOrDev('MYSQL_URL'), ['mysqlUrl']);
     if (!(await printAudit(settings, { saleId: sale, packetId: packet }))) process.exitCode = 1;
   });
+
+program
+  .command('import')
+  .description('create sales and their releases from a CSV file, with the settings of `qiang serve`')
+  .argument('<file>', 'the sheet')
+  .option('--dry-run', 'check it and show what it would create')
+  .option('--time-zone <zone>', 'of times that have no offset, such as Asia/Shanghai')
+  .option('--encoding <name>', 'such as gbk', 'utf-8')
+  .action((file: string, options: object) => importSales(loadSettings(envOrDev('MYSQL_URL')), file, options));

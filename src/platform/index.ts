@@ -14,6 +14,7 @@ export * from './deadline';
 export * from './http/answer';
 export { BadInput } from './http/faults.filter';
 export * from './http/fields';
+export * from './http/file-body';
 export * from './http/page.dto';
 export * from './http/params';
 export * from './http/route';

@@ -1,9 +1,11 @@
 export { Inventory } from './inventory';
 export { SaleControlService } from './sale-control.service';
 export { type PurchaseAsk, type PurchaseGrant, SALE, SaleGate, saleSubject } from './sale-gate';
-export { MAX_UNITS } from './sales.dto';
+export { newSale } from './sale-rules';
+export { CreateSaleDto, MAX_RELEASES, MAX_UNITS } from './sales.dto';
 export { SalesService } from './sales.service';
 export { AdminSaleView } from './sales.view';
 export { SeckillModule } from './seckill.module';
+export type { Stock } from './stock';
 export { type PurchaseEntry, StockBook } from './stock-book';
 export { StorefrontService } from './storefront.service';

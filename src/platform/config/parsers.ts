@@ -36,6 +36,15 @@ export function matching(pattern: RegExp, mustBe: string): TextParser<string> {
 
 export const secret = matching(/^.{32,}$/s, '32 characters or more');
 
+export const namedToken: TextParser<{ name: string; token: string }> = (value) => {
+  const [, name, token] = /^([\p{L}\p{N}_.@-]{1,64}):([!-~]{32,})$/u.exec(value) ?? [];
+  ensure(
+    name !== undefined && token !== undefined,
+    'name:token pairs separated by commas, each token 32 ASCII characters or more with no space',
+  );
+  return { name, token };
+};
+
 export function integer(min: number, max: number): TextParser<number> {
   return (value) => {
     ensure(/^\d+$/.test(value) && +value >= min && +value <= max, `a whole number from ${min} to ${max}`);

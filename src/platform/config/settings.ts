@@ -4,6 +4,7 @@ import {
   integer,
   listOf,
   matching,
+  namedToken,
   oneOf,
   optional,
   type Parser,
@@ -44,6 +45,8 @@ const PARSERS = {
   jwtIssuer: optional(text),
   jwtAudience: optional(text),
   adminToken: required(listOf(secret)),
+  operatorTokens: withDefault('', listOf(namedToken)),
+  readOnlyTokens: withDefault('', listOf(namedToken)),
 
   rateLimitUser: withDefault('20/1', rateUpTo(100_000)),
   rateLimitIp: withDefault('off', rateUpTo(100_000)),

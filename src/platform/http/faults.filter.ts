@@ -14,15 +14,16 @@ export class FaultsFilter implements ExceptionFilter {
   private readonly logger = new Logger('Http');
 
   catch(error: unknown, host: ArgumentsHost): void {
-    void host.switchToHttp().getResponse<FastifyReply>().send(this.refusalFor(error));
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    void reply.send(this.refusalFor(error, reply));
   }
 
-  private refusalFor(error: unknown): Refusal {
+  private refusalFor(error: unknown, { request }: FastifyReply): Refusal {
     if (error instanceof BadInput) return error.refusal;
     const status =
       error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
     if (status === 404) return refuse('not_found');
-    if (status === 413) return refuse('too_large');
+    if (status === 413) return refuse('too_large', `The limit is ${request.routeOptions.bodyLimit} bytes.`);
     if (status !== undefined && status < 500) return invalid('body', (error as Error).message);
     this.logger.error(error);
     return refuse(error instanceof Outage ? 'try_again' : 'internal_error');

@@ -46,6 +46,7 @@ export async function configureHttp(
   app.useGlobalPipes(new DtoPipe());
   app.useGlobalFilters(new FaultsFilter());
   readBodiesAsJson(fastify);
+  fastify.addHook('onRoute', (route) => void (route.bodyLimit ??= route.config?.maxFileBytes));
   fastify.addHook('preSerialization', (_request, reply, result, done) => done(null, render(reply, result)));
 
   if (role === 'worker') return serveOnlyOperations(fastify);
@@ -62,7 +63,8 @@ export async function configureHttp(
 /** Tokens travel in a header, never in a cookie, so the content type guards nothing and is not asked for. */
 function readBodiesAsJson(fastify: FastifyInstance): void {
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body: Buffer, done) => {
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (request, body: Buffer, done) => {
+    if (request.routeOptions.config.maxFileBytes) return done(null, body);
     let value: unknown;
     try {
       value = body.length === 0 ? undefined : JSON.parse(utf8.decode(body));

@@ -1,0 +1,99 @@
+import { NestFactory } from '@nestjs/core';
+import { createReadStream } from 'node:fs';
+import { userInfo } from 'node:os';
+import { buffer } from 'node:stream/consumers';
+import { AppModule } from '../app.module';
+import { ActionLog } from '../operators';
+import {
+  type Answer,
+  createAdapter,
+  type FieldError,
+  PROBLEMS,
+  Refusal,
+  type Result,
+  type Settings,
+  SetupError,
+  validate,
+} from '../platform';
+import { Currency, ImportQuery, type ImportView, MAX_FILE_BYTES, SaleImports } from '../spreadsheets';
+
+/** Does what the route does, with no server running, and prints the sales. */
+export async function importSales(settings: Settings, path: string, options: object): Promise<void> {
+  const query = validate(ImportQuery, options);
+  if (query instanceof Refusal) throw new SetupError(explain(query));
+  // One byte past the limit is enough to have the file refused.
+  const file = await buffer(createReadStream(path, { end: MAX_FILE_BYTES })).catch((error: Error) => {
+    throw new SetupError(`Cannot read ${path}: ${error.message}`);
+  });
+  const result = await loadAndLog(settings, file, query, path);
+  if (result instanceof Refusal) throw new SetupError(explain(result));
+  console.log(describe(result.body));
+}
+
+async function loadAndLog(
+  settings: Settings,
+  file: Buffer,
+  query: ImportQuery,
+  path: string,
+): Promise<Result<Answer<ImportView>>> {
+  const app = await NestFactory.create(
+    AppModule.forRoot(settings, { role: 'api' }),
+    createAdapter(settings),
+    {
+      logger: false,
+      abortOnError: false,
+    },
+  );
+  // It never listens.
+  await app.init();
+  try {
+    const log = app.get(ActionLog);
+    const intent = { method: 'CLI', route: 'qiang import', params: { ...query, file: path }, body: file };
+    const action = await log.begin({ operator: `cli:${systemUser()}`, ...intent });
+    const result = await app.get(SaleImports).load(file, query);
+    await log.complete(
+      action,
+      result instanceof Refusal ? { status: PROBLEMS[result.code][0], code: result.code } : result,
+    );
+    return result;
+  } finally {
+    await app.close();
+  }
+}
+
+function systemUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under an id that has no name.
+    return String(process.getuid?.());
+  }
+}
+
+function explain({ fields: { errors = [], detail } }: Refusal): string {
+  const lines = errors.map(
+    ({ row, column, field, message }: FieldError & { row?: number; column?: string }) => {
+      if (row === undefined) return `--${field.replace(/[A-Z]/g, '-$&').toLowerCase()} ${message}`;
+      const place = [row && `Row ${row}`, column && `column ${JSON.stringify(column)}`].filter(Boolean);
+      return `${place.join(', ') || 'File'}: ${message}`;
+    },
+  );
+  return [...lines, detail ?? []].flat().join('\n');
+}
+
+function describe({ sales, created, unchanged, dryRun, ignoredColumns, ...view }: ImportView): string {
+  const currency = new Currency(view.currency);
+  const lines = sales.map(({ id, outcome, sku, title, price, startsAt, endsAt, releases }) =>
+    [
+      outcome === 'created' && dryRun ? 'new' : `${outcome} ${id}`,
+      JSON.stringify(sku),
+      JSON.stringify(title),
+      `${currency.toMajorUnits(price)} ${currency.code}`,
+      `${startsAt.toISOString()} to ${endsAt.toISOString()}`,
+      `${releases.map(({ quantity }) => quantity).join(' + ')} units`,
+    ].join('  '),
+  );
+  if (ignoredColumns.length > 0) lines.push(`Ignored columns: ${JSON.stringify(ignoredColumns)}`);
+  const total = dryRun ? `Dry run: ${created} to create` : `${created} created`;
+  return [...lines, `${total}, ${unchanged} imported before.`].join('\n');
+}

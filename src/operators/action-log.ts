@@ -1,0 +1,95 @@
+import { Injectable, Logger } from '@nestjs/common';
+import {
+  Batcher,
+  Clock,
+  Database,
+  isId,
+  mapPage,
+  newestFirst,
+  newId,
+  Outage,
+  type Page,
+  toUserId,
+  withDeadline,
+} from '../platform';
+import { abridge } from './abridge';
+import { Action } from './action.entity';
+import type { ActionsQuery } from './operators.dto';
+import { actionView, type ActionView } from './operators.view';
+
+const MAX_WAITING = 5_000;
+/** The change is made by then, so its answer waits no longer than this for the log. */
+const COMPLETION_WAIT_MS = 1_000;
+
+export interface Intent {
+  operator: string;
+  method: string;
+  route: string;
+  target?: unknown;
+  params: object;
+  body: unknown;
+}
+
+export interface Outcome {
+  status: number;
+  /** The refusal's code. */
+  code?: string;
+  /** The id of what was answered with, which is the target if the request named none. */
+  id?: unknown;
+}
+
+@Injectable()
+export class ActionLog {
+  private readonly logger = new Logger(ActionLog.name);
+  /** The host reports payments through admin routes at the pace of a rush, so records share commits. */
+  private readonly writes = new Batcher((actions: Action[]) => this.store(actions), { lanes: 2, size: 200 });
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Commits the record of a change that is about to be made. If this throws, the change must not be. */
+  async begin({ operator, method, route, target, params, body }: Intent): Promise<Action> {
+    if (this.writes.waiting >= MAX_WAITING) throw new Outage('The action log is behind');
+    const createdAt = this.clock.now();
+    const action: Action = {
+      id: newId(createdAt),
+      operator,
+      method,
+      route,
+      target: toUserId(target) ?? null,
+      params: abridge(params),
+      body: abridge(body),
+      status: null,
+      code: null,
+      createdAt,
+    };
+    await this.writes.add(action);
+    return action;
+  }
+
+  /** Never throws: a change that was made must not be answered as a failure. */
+  async complete(action: Action, { status, code, id }: Outcome): Promise<void> {
+    const target = action.target ?? (isId(id) ? id : null);
+    const writing = this.writes.add({ ...action, target, status, code: code ?? null });
+    await withDeadline(writing, COMPLETION_WAIT_MS, 'The action log').catch((error: unknown) =>
+      this.logger.error(error),
+    );
+  }
+
+  async list(query: ActionsQuery): Promise<Page<ActionView>> {
+    const filters = { operator: query.operator, target: query.target };
+    return mapPage(
+      await this.database.session((sql) => newestFirst(sql, Action, filters, query)),
+      actionView,
+    );
+  }
+
+  private async store(actions: Action[]): Promise<Action[]> {
+    await this.database.transaction((tx) =>
+      tx.insert(Action, actions, 'target = VALUES(target), status = VALUES(status), code = VALUES(code)'),
+    );
+    return actions;
+  }
+}

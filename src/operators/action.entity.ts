@@ -1,0 +1,17 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** An operator's request for a change. It is stored before the change is made. */
+@Entity('actions')
+export class Action {
+  @PrimaryColumn('varchar') id!: string;
+  @Column('varbinary') operator!: string;
+  @Column('varchar') method!: string;
+  @Column('varchar') route!: string;
+  @Column('varbinary') target!: string | null;
+  @Column('text') params!: string | null;
+  @Column('text') body!: string | null;
+  /** Null until the answer is known, and for good if the process died first. */
+  @Column('smallint') status!: number | null;
+  @Column('varchar') code!: string | null;
+  @Column('datetime') createdAt!: Date;
+}

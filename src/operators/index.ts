@@ -1,0 +1,2 @@
+export { ActionLog } from './action-log';
+export { OperatorsModule } from './operators.module';

@@ -1,0 +1,66 @@
+import type { Zone } from 'luxon';
+import type { Column, Field } from './columns';
+import type { Currency } from './currency';
+import { Unreadable } from './flaws';
+import { readCount, readMoney } from './numbers';
+import { readTime } from './times';
+
+/** A cell as the API would take it: money in minor units, and a time in RFC 3339. */
+export type Value = string | number | boolean;
+export type CellReaders = Record<Field, (text: string) => Value | Unreadable>;
+
+const SCALE = /\b(cents?|fen|minor|thousands?|k)\b|000|[分角千万]/i;
+
+export function cellReaders(currency: Currency, zone: Zone | undefined): CellReaders {
+  const text = (cell: string) => cell;
+  const money = (cell: string) => readMoney(cell, currency);
+  const time = timeReader(zone);
+  return {
+    sku: readSku,
+    title: text,
+    price: money,
+    listPrice: money,
+    quantity: readCount,
+    startsAt: time,
+    endsAt: timeReader(zone, 'end'),
+    releaseAt: time,
+    visibleAt: time,
+    perUserLimit: readCount,
+    paymentWindowSeconds: readCount,
+    imageUrl: text,
+    strategy: (cell) => cell.toLowerCase(),
+    challenge: readYesOrNo,
+  };
+}
+
+/** A header's note is otherwise ignored, so one that gives the numbers another meaning must stop the import. */
+export function namesAnotherUnit({ field, note }: Column, currency: Currency): boolean {
+  if (field === 'quantity') return SCALE.test(note);
+  if (field !== 'price' && field !== 'listPrice') return false;
+  const isCurrency =
+    /\p{Sc}|[元円]$/u.test(note) || Intl.supportedValuesOf('currency').includes(note.toUpperCase());
+  return SCALE.test(note) || (isCurrency && !currency.signs.includes(note.toUpperCase()));
+}
+
+/** Time zones are slow to consult, and a sheet repeats a few times in all its rows. */
+function timeReader(zone: Zone | undefined, role?: 'end'): CellReaders[Field] {
+  const known = new Map<string, Date | Unreadable>();
+  return (text) => {
+    const time = known.get(text) ?? readTime(text, zone, role);
+    known.set(text, time);
+    return time instanceof Date ? time.toISOString() : time;
+  };
+}
+
+function readSku(text: string): string | Unreadable {
+  return /^\d([.,]\d+)?E\+\d+$/i.test(text)
+    ? new Unreadable(
+        'is a long number that a spreadsheet has rounded: format the column as text, and retype it',
+      )
+    : text;
+}
+
+function readYesOrNo(text: string): boolean | Unreadable {
+  if (/^(yes|y|true|1|是)$/i.test(text)) return true;
+  return /^(no|n|false|0|否)$/i.test(text) ? false : new Unreadable('is neither yes nor no');
+}

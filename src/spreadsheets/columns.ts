@@ -1,0 +1,46 @@
+/** The headers that name each column, in the form that `simplify` leaves. */
+const HEADERS = {
+  sku: 'sku skuid skucode productcode itemcode 商品编码 商品编号 商品sku sku编码 货号 商品編碼 商品編號 貨號',
+  title: 'title name product productname 商品名称 商品名 商品标题 名称 标题 商品名稱 名稱 標題',
+  price: 'price saleprice flashprice 秒杀价 秒杀价格 抢购价 活动价 价格 售价 单价 秒殺價 價格 售價',
+  listPrice: 'listprice originalprice regularprice 原价 划线价 市场价 原價',
+  quantity: 'quantity qty stock units 数量 库存 秒杀库存 活动库存 投放数量 數量 庫存',
+  startsAt: 'startsat start starts starttime startdate 开始时间 开抢时间 开始 開始時間',
+  endsAt: 'endsat end ends endtime enddate 结束时间 截止时间 结束 結束時間',
+  releaseAt: 'releaseat releasesat release releasetime 投放时间 放量时间 放货时间 投放時間',
+  visibleAt: 'visibleat visiblefrom 可见时间 展示时间 预热时间 可見時間',
+  perUserLimit: 'peruserlimit limitperuser limit 每人限购 限购 限购数量 每人限購 限購',
+  paymentWindowSeconds: 'paymentwindowseconds 支付时限秒 付款时限秒 支付時限秒',
+  imageUrl: 'imageurl image 图片 图片链接 图片地址 圖片',
+  strategy: 'strategy 策略',
+  challenge: 'challenge 人机验证 人機驗證',
+};
+
+export type Field = keyof typeof HEADERS;
+
+export const REQUIRED_FIELDS: Field[] = ['sku', 'title', 'price', 'quantity', 'startsAt', 'endsAt'];
+
+const MAX_HEADER_LENGTH = 100;
+const NOTE = /\(([^()]*)\)/g;
+
+const FIELDS = new Map(
+  Object.entries(HEADERS).flatMap(([field, names]) => names.split(' ').map((name) => [name, field as Field])),
+);
+
+const simplify = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+export interface Column {
+  field: Field;
+  /** What the header adds in brackets, such as a unit. */
+  note: string;
+}
+
+/** Case, spaces and punctuation do not count: `Starts at`, `starts_at` and `STARTS AT *` are one header. */
+export function columnOf(header: string): Column | undefined {
+  if (header.length > MAX_HEADER_LENGTH) return undefined;
+  const text = header.normalize('NFKC');
+  const whole = FIELDS.get(simplify(text));
+  if (whole) return { field: whole, note: '' };
+  const field = FIELDS.get(simplify(text.replace(NOTE, '')));
+  return field && { field, note: [...text.matchAll(NOTE)].map(([, note]) => note?.trim()).join(' ') };
+}

@@ -1,0 +1,111 @@
+import { chunks, distinct, fromJsonText, groupBy, indexBy, present, type Sql } from '../platform';
+import type { Field } from './columns';
+import type { ImportedSale } from './imported-sale.entity';
+import type { PlannedSale } from './plan';
+import { salePlanView, type SalePlanView } from './spreadsheets.view';
+
+const SKUS_PER_QUERY = 1_000;
+const COLUMNS = `s.id, s.sku, s.startsAt, s.endsAt, s.closedAt, s.taken - s.returned AS held, i.fileDigest, i.plan`;
+
+interface SaleRow {
+  id: string;
+  sku: string;
+  startsAt: Date;
+  endsAt: Date;
+  closedAt: Date | null;
+  /** Units sold or awaiting payment. */
+  held: number;
+  fileDigest: string | null;
+  plan: string | null;
+}
+
+export interface Objection {
+  field: Field;
+  message: string;
+}
+
+/** Saving a sheet again turns the sku 00123 into 123, and that must not make it another product. */
+export const looseSku = (sku: string): string => sku.replace(/^0+(?=\d+$)/, '');
+
+const planText = ({ stock }: PlannedSale) => JSON.stringify(salePlanView(stock));
+
+/** The stored sales of a sheet's products, which decide whether a planned sale would load stock twice. */
+export class EarlierSales {
+  private readonly byPlan: Map<string | null, SaleRow>;
+  /** Those that the sheet does not repeat exactly. */
+  private readonly othersBySku: Map<string, SaleRow[]>;
+
+  private constructor(
+    rows: SaleRow[],
+    planned: PlannedSale[],
+    private readonly fileDigest: string,
+  ) {
+    const plans = new Set<string | null>(planned.map(planText));
+    this.byPlan = indexBy(rows, ({ plan }) => plan);
+    this.othersBySku = groupBy(
+      rows.filter(({ plan }) => !plans.has(plan)),
+      ({ sku }) => looseSku(sku),
+    );
+  }
+
+  static async read(sql: Sql, planned: PlannedSale[], fileDigest: string): Promise<EarlierSales> {
+    const found: SaleRow[][] = [];
+    for (const skus of chunks(distinct(planned.map(({ stock }) => stock.sale.sku)), SKUS_PER_QUERY)) {
+      found.push(
+        await sql.rows<SaleRow>(
+          `SELECT ${COLUMNS} FROM imported_sales i JOIN sales s ON s.id = i.saleId WHERE i.looseSku IN (?)
+           UNION ALL
+           SELECT ${COLUMNS} FROM sales s LEFT JOIN imported_sales i ON i.saleId = s.id
+           WHERE s.sku IN (?) AND i.saleId IS NULL AND s.endsAt > ?`,
+          [skus.map(looseSku), skus, sql.now],
+        ),
+      );
+    }
+    return new EarlierSales(found.flat(), planned, fileDigest);
+  }
+
+  /** The sale that was made from the very same plan, whatever has become of it. */
+  idOf(planned: PlannedSale): string | undefined {
+    return this.byPlan.get(planText(planned))?.id;
+  }
+
+  /** Why a plan that is new may not be stored. */
+  objectionsTo({ stock }: PlannedSale, now: Date): Objection[] {
+    const { sku, startsAt, endsAt } = stock.sale;
+    // A sale that was closed before it sold anything has loaded no stock that counts.
+    const others = (this.othersBySku.get(looseSku(sku)) ?? []).filter(
+      ({ closedAt, held }) => !closedAt || held,
+    );
+    const twin = others.find(({ plan }) => fromJsonText(plan)?.startsAt === startsAt.toISOString());
+    if (twin) return changesFrom(twin, salePlanView(stock));
+
+    const sameFile = others.find(({ fileDigest }) => fileDigest === this.fileDigest);
+    const overlapping = others.find(
+      (sale) => !sale.closedAt && sale.startsAt < endsAt && startsAt < sale.endsAt,
+    );
+    if (sameFile) return [rivalry(sameFile, 'came from this same file, in another time zone or encoding')];
+    if (overlapping) return [rivalry(overlapping, 'has this sku and overlaps these times')];
+    return endsAt <= now ? [{ field: 'endsAt', message: 'has already passed' }] : [];
+  }
+
+  recordOf(planned: PlannedSale): ImportedSale {
+    const { id, sku } = planned.stock.sale;
+    return { saleId: id, looseSku: looseSku(sku), fileDigest: this.fileDigest, plan: planText(planned) };
+  }
+}
+
+function changesFrom({ id, plan }: SaleRow, now: SalePlanView): Objection[] {
+  const then = present(fromJsonText<Record<string, unknown>>(plan));
+  return Object.entries(now)
+    .filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(then[name]))
+    .map(([name]) => ({
+      field: name === 'releases' ? 'quantity' : (name as Field),
+      message:
+        `${name === 'releases' ? 'the releases have' : 'has'} changed since this was imported as sale ${id}. ` +
+        'An import never edits a sale: edit it and leave this row as it was, or close it unsold and import again',
+    }));
+}
+
+function rivalry({ id }: SaleRow, reason: string): Objection {
+  return { field: 'startsAt', message: `sale ${id} ${reason}: edit that sale, or close it first` };
+}

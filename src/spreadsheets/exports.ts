@@ -1,0 +1,57 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { stringify } from 'csv-stringify/sync';
+import { Readable } from 'node:stream';
+import { Clock, Database, idFloor, SETTINGS, type Settings } from '../platform';
+import { Currency } from './currency';
+import type { Report } from './reports';
+import type { ExportQuery } from './spreadsheets.dto';
+
+const PAGE_SIZE = 1_000;
+/** With another record delimiter named, csv-stringify would leave a lone line break unquoted. */
+const CSV = { record_delimiter: 'windows', quoted_match: /[\r\n;\t]/ } as const;
+
+interface Keyed {
+  id: string;
+}
+
+@Injectable()
+export class Exports {
+  private readonly currency: Currency;
+
+  constructor(
+    @Inject(SETTINGS) settings: Settings,
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {
+    this.currency = new Currency(settings.currency);
+  }
+
+  /** The first page is read at once, so that an outage can still be answered with an error. */
+  async open(report: Report, { from, to }: ExportQuery): Promise<Readable> {
+    // What is created meanwhile is left out, or an export during a rush would never end.
+    const before = idFloor(to ?? new Date(this.clock.now().getTime() + 1));
+    const first = await this.page(report, from ? idFloor(from) : '', before);
+    return Readable.from(this.lines(report, first, before), { objectMode: false });
+  }
+
+  /** A page is read only when the client has taken the last, and no connection is held in between. */
+  private async *lines(report: Report, first: Keyed[], before: string): AsyncGenerator<string> {
+    const writers = Object.values(report.columns);
+    // The byte-order mark is what tells Excel that the file is UTF-8.
+    yield stringify([Object.keys(report.columns)], { ...CSV, bom: true });
+    for (let rows = first; rows.length > 0;) {
+      yield stringify(
+        rows.map((row) => writers.map((write) => write(row as never, this.currency))),
+        CSV,
+      );
+      const last = rows[PAGE_SIZE - 1];
+      rows = last ? await this.page(report, last.id, before) : [];
+    }
+  }
+
+  private page({ select }: Report, after: string, before: string): Promise<Keyed[]> {
+    return this.database.session((sql) =>
+      sql.rows(`${select} WHERE t.id > ? AND t.id < ? ORDER BY t.id LIMIT ?`, [after, before, PAGE_SIZE]),
+    );
+  }
+}
