@@ -1,4 +1,4 @@
-import { eventually, inSeconds, outcomeOf, useQiang } from './support';
+import { eventually, inSeconds, outcomeOf, rush, useQiang } from './support';
 import { buy, decided, verdictOf } from './support/tries';
 
 const ASYNC = { headers: { prefer: 'respond-async' } };
@@ -124,5 +124,33 @@ describe('an admitted request', () => {
     const { id, orderId } = await pollUntil('awaiting_payment', user, bought);
     expect(id).toBe(bought.body.id);
     expect(await user.list('/v1/orders')).toMatchObject([{ id: orderId, metadata: { cart: '购物车/1' } }]);
+  });
+});
+
+// MySQL refuses a statement past its size limit, and the same batch would be tried again for ever.
+describe('a backlog of the bulkiest input', () => {
+  // JSON takes six bytes for a control character.
+  const bulky = (length) => '\u0001'.repeat(length);
+  const rowsOf = (count, query, params) =>
+    eventually(async () => {
+      const rows = await qiang.sql(query, params);
+      return rows.length === count && rows;
+    });
+
+  it('is settled and expired in several transactions, with small rows of events', async () => {
+    const sale = await qiang.createSale({ quantity: 100 });
+    const body = { metadata: { note: bulky(2_000) } };
+    await rush(100, () => qiang.user().post(purchasesOf(sale), body, ASYNC), { concurrency: 10 });
+    const recipients = Array.from({ length: 1_000 }, (_, index) => index + bulky(125));
+    const over = { senderId: 'bulky', recipients, startsAt: inSeconds(-60), endsAt: inSeconds(-30) };
+    await rush(4, () => qiang.sendPacket(over), { concurrency: 1 });
+
+    await qiang.spawn('worker');
+    const orders = await rowsOf(100, 'SELECT createdAt FROM orders WHERE saleId = ?', [sale.id]);
+    const refunds = await rowsOf(4, 'SELECT createdAt FROM refunds WHERE userId = ?', ['bulky']);
+    for (const rows of [orders, refunds]) {
+      expect(new Set(rows.map(({ createdAt }) => +createdAt)).size).toBeGreaterThan(1);
+    }
+    expect(await qiang.sql('SELECT seq FROM events WHERE LENGTH(payload) > 1100000')).toEqual([]);
   });
 });

@@ -1,23 +1,34 @@
 import { Injectable } from '@nestjs/common';
-import { chunks, newId, type Tx } from '../platform';
+import { chunks, chunksByWeight, newId, type Tx } from '../platform';
 import { EventBatch, type EventType } from './event.entity';
 
 const EVENTS_PER_ROW = 250;
+/** Keeps a statement well within `max_allowed_packet`, though one packet's recipients can take 770 KB. */
+const CHARACTERS_PER_INSERT = 1_000_000;
 
 @Injectable()
 export class Outbox {
   /** Writes events in the transaction that causes them: one of its type for each item. */
-  emit(tx: Tx, events: Partial<Record<EventType, object[]>>): Promise<void> {
+  async emit(tx: Tx, events: Partial<Record<EventType, object[]>>): Promise<void> {
     const rows = Object.entries(events).flatMap(([type, items]) =>
-      [...chunks(items, EVENTS_PER_ROW)].map((data) => ({
+      textsByRow(items).map((texts) => ({
         id: newId(tx.now),
         type: type as EventType,
-        count: data.length,
-        payload: JSON.stringify(data),
+        count: texts.length,
+        payload: `[${texts.join(',')}]`,
         position: null,
         createdAt: tx.now,
       })),
     );
-    return tx.insert(EventBatch, rows);
+    for (const some of chunksByWeight(rows, CHARACTERS_PER_INSERT, ({ payload }) => payload.length)) {
+      await tx.insert(EventBatch, some);
+    }
   }
+}
+
+function textsByRow(items: object[]): string[][] {
+  const texts = items.map((item) => JSON.stringify(item));
+  return [...chunks(texts, EVENTS_PER_ROW)].flatMap((some) =>
+    chunksByWeight(some, CHARACTERS_PER_INSERT, (text) => text.length),
+  );
 }

@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { Drainer, partitionOf } from '../gate';
-import { Database, distinct, ignoreOutage, type Tx, withDeadline } from '../platform';
+import { chunksByWeight, Database, distinct, ignoreOutage, type Tx, withDeadline } from '../platform';
 import { Packet } from './packet.entities';
 import { PacketGate } from './packet-gate';
 import { packetView } from './packets.view';
 
 /** The longest that a refund waits for claims in flight. Any that come later are told `ended`. */
 const DRAIN_TIMEOUT_MS = 5_000;
+/** Packets with long lists of recipients expire a few at a time, so that the transaction ends in time. */
+const RECIPIENT_BYTES_PER_GROUP = 2_000_000;
 
 /** The packet's side of expiry. Whoever calls `expire` pays the remainders back in the same transaction. */
 @Injectable()
@@ -19,14 +21,17 @@ export class PacketClosing {
     private readonly outbox: Outbox,
   ) {}
 
-  async due(limit: number): Promise<string[]> {
+  /** The ids of the packets that are due, in groups that each fit a transaction. */
+  async due(limit: number): Promise<string[][]> {
     const rows = await this.database.session((sql) =>
-      sql.rows<Pick<Packet, 'id'>>(
-        `SELECT id FROM packets FORCE INDEX (by_due) WHERE status = 'open' AND endsAt <= ? ORDER BY endsAt LIMIT ?`,
+      sql.rows<{ id: string; bytes: number }>(
+        `SELECT id, COALESCE(LENGTH(recipients), 0) AS bytes FROM packets FORCE INDEX (by_due)
+         WHERE status = 'open' AND endsAt <= ? ORDER BY endsAt LIMIT ?`,
         [sql.now, limit],
       ),
     );
-    return rows.map(({ id }) => id);
+    const groups = chunksByWeight(rows, RECIPIENT_BYTES_PER_GROUP, ({ bytes }) => bytes);
+    return groups.map((group) => group.map(({ id }) => id));
   }
 
   /** Brings the end forward to now, which closes the gate and makes the packet due. */

@@ -25,6 +25,21 @@ export function* chunks<T>(items: T[], size: number): Generator<T[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
+/** Chunks that weigh at most `maxWeight` each. An item that is heavier than that goes alone. */
+export function chunksByWeight<T>(items: T[], maxWeight: number, weightOf: (item: T) => number): T[][] {
+  const result: T[][] = [];
+  let weight = Infinity;
+  for (const item of items) {
+    weight += weightOf(item);
+    if (weight > maxWeight) {
+      result.push([]);
+      weight = weightOf(item);
+    }
+    present(result.at(-1)).push(item);
+  }
+  return result;
+}
+
 /** Narrows a value that an invariant says is there, and fails loudly if it is not. */
 export function present<T>(value: T | null | undefined): T {
   if (value === null || value === undefined) throw new Error('A value that must exist is missing');

@@ -21,8 +21,8 @@ export class PacketExpiry {
   async run(): Promise<void> {
     for (let batch = 0; batch < MAX_BATCHES_PER_RUN; batch++) {
       const due = await this.closing.due(BATCH_SIZE);
-      if (due.length > 0) await this.refund(due);
-      if (due.length < BATCH_SIZE) return;
+      for (const ids of due) await this.refund(ids);
+      if (due.flat().length < BATCH_SIZE) return;
     }
   }
 

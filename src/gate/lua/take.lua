@@ -6,16 +6,32 @@
 -- ARGV: 1 the drainer's token, 2 the most records, 3 '1' to let go if there are none
 -- Returns JSON { ids, records }, or nil if another drainer has the lease.
 local LEASE_MS = 2000
+-- Metadata makes a record up to 60 times its usual size. A batch too large for MySQL would fail for ever.
+local MAX_BYTES = 512 * 1024
+local RECORDS_PER_READ = 100
 
 local holder = redis.call('GET', KEYS[2])
 if holder and holder ~= 'called' and holder ~= ARGV[1] then
   return nil
 end
 
-local ids, records = {}, {}
-for i, record in ipairs(redis.call('XRANGE', KEYS[1], '-', '+', 'COUNT', ARGV[2])) do
-  ids[i], records[i] = record[1], record[2][2]
+local function oldest(most)
+  local ids, records, bytes = {}, {}, 0
+  repeat
+    local from = #ids == 0 and '-' or '(' .. ids[#ids]
+    local read = redis.call('XRANGE', KEYS[1], from, '+', 'COUNT', RECORDS_PER_READ)
+    for _, record in ipairs(read) do
+      if #ids == most or bytes >= MAX_BYTES then
+        return ids, records
+      end
+      ids[#ids + 1], records[#records + 1] = record[1], record[2][2]
+      bytes = bytes + #record[2][2]
+    end
+  until #read < RECORDS_PER_READ or #ids == most
+  return ids, records
 end
+
+local ids, records = oldest(tonumber(ARGV[2]))
 if #ids == 0 and ARGV[3] == '1' then
   redis.call('DEL', KEYS[2])
 else
