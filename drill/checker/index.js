@@ -1,0 +1,37 @@
+// The checker knows the contract and the tables, and imports nothing from the service.
+const { checkMoney } = require('./money');
+const { checkOnce } = require('./once');
+const { checkPayments } = require('./payments');
+const { checkProgress } = require('./progress');
+const { checkStock } = require('./stock');
+const { readTables } = require('./tables');
+const { readTestimony } = require('./testimony');
+const { checkWins } = require('./wins');
+
+const MAX_EXAMPLES = 5;
+
+const GUARANTEES = [
+  ['G1', 'Nothing is oversold or over-issued', checkStock],
+  ['G2', 'Money is conserved', checkMoney],
+  ['G3', 'Every confirmed answer is in MySQL', checkWins],
+  ['G4', 'Nothing took effect twice, or when refused', checkOnce],
+  ['G5', 'Nothing stays stuck or unsold', checkProgress],
+  ['G6', 'Every reported payment is applied or refunded', checkPayments],
+];
+
+/** Judges a history against a database at rest, and returns a verdict for each guarantee. */
+async function check(historyPath, query) {
+  const tables = await readTables(query);
+  const told = await readTestimony(historyPath);
+  return GUARANTEES.map(([name, promise, checkGuarantee]) => {
+    const verdict = { name, promise, checks: 0, violations: 0, examples: [] };
+    const must = (holds, otherwise) => {
+      verdict.checks++;
+      if (!holds && ++verdict.violations <= MAX_EXAMPLES) verdict.examples.push(otherwise);
+    };
+    checkGuarantee({ tables, told, must });
+    return verdict;
+  });
+}
+
+module.exports = { check };

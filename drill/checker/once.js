@@ -1,0 +1,40 @@
+/** G4, from the rows back to the history: each effect needs a request of its own that was not refused. */
+function checkOnce({ tables, told, must }) {
+  const once = (name, what, count) => {
+    const { mayHaveActed = 0, created = 0 } = told.attempts.get(name) ?? {};
+    must(mayHaveActed > 0, `${what} exists, though no request can have made it`);
+    must(count === 1 && created <= 1, `${what} exists ${count} times, and was answered 201 ${created} times`);
+  };
+  for (const { op, key } of tables.effects)
+    once(key, `the ${op} with key ${key}`, tables.effectsOfKey(key).length);
+  for (const { packetId, userId } of tables.claims) {
+    const claimant = `${packetId} ${userId}`;
+    once(
+      `claim ${claimant}`,
+      `the claim of ${userId} on ${packetId}`,
+      tables.claimsOfClaimant(claimant).length,
+    );
+  }
+  for (const order of tables.orders) checkOrder(order, tables, told, must);
+  for (const win of told.denials) must(false, `a poll denied the confirmed win ${win}`);
+}
+
+function checkOrder({ id, saleId, userId, purchaseId, status }, tables, told, must) {
+  const own = tables.ordersOfBuyer(`${saleId} ${userId}`);
+  const asked = told.attempts.get(`buy ${saleId} ${userId}`)?.mayHaveActed ?? 0;
+  must(own.length <= asked, `${userId} has ${own.length} orders in sale ${saleId} from ${asked} requests`);
+  must(
+    own.filter((order) => order.status === 'awaiting_payment').length <= 1,
+    `${userId} has two open orders in sale ${saleId}`,
+  );
+  must(tables.ordersOfPurchase(purchaseId).length === 1, `purchase ${purchaseId} made several orders`);
+  must(!told.rejectedPurchases.has(purchaseId), `purchase ${purchaseId} was rejected, and has an order`);
+  must(status !== 'cancelled' || told.attempts.has(`cancel ${id}`), `order ${id} was cancelled unasked`);
+  const debits = tables.paymentsOfOrder(id).filter(({ provider }) => provider === 'wallet').length;
+  must(
+    debits <= (told.attempts.has(`pay ${id}`) ? 1 : 0),
+    `order ${id} has ${debits} wallet payments, more than were asked for`,
+  );
+}
+
+module.exports = { checkOnce };

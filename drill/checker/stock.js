@@ -1,0 +1,47 @@
+const { heldBy, sum } = require('./rows');
+
+/** G1. */
+function checkStock({ tables, told, must }) {
+  for (const { id, count, amount } of tables.packets) {
+    const claims = tables.claimsOfPacket(id);
+    must(claims.length <= count, `packet ${id} has ${claims.length} claims for ${count} shares`);
+    must(sum(claims) <= amount, `packet ${id} paid out ${sum(claims)} of ${amount}`);
+  }
+  for (const sale of tables.sales) {
+    const orders = tables.ordersOfSale(sale.id);
+    const shortfall = worstShortfall(sale, tables, told);
+    must(shortfall === 0, `sale ${sale.id} was oversold by ${shortfall}`);
+    const [held, counted] = [sum(orders, heldBy), sale.taken - sale.returned];
+    must(held === counted, `sale ${sale.id} counts ${counted} units as gone, and its orders hold ${held}`);
+    for (const user of new Set(orders.map(({ userId }) => userId))) {
+      const own = sum(tables.ordersOfBuyer(`${sale.id} ${user}`), heldBy);
+      must(own <= sale.perUserLimit, `${user} holds ${own} units of sale ${sale.id}, past the limit`);
+    }
+  }
+}
+
+/** Replays the sale, because an oversell would be hidden by the end if the extra order had expired. */
+function worstShortfall(sale, tables, told) {
+  const changes = [
+    ...tables
+      .releasesOfSale(sale.id)
+      .map(({ at, quantity }) => ({ at: Number(at ?? sale.startsAt), quantity })),
+    ...tables.ordersOfSale(sale.id).flatMap((order) => certainHolding(order, told, tables.readAt)),
+  ].sort((a, b) => a.at - b.at || b.quantity - a.quantity);
+  let [free, worst] = [0, 0];
+  for (const { quantity } of changes) worst = Math.max(worst, -(free += quantity));
+  return worst;
+}
+
+/** An order surely had its units from when its buyer was told, until the earliest that they can have gone back. */
+function certainHolding(order, told, readAt) {
+  const from = told.wonAt.get(order.purchaseId) ?? readAt;
+  const asked = told.attempts.get(`${order.status === 'cancelled' ? 'cancel' : 'refund'} ${order.id}`);
+  const until = order.status === 'expired' ? Number(order.payBy) : (asked?.firstSentAt ?? from);
+  return [
+    { at: from, quantity: -order.quantity },
+    { at: Math.max(from, until), quantity: order.quantity - heldBy(order) },
+  ];
+}
+
+module.exports = { checkStock };

@@ -1,0 +1,56 @@
+const { lookup, sum } = require('./rows');
+
+const QUERIES = {
+  packets:
+    'SELECT id, senderId, amount, count, greeting, status, endsAt, claimedCount, claimedAmount, refundedAmount FROM packets',
+  claims: 'SELECT packetId, userId, position, amount FROM claims',
+  sales: 'SELECT id, sku, price, perUserLimit, startsAt, endsAt, closedAt, taken, returned FROM sales',
+  releases: 'SELECT saleId, quantity, at FROM releases WHERE deletedAt IS NULL',
+  orders: `SELECT id, saleId, purchaseId, userId, quantity, unitPrice, status, payBy, paymentId, refundedAmount,
+             restockedQuantity FROM orders`,
+  payments: 'SELECT id, orderId, provider, reference, amount, outcome FROM payments',
+  refunds: 'SELECT id, userId, packetId, paymentId, amount, cause, status, note FROM refunds',
+  wallets: 'SELECT userId, balance FROM wallets',
+  deposits: `SELECT id, holder, amount, reference FROM ledger_entries WHERE account = 'wallet' AND kind = 'deposit'`,
+  accounts: 'SELECT account, holder, SUM(amount) AS amount FROM ledger_entries GROUP BY account, holder',
+};
+
+/** `query` must give times as UTC, sums as numbers and binary columns as text. */
+async function readTables(query) {
+  const rows = { readAt: Date.now() };
+  for (const [name, sql] of Object.entries(QUERIES)) rows[name] = await query(sql);
+  const accountsOf = lookup(rows.accounts, ({ account, holder }) => `${account} ${holder}`);
+  const ordersWithId = lookup(rows.orders, ({ id }) => id);
+  return {
+    ...rows,
+    ledgerBalance: (account, holder) => sum(accountsOf(`${account} ${holder}`)),
+    order: (id) => ordersWithId(id)[0],
+    claimsOfPacket: lookup(rows.claims, ({ packetId }) => packetId),
+    claimsOfClaimant: lookup(rows.claims, ({ packetId, userId }) => `${packetId} ${userId}`),
+    releasesOfSale: lookup(rows.releases, ({ saleId }) => saleId),
+    ordersOfSale: lookup(rows.orders, ({ saleId }) => saleId),
+    ordersOfBuyer: lookup(rows.orders, ({ saleId, userId }) => `${saleId} ${userId}`),
+    ordersOfPurchase: lookup(rows.orders, ({ purchaseId }) => purchaseId),
+    paymentsOfOrder: lookup(rows.payments, ({ orderId }) => orderId),
+    refundsOf: lookup(rows.refunds, ({ packetId, paymentId }) => packetId ?? paymentId),
+    ...effectsOfKeys(rows),
+  };
+}
+
+/** Each call with a key had that key stored in one field of what it made. */
+function effectsOfKeys({ deposits, packets, sales, payments, refunds }) {
+  const effects = [
+    ...deposits.map((row) => ({ ...row, op: 'deposit', key: row.reference })),
+    ...packets.map((row) => ({ ...row, op: 'send', key: row.greeting })),
+    ...sales.map((row) => ({ ...row, op: 'create-sale', key: row.sku })),
+    ...payments
+      .filter(({ provider }) => provider !== 'wallet')
+      .map((row) => ({ ...row, op: 'report', key: row.reference })),
+    ...refunds
+      .filter(({ cause }) => cause === 'requested')
+      .map((row) => ({ ...row, op: 'refund', key: row.note })),
+  ];
+  return { effects, effectsOfKey: lookup(effects, ({ key }) => key) };
+}
+
+module.exports = { readTables };

@@ -1,0 +1,122 @@
+const { createReadStream } = require('node:fs');
+const { createInterface } = require('node:readline');
+
+/** What clients were told, boiled down so that it grows with the wins and not with the requests. */
+class Testimony {
+  /** Each distinct thing that a 200 or 201 confirmed. */
+  confirmations = new Map();
+  /** By `nameOf`, the requests that were not refused: `{ created, mayHaveActed, firstSentAt }`. */
+  attempts = new Map();
+  /** When each claim and purchase was first confirmed. */
+  wonAt = new Map();
+  /** Polls that denied a win which had been confirmed before they were sent. */
+  denials = [];
+  rejectedPurchases = new Set();
+  /** Claims and purchases that were answered 202, and whether a later answer ended the wait. */
+  waits = new Map();
+  reportedPayments = new Map();
+  recoveries = [];
+  breakdowns = [];
+
+  hear(record) {
+    if (record.op === 'recovery') this.recoveries.push(record);
+    else if (record.op === 'give-up' || record.op === 'crash') this.breakdowns.push(record);
+    else if (record.op !== 'fault') this.#hearExchange(record);
+  }
+
+  #hearExchange(exchange) {
+    const { op, status, body, key } = exchange;
+    if (op === 'report') this.reportedPayments.set(key, { orderId: exchange.subject, ...exchange.asked });
+    if (op.startsWith('poll')) this.#hearPoll(exchange);
+    else if (status < 400 || status >= 500) this.#hearAttempt(exchange);
+    if (status === 202) this.waits.set(winOf(exchange), 'pending');
+    if (status === 200 || status === 201) {
+      const isUndecided = /claim|buy|purchase/.test(op) && ['pending', 'rejected'].includes(body.status);
+      if (!isUndecided) this.#hearConfirmation(exchange);
+    }
+  }
+
+  #hearAttempt(exchange) {
+    const { op, status, sentAt, subject } = exchange;
+    const names = op === 'refund' ? [nameOf(exchange), `refund ${subject}`] : [nameOf(exchange)];
+    for (const name of names) {
+      const attempt = this.attempts.get(name) ?? { created: 0, mayHaveActed: 0, firstSentAt: sentAt };
+      if (status === 201) attempt.created++;
+      if (status !== 200) attempt.mayHaveActed++;
+      attempt.firstSentAt = Math.min(attempt.firstSentAt, sentAt);
+      this.attempts.set(name, attempt);
+    }
+  }
+
+  #hearPoll(exchange) {
+    const { op, status, body, sentAt } = exchange;
+    const win = winOf(exchange);
+    const isDenial = status === 404 || body?.status === 'rejected';
+    if (isDenial && this.wonAt.get(win) < sentAt) this.denials.push(win);
+    if (op === 'poll-purchase' && body?.status === 'rejected') this.rejectedPurchases.add(win);
+    if (this.waits.has(win) && (isDenial || (body && body.status !== 'pending')))
+      this.waits.set(win, 'ended');
+  }
+
+  #hearConfirmation(exchange) {
+    const fact = factOf(exchange);
+    if (!fact) return;
+    this.confirmations.set(JSON.stringify(fact), fact);
+    const win = ['claim', 'purchase'].includes(fact.of) && winOf(exchange);
+    if (win && !this.wonAt.has(win)) this.wonAt.set(win, exchange.answeredAt);
+  }
+}
+
+/** Requests with one name ask for the same effect. */
+function nameOf({ op, key, subject, user }) {
+  return key ?? (op === 'claim' || op === 'buy' ? `${op} ${subject} ${user}` : `${op} ${subject}`);
+}
+
+/** A claim goes by its packet and user, and a purchase by its id. */
+function winOf({ op, subject, user, body }) {
+  if (op.endsWith('claim')) return `${subject} ${user}`;
+  return op === 'buy' ? body.id : subject;
+}
+
+function factOf({ op, user: userId, subject, key, asked, body }) {
+  switch (op) {
+    case 'claim':
+    case 'poll-claim':
+      return {
+        of: 'claim',
+        row: { packetId: subject, userId, amount: body.amount, position: body.position },
+      };
+    case 'buy':
+    case 'poll-purchase': {
+      const { orderId: id, id: purchaseId, saleId, quantity } = body;
+      return {
+        of: 'purchase',
+        row: { id, purchaseId, saleId, userId, quantity: asked?.quantity ?? quantity },
+      };
+    }
+    case 'pay':
+      return { of: 'order', row: { id: subject, paymentId: body.payment.id } };
+    case 'cancel':
+      return { of: 'order', row: { id: subject, status: body.status } };
+    default: {
+      const row = {
+        op,
+        key,
+        id: body.id,
+        amount: asked?.amount ?? body.amount,
+        count: asked?.count,
+        outcome: body.outcome,
+      };
+      return key && { of: 'effect', row };
+    }
+  }
+}
+
+async function readTestimony(path) {
+  const testimony = new Testimony();
+  for await (const line of createInterface({ input: createReadStream(path) }))
+    testimony.hear(JSON.parse(line));
+  return testimony;
+}
+
+module.exports = { readTestimony };

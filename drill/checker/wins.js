@@ -1,0 +1,19 @@
+const CANDIDATES = {
+  claim: (tables, { packetId, userId }) => tables.claimsOfClaimant(`${packetId} ${userId}`),
+  purchase: (tables, { purchaseId }) => tables.ordersOfPurchase(purchaseId),
+  order: (tables, { id }) => [tables.order(id) ?? {}],
+  effect: (tables, { key }) => tables.effectsOfKey(key),
+};
+
+/** G3: whatever a 200 or 201 said has a row that says the same. */
+function checkWins({ tables, told, must }) {
+  for (const { of, row } of told.confirmations.values()) {
+    const fields = Object.entries(row).filter(([, value]) => value !== undefined);
+    const isStored = CANDIDATES[of](tables, row).some((stored) =>
+      fields.every(([name, value]) => stored[name] === value),
+    );
+    must(isStored, `MySQL lacks a confirmed ${row.op ?? of}: ${JSON.stringify(row)}`);
+  }
+}
+
+module.exports = { checkWins };

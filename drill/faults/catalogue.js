@@ -1,0 +1,54 @@
+const { setTimeout: sleep } = require('node:timers/promises');
+const redis = require('./redis');
+
+const OTHER_COMMAND_CUT_CHANCE = 0.02;
+
+const kill =
+  (group) =>
+  async (stage, { target, lengthMs }) => {
+    await stage.takeDown(stage[group][target]);
+    await sleep(lengthMs);
+    await stage.bringUp(stage[group][target]);
+  };
+
+const freeze =
+  (group) =>
+  async (stage, { target, lengthMs }) => {
+    stage[group][target].freeze();
+    await sleep(lengthMs);
+    stage[group][target].thaw();
+    return `${lengthMs} ms`;
+  };
+
+async function killMysql(stage, { lengthMs }) {
+  await stage.takeDown(stage.mysql);
+  await sleep(lengthMs);
+  await stage.bringUp(stage.mysql);
+}
+
+/** Every COMMIT loses its reply, since that is the one whose outcome a client cannot know, and so do a few others. */
+async function cutMysql({ proxy }, { lengthMs }) {
+  const before = proxy.cutCount;
+  proxy.shouldCut = (command) => command.includes('COMMIT') || Math.random() < OTHER_COMMAND_CUT_CHANCE;
+  await sleep(lengthMs);
+  proxy.shouldCut = () => false;
+  return `${proxy.cutCount - before} replies lost`;
+}
+
+/** A name starts with its component. A fault resolves when it has ended, perhaps with a note on what it did. */
+const FAULTS = {
+  'api-kill': kill('apis'),
+  'api-freeze': freeze('apis'),
+  'worker-kill': kill('workers'),
+  'worker-freeze': freeze('workers'),
+  'redis-kill': redis.kill,
+  'redis-flush': redis.flush,
+  'redis-rollback': redis.rollBack,
+  'redis-full': redis.fill,
+  'redis-failover': redis.failOver,
+  'redis-cut': redis.cut,
+  'mysql-kill': killMysql,
+  'mysql-cut': cutMysql,
+};
+
+module.exports = { FAULTS };

@@ -1,0 +1,32 @@
+const { createWriteStream } = require('node:fs');
+const { finished } = require('node:stream/promises');
+
+/** Everything that clients saw, one JSON object a line. Only the counts stay in memory. */
+class History {
+  /** Requests that got an answer. */
+  answered = 0;
+  /** By a refusal's code, or else the status. */
+  outcomes = new Map();
+
+  constructor(path) {
+    this.path = path;
+    this.file = createWriteStream(path);
+  }
+
+  addExchange(exchange) {
+    const outcome = exchange.code ?? (exchange.status || 'no answer');
+    this.outcomes.set(outcome, (this.outcomes.get(outcome) ?? 0) + 1);
+    if (exchange.status) this.answered++;
+    this.add(exchange);
+  }
+
+  add(record) {
+    if (this.file.writable) this.file.write(`${JSON.stringify(record)}\n`);
+  }
+
+  close() {
+    return finished(this.file.end());
+  }
+}
+
+module.exports = { History };

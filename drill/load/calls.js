@@ -1,0 +1,111 @@
+// The API's routes, as calls for the client. A call with a key also writes that key into a field that is
+// stored, so the checker can count its effects without trusting the service's own record of keys.
+const { randomUUID } = require('node:crypto');
+
+const DAY_SECONDS = 86_400;
+
+const inSeconds = (seconds) => new Date(Date.now() + seconds * 1000).toISOString();
+
+function keyed(op, path, field, fields, rest) {
+  const key = randomUUID();
+  return { op, path, key, asked: { ...fields, [field]: key }, ...rest };
+}
+
+const deposit = (userId, amount) =>
+  keyed('deposit', `/v1/admin/wallets/${userId}/deposits`, 'reference', { amount }, { subject: userId });
+
+const send = (user, fields) => keyed('send', '/v1/packets', 'greeting', fields, { user });
+
+const sendCampaign = (fields) => keyed('send', '/v1/admin/packets', 'greeting', fields);
+
+const createSale = (fields) =>
+  keyed('create-sale', '/v1/admin/sales', 'sku', {
+    title: 'Teapot',
+    price: 499,
+    endsAt: inSeconds(DAY_SECONDS),
+    paymentWindowSeconds: DAY_SECONDS,
+    ...fields,
+  });
+
+/** The sale stays open, and its new orders keep their stock. */
+const prolongSale = (subject) => ({
+  op: 'prolong-sale',
+  method: 'PATCH',
+  path: `/v1/admin/sales/${subject}`,
+  subject,
+  asked: { endsAt: inSeconds(DAY_SECONDS), paymentWindowSeconds: DAY_SECONDS },
+});
+
+const closeSale = (subject) => ({ op: 'close-sale', path: `/v1/admin/sales/${subject}/close`, subject });
+
+const pollClaim = (user, subject) => ({
+  op: 'poll-claim',
+  method: 'GET',
+  path: `/v1/packets/${subject}/claims/me`,
+  user,
+  subject,
+});
+
+const claim = (user, subject, options) => ({
+  op: 'claim',
+  path: `/v1/packets/${subject}/claims`,
+  user,
+  subject,
+  poll: () => pollClaim(user, subject),
+  ...options,
+});
+
+const pollPurchase = (user, { saleId, id }) => ({
+  op: 'poll-purchase',
+  method: 'GET',
+  path: `/v1/sales/${saleId}/purchases/${id}`,
+  user,
+  subject: id,
+});
+
+const buy = (user, subject, options) => ({
+  op: 'buy',
+  path: `/v1/sales/${subject}/purchases`,
+  user,
+  subject,
+  poll: (purchase) => pollPurchase(user, purchase),
+  ...options,
+});
+
+const pay = (user, subject) => ({ op: 'pay', path: `/v1/orders/${subject}/pay`, user, subject });
+
+const cancel = (user, subject) => ({ op: 'cancel', path: `/v1/orders/${subject}/cancel`, user, subject });
+
+const report = (subject, amount) =>
+  keyed(
+    'report',
+    `/v1/admin/orders/${subject}/payments`,
+    'reference',
+    { provider: 'bank', amount },
+    { subject },
+  );
+
+const refund = (subject, fields) =>
+  keyed('refund', `/v1/admin/orders/${subject}/refunds`, 'note', fields, { subject });
+
+/** Whether the final answer to a claim or a purchase is a win. */
+const isWin = ({ body }) => body !== undefined && body.status !== 'rejected';
+
+module.exports = {
+  buy,
+  cancel,
+  claim,
+  closeSale,
+  createSale,
+  deposit,
+  inSeconds,
+  isWin,
+  pay,
+  pollClaim,
+  pollPurchase,
+  prolongSale,
+  refund,
+  report,
+  send,
+  sendCampaign,
+};

@@ -1,0 +1,78 @@
+const calls = require('./calls');
+
+const STRATEGIES = ['realtime', 'presplit', 'database'];
+const SHOPPERS = Array.from({ length: 60 }, (_, index) => `shopper-${index}`);
+const SPONSOR = 'sponsor';
+const SPONSOR_FUNDS = 1e12;
+const FLASH_SALE_SECONDS = 10;
+const MAX_WINS_REMEMBERED = 500;
+
+/** What is on offer at the moment. */
+class Market {
+  /** One of each strategy, replaced when it is sold out. */
+  campaigns = [];
+  /** One of each strategy, replaced shortly before it ends. */
+  flashSales = [];
+  /** Recent claims and purchases that won, for their users to ask about again. */
+  wins = [];
+
+  constructor(client, random) {
+    this.client = client;
+    this.random = random;
+  }
+
+  async open() {
+    await this.create(calls.deposit(SPONSOR, SPONSOR_FUNDS));
+    await Promise.all(SHOPPERS.map((user) => this.create(calls.deposit(user, 3_000))));
+    this.campaigns = await Promise.all(STRATEGIES.map((strategy) => this.newCampaign(strategy)));
+    this.flashSales = await Promise.all(['redis', 'database'].map((strategy) => this.newFlashSale(strategy)));
+    // Nobody pays here, so the same units are taken and returned through every fault of the drill.
+    this.standingSale = await this.create(
+      calls.createSale({ releases: [{ quantity: 12 }], paymentWindowSeconds: 2 }),
+    );
+    this.soldOutSale = await this.create(calls.createSale({ releases: [{ quantity: 1 }] }));
+    await this.client.finish(calls.buy('early-bird', this.soldOutSale.id));
+  }
+
+  newCampaign(strategy, count = this.random.between(100, 400)) {
+    const [amount, kind] = [count * 37 + 11, this.random.pick(['lucky', 'lucky', 'equal'])];
+    return this.create(calls.sendCampaign({ senderId: SPONSOR, strategy, kind, amount, count }));
+  }
+
+  newFlashSale(strategy) {
+    const releases = [0, 3, 6].map((seconds) => ({
+      quantity: this.random.between(10, 30),
+      at: seconds > 0 ? calls.inSeconds(seconds) : undefined,
+    }));
+    const terms = { strategy, releases, perUserLimit: 3, paymentWindowSeconds: 2 };
+    return this.client
+      .finish(calls.createSale({ ...terms, endsAt: calls.inSeconds(FLASH_SALE_SECONDS) }))
+      .then(({ body }) => body);
+  }
+
+  /** A sale whose creation was held up past its own end is refused, and the next call makes another. */
+  async renewFlashSales() {
+    for (const [index, sale] of this.flashSales.entries()) {
+      if (Date.parse(sale.endsAt) > Date.now() + 1_000) continue;
+      this.flashSales[index] = (await this.newFlashSale(sale.strategy)) ?? sale;
+    }
+  }
+
+  async renewCampaigns() {
+    for (const [index, { isSoldOut, strategy }] of this.campaigns.entries()) {
+      if (isSoldOut) this.campaigns[index] = await this.newCampaign(strategy);
+    }
+  }
+
+  rememberWin(askAgain) {
+    if (this.wins.push(askAgain) > MAX_WINS_REMEMBERED) this.wins.shift();
+  }
+
+  async create(call) {
+    const { status, code, body } = await this.client.finish(call);
+    if (!body) throw new Error(`${call.path} answered ${code ?? status}, so the drill cannot go on.`);
+    return body;
+  }
+}
+
+module.exports = { Market, SHOPPERS };

@@ -1,0 +1,73 @@
+const calls = require('./load/calls');
+const { until } = require('./until');
+
+/** Well past G5's bound, so that the verdict can tell slow from stuck. */
+const TIMEOUT_MS = 45_000;
+const MAX_AT_ONCE = 100;
+
+const FREE = {
+  claim:
+    'SELECT count - (SELECT COUNT(*) FROM claims WHERE packetId = p.id) AS n FROM packets p WHERE id = ?',
+  buy: `SELECT (SELECT SUM(quantity) FROM releases WHERE saleId = s.id) - (
+          SELECT COALESCE(SUM(quantity - restockedQuantity), 0) FROM orders
+          WHERE saleId = s.id AND status NOT IN ('cancelled', 'expired')) AS n
+        FROM sales s WHERE id = ?`,
+};
+const DUE = `SELECT (SELECT COUNT(*) FROM orders WHERE status = 'awaiting_payment' AND payBy < ?)
+                  + (SELECT COUNT(*) FROM packets WHERE status = 'open' AND endsAt < ?) AS n`;
+
+/** Tries what G5 promises, as new users would. An offer is `{ op: 'claim' or 'buy', id }`. */
+class Probe {
+  #users = 0;
+
+  /** `query` resolves with rows. It only ever tells the probe how much there is to ask for. */
+  constructor(client, query) {
+    this.client = client;
+    this.query = query;
+  }
+
+  /** The call of a user who has not been seen before. */
+  newcomer({ op, id }, options) {
+    return calls[op](`probe-${++this.#users}`, id, options);
+  }
+
+  /** Whether the call that `makeCall` returns came to win. */
+  async wins(makeCall) {
+    return Boolean(await until(TIMEOUT_MS, async () => calls.isWin(await this.client.finish(makeCall()))));
+  }
+
+  /** Whether every unit or share that is free in MySQL could be had. */
+  takesAll(offer) {
+    return until(TIMEOUT_MS, async () => {
+      const free = await this.#count(FREE[offer.op], [offer.id]);
+      const length = Math.min(free, MAX_AT_ONCE);
+      await Promise.all(Array.from({ length }, () => this.client.finish(this.newcomer(offer))));
+      return (await this.#count(FREE[offer.op], [offer.id])) <= 0;
+    });
+  }
+
+  /** Whether every order and packet that was due by then came to expire. */
+  seesExpiryUpTo(time) {
+    return until(TIMEOUT_MS, async () => (await this.#count(DUE, [time, time])) === 0);
+  }
+
+  /** Once the load has stopped: lets the short expiries pass, and takes all that is left anywhere. */
+  async drainEverything() {
+    const sales = await this.query('SELECT id FROM sales WHERE closedAt IS NULL AND endsAt > ?', [
+      new Date(),
+    ]);
+    await Promise.all(sales.map(({ id }) => this.client.finish(calls.prolongSale(id))));
+    await this.seesExpiryUpTo(new Date(calls.inSeconds(60)));
+    const packets = await this.query(`SELECT id FROM packets WHERE status = 'open'`);
+    await Promise.all([
+      ...sales.map(({ id }) => this.takesAll({ op: 'buy', id })),
+      ...packets.map(({ id }) => this.takesAll({ op: 'claim', id })),
+    ]);
+  }
+
+  async #count(sql, params) {
+    return (await this.query(sql, params))[0].n;
+  }
+}
+
+module.exports = { Probe };

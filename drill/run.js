@@ -1,0 +1,68 @@
+const { randomInt } = require('node:crypto');
+const { mkdirSync, renameSync } = require('node:fs');
+const { resolve } = require('node:path');
+const { Command, InvalidArgumentError, Option } = require('commander');
+const { TemporaryDirectory } = require('../dist/src/cli/local');
+const { Drill } = require('./drill');
+const { FAULTS } = require('./faults/catalogue');
+const { History } = require('./history');
+const report = require('./report');
+const { Stage } = require('./stage');
+
+const wholeNumber = (least, most) => (text) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+};
+
+const program = new Command('npm run drill --')
+  .option(
+    '--seed <n>',
+    'decides the faults, their order and their lengths (default: random)',
+    wholeNumber(0, 2 ** 32),
+  )
+  .option('--faults <n>', 'how many faults to inject', wholeNumber(1, 2_000), Object.keys(FAULTS).length)
+  .option('--requests <n>', 'go on until at least this many are answered', wholeNumber(0, 20_000_000), 0)
+  .option('--overlap <n>', 'the most faults in one round', wholeNumber(1, 12), 4)
+  .addOption(new Option('--only <kinds...>', 'inject only these').choices(Object.keys(FAULTS)));
+
+async function isPassed(stage, history, options) {
+  try {
+    await stage.start();
+    report.step('Started MySQL, a Sentinel group, two API processes and two workers');
+    const drill = new Drill(stage, history, options);
+    const verdicts = await drill.run();
+    report.verdict(drill, verdicts);
+    return verdicts.every(({ violations }) => violations === 0) && history.answered >= options.requests;
+  } catch (error) {
+    console.error(error);
+    return false;
+  }
+}
+
+async function main({ seed = randomInt(2 ** 32), ...options }) {
+  console.log(`Seed ${seed}`);
+  // Not in the system's temporary directory, which may be in memory.
+  mkdirSync('.data', { recursive: true, mode: 0o700 });
+  const directory = new TemporaryDirectory(resolve('.data'));
+  const history = new History(directory.join('history.ndjson'));
+  const stage = new Stage(directory, history);
+  const passed = await isPassed(stage, history, { seed, ...options });
+  await stage.stop();
+
+  const evidence = `.data/failed-drill-${Date.now()}`;
+  if (!passed) renameSync(directory.path, evidence);
+  await directory.remove();
+  console.log();
+  report.step(
+    passed
+      ? `Passed with seed ${seed}.`
+      : `FAILED with seed ${seed}. The history, logs and data are in ${evidence}.`,
+  );
+  // After an error, clients may still be repeating their requests.
+  process.exit(passed ? 0 : 1);
+}
+
+program
+  .action(main)
+  .parseAsync()
+  .catch((error) => program.error(error.stack));

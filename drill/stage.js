@@ -1,0 +1,94 @@
+const { appendFileSync } = require('node:fs');
+const { createPool } = require('mysql2/promise');
+const local = require('../dist/src/cli/local');
+const { CuttingProxy } = require('./faults/cutting-proxy');
+const { until } = require('./until');
+
+const RESTART_TIMEOUT_MS = 60_000;
+
+/** The deployment under test: MySQL behind a proxy, a Sentinel group, two API processes and two workers. */
+class Stage {
+  apis = [];
+  workers = [];
+  #names = new Map();
+  #up = new Set();
+
+  constructor(directory, history) {
+    this.directory = directory;
+    this.history = history;
+  }
+
+  async start() {
+    local.installPrograms('database', 'redis');
+    this.mysql = new local.MysqlServer({ directory: this.directory.join('mysql'), bufferPoolMb: 512 });
+    this.#names.set(this.mysql, 'mysql');
+    this.redis = new local.SentinelGroup({ directory: this.directory.join('redis') });
+    await Promise.all([this.bringUp(this.mysql), this.redis.start()]);
+    this.proxy = await new CuttingProxy(this.mysql.port).start();
+    this.pool = createPool({
+      uri: this.mysql.url,
+      timezone: 'Z',
+      decimalNumbers: true,
+      typeCast: bytesAsText,
+    });
+    this.env = {
+      ...this.redis.env,
+      MYSQL_URL: Object.assign(new URL(this.mysql.url), { port: this.proxy.port }).href,
+      JWT_SECRET: local.newSecret(),
+      ADMIN_TOKEN: local.newSecret(),
+    };
+    const { code, stderr } = await local.runQiang(['migrate'], this.env);
+    if (code !== 0) throw new Error(`The migrations failed:\n${stderr}`);
+    for (const number of [1, 2]) {
+      this.apis.push(await this.#newProcess('api', number));
+      this.workers.push(await this.#newProcess('worker', number));
+    }
+    await Promise.all([...this.apis, ...this.workers].map((server) => this.bringUp(server)));
+  }
+
+  async stop() {
+    await Promise.all([...this.apis, ...this.workers].map((server) => this.takeDown(server)));
+    await this.pool?.end();
+    this.proxy?.stop();
+    await Promise.all([this.mysql && this.takeDown(this.mysql), this.redis?.kill()]);
+  }
+
+  /** A frozen process is still among them, as it would be for a load balancer. */
+  ports = () => this.apis.filter((api) => this.#up.has(api)).map(({ url }) => Number(new URL(url).port));
+
+  query = async (sql, params) => (await this.pool.query(sql, params))[0];
+
+  /** Tries again as a supervisor would, because Qiang does not start while MySQL is away. */
+  async bringUp(server) {
+    const name = this.#names.get(server);
+    const start = () =>
+      (server === this.mysql || this.#up.has(this.mysql)) && server.start().catch(() => false);
+    if (!(await until(RESTART_TIMEOUT_MS, start))) throw new Error(`${name} did not start:\n${server.logs}`);
+    this.#up.add(server);
+    server.exited.then((exit) => {
+      appendFileSync(this.directory.join(`${name}.log`), server.logs);
+      if (this.#up.delete(server))
+        this.history.add({ op: 'crash', what: `${name} ended by itself (${exit})` });
+    });
+  }
+
+  takeDown(server) {
+    this.#up.delete(server);
+    return server.kill();
+  }
+
+  async #newProcess(role, number) {
+    const server = new local.QiangProcess({
+      role,
+      env: { ...this.env, PORT: String(await local.freePort()) },
+    });
+    this.#names.set(server, `${role}-${number}`);
+    return server;
+  }
+}
+
+function bytesAsText(field, next) {
+  return field.type === 'VAR_STRING' ? field.string('utf8') : next();
+}
+
+module.exports = { Stage };
