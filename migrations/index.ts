@@ -1,5 +1,6 @@
 import { Core1798200000000 } from './1798200000000-core';
 import { Operators1798200000100 } from './1798200000100-operators';
+import { Access1798200500000 } from './1798200500000-access';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
-export const migrations = [Core1798200000000, Operators1798200000100];
+export const migrations = [Core1798200000000, Operators1798200000100, Access1798200500000];

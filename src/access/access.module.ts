@@ -1,6 +1,12 @@
 import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { BlocklistController, ChallengesController } from './access.controller';
 import { AdminTokens } from './admin-tokens';
 import { Authentication } from './authentication';
+import { BlockedUsers } from './blocked-users';
+import { Block, BlocklistHead } from './blocklist.entities';
+import { BlocklistService } from './blocklist.service';
+import { Challenges } from './challenges';
 import { Overload } from './overload';
 import { RateLimits } from './rate-limits';
 import { Screening } from './screening';
@@ -9,8 +15,10 @@ import { UserLane } from './user-lane';
 import { UserTokens } from './user-tokens';
 
 @Module({
-  // Hooks run in this order, so an overloaded process spends nothing on a token.
+  imports: [TypeOrmModule.forFeature([Block, BlocklistHead])],
+  controllers: [ChallengesController, BlocklistController],
   providers: [
+    // Hooks run in this order, so an overloaded process spends nothing on a token.
     Overload,
     Authentication,
     UserTokens,
@@ -18,8 +26,11 @@ import { UserTokens } from './user-tokens';
     UserLane,
     SharedWindows,
     RateLimits,
+    BlockedUsers,
+    BlocklistService,
+    Challenges,
     Screening,
   ],
-  exports: [Screening, UserLane],
+  exports: [Screening, BlocklistService, UserLane],
 })
 export class AccessModule {}

@@ -1,8 +1,9 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { type Refusal, refuse, SETTINGS, type Settings } from '../platform';
+import { Refusal, refuse, type Result, SETTINGS, type Settings } from '../platform';
 import { AdminTokens, isChange } from './admin-tokens';
+import type { Caller, Verdict } from './caller';
 import { UserTokens } from './user-tokens';
 
 /**
@@ -23,24 +24,31 @@ export class Authentication implements OnModuleInit {
     fastify.decorateRequest('caller');
     fastify.decorateRequest('operator');
     fastify.addHook('onRequest', (request, reply, done) => {
-      const refusal = this.lets(request) ? refuseReadOnly(request) : refuse('unauthenticated');
-      if (refusal) void reply.send(refusal);
-      else done();
+      const conclude = (refusal?: Refusal) => (refusal ? void reply.send(refusal) : done());
+      const verdict = this.check(request);
+      if (verdict instanceof Promise) verdict.then(conclude, done);
+      else conclude(verdict);
     });
   }
 
-  private lets(request: FastifyRequest): boolean {
+  private check(request: FastifyRequest): Verdict | Promise<Verdict> {
     const { url: route, config } = request.routeOptions;
     const path = route ?? request.url;
     if (path.startsWith('/v1/admin/') || path === '/metrics') {
       request.operator = this.operators.verify(bearerOf(request));
-      return request.operator !== undefined;
+      return request.operator ? refuseReadOnly(request) : refuse('unauthenticated');
     }
-    if (!route?.startsWith('/v1/') || config.public) return true;
-    request.caller = this.users.verify(bearerOf(request));
-    if (request.caller && this.settings.rateLimitIp)
-      request.caller = { ...request.caller, address: request.ip };
-    return request.caller !== undefined;
+    if (!route?.startsWith('/v1/') || config.public) return undefined;
+    const caller = this.users.verify(bearerOf(request));
+    return caller instanceof Promise
+      ? caller.then((late) => this.admit(request, late))
+      : this.admit(request, caller);
+  }
+
+  private admit(request: FastifyRequest, caller: Result<Caller>): Verdict {
+    if (caller instanceof Refusal) return caller;
+    request.caller = this.settings.rateLimitIp ? { ...caller, address: request.ip } : caller;
+    return undefined;
   }
 }
 

@@ -2,6 +2,7 @@ import { applyDecorators, createParamDecorator, type ExecutionContext } from '@n
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiExtension } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
+import type { Refusal } from '../platform';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -10,6 +11,9 @@ declare module 'fastify' {
 }
 
 export type Caller = NonNullable<FastifyRequest['caller']>;
+
+/** Why a caller may not go on, or nothing if they may. */
+export type Verdict = Refusal | undefined;
 
 /** The user whose token came with the request. */
 export const User = createParamDecorator(

@@ -1,7 +1,10 @@
+export { isSolution } from './access.dto';
 export { AccessModule } from './access.module';
 export { isChange, type Operator } from './admin-tokens';
+export { BLOCK_DELAY_MS } from './blocked-users';
+export { BlocklistService } from './blocklist.service';
 export { type Caller, Public, User } from './caller';
 export { Rushed } from './overload';
-export { Screening } from './screening';
+export { refusalOf, Screening } from './screening';
 export { UserLane } from './user-lane';
 export { signToken } from './user-tokens';

@@ -1,14 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Refusal, SETTINGS, type Settings } from '../platform';
-import type { Caller } from './caller';
+import type { Caller, Verdict } from './caller';
 import { networkOf } from './network';
 import { SharedWindows } from './shared-windows';
 import type { Full, Window } from './window';
 
 const MAX_REMEMBERED = 50_000;
-
-type Verdict = Refusal | undefined;
 
 /** The limits per user, per address and on passphrase guesses. A refused request counts against none. */
 @Injectable()

@@ -1,14 +1,17 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import cluster from 'node:cluster';
 import { existsSync } from 'node:fs';
 import { signToken } from '../access';
 import { applyMigrations, is, loadSettings, type Role, ROLES, toUserId } from '../platform';
 import { printAudit } from './audit';
 import { dev } from './dev';
 import { importSales } from './import';
+import { Primary } from './primary';
 import { serve } from './serve';
 import { stopOnSignal } from './signals';
 
 const DEV_SETTINGS_FILE = '.data/dev.env';
+const MAX_PROCESSES = 256;
 
 /** Beside a `qiang dev`, commands use its settings unless the environment has its own. */
 function envOrDev(variable: string): NodeJS.ProcessEnv {
@@ -26,6 +29,12 @@ function positiveInteger(text: string): number {
   return Number(text);
 }
 
+function processCount(text: string): number {
+  const count = positiveInteger(text);
+  if (count > MAX_PROCESSES) throw new InvalidArgumentError(`It must be at most ${MAX_PROCESSES}.`);
+  return count;
+}
+
 export const program = new Command('qiang').description('Flash sales and red packets.');
 
 program
@@ -37,8 +46,13 @@ program
   .command('serve')
   .description('serve with the settings in the environment')
   .addOption(new Option('--role <role>', 'what this process does').choices(ROLES).default('all'))
-  .action(async ({ role }: { role: Role }) => {
-    stopOnSignal(await serve(loadSettings(process.env), { role }));
+  .option('--processes <count>', 'how many processes share the port', processCount, 1)
+  .action(async ({ role, processes }: { role: Role; processes: number }) => {
+    const settings = loadSettings(process.env);
+    if (processes === 1 || cluster.isWorker) return stopOnSignal(await serve(settings, { role }));
+    const primary = new Primary(settings);
+    stopOnSignal(primary);
+    await primary.start(processes, role);
   });
 
 program

@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import cluster from 'node:cluster';
 import { AppModule, type AppOptions } from '../app.module';
 import { serveDocs } from '../openapi';
 import {
@@ -46,7 +47,8 @@ export async function serve(settings: Settings, options: AppOptions): Promise<Se
     });
 
   const url = await app.getUrl();
-  new Logger('Qiang').log({ msg: 'listening', url, role: options.role });
+  if (cluster.worker) cluster.worker.send({ url });
+  else new Logger('Qiang').log({ msg: 'listening', url, role: options.role });
   return {
     url,
     async close() {

@@ -1,4 +1,5 @@
-import { is, type Metadata, Optional, PeriodQuery } from '../platform';
+import { isSolution } from '../access';
+import { is, type Metadata, Optional, PeriodQuery, Required } from '../platform';
 import { MAX_UNITS } from '../seckill';
 import { ORDER_STATUSES, type OrderStatus } from './transitions';
 
@@ -14,12 +15,27 @@ export class PurchaseDto {
   /** Carried on to the order. */
   @Optional(is.metadata)
   metadata?: Metadata | null;
+
+  /** A solved challenge, as ALTCHA's payload. */
+  @Optional(isSolution)
+  solution?: string | null;
 }
 
 export class CloseSaleDto {
   /** Also cancels the orders that await payment. */
   @Optional(is.boolean)
   cancelUnpaid?: boolean | null;
+}
+
+export class BlockDto {
+  /** Also cancels the orders that await payment. */
+  @Optional(is.boolean)
+  cancelUnpaid?: boolean | null;
+}
+
+export class BlockManyDto extends BlockDto {
+  @Required(is.listOf(is.userId, 10_000))
+  userIds!: string[];
 }
 
 export class OrdersQuery extends PeriodQuery {

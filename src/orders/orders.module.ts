@@ -4,6 +4,8 @@ import { AccessModule } from '../access';
 import { EventsModule } from '../events';
 import { GateModule } from '../gate';
 import { SeckillModule } from '../seckill';
+import { BlockingController } from './blocking.controller';
+import { BlockingService } from './blocking.service';
 import { Order, Payment } from './order.entities';
 import { OrderExpiry } from './order-expiry';
 import { OrderLifecycle } from './order-lifecycle';
@@ -21,8 +23,8 @@ import { PurchasesService } from './purchases.service';
     GateModule,
     EventsModule,
   ],
-  controllers: [PurchasesController, OrdersController, AdminOrdersController],
-  providers: [PurchasesService, PurchaseLookupsService, OrdersService, OrderLifecycle, OrderExpiry],
+  controllers: [PurchasesController, OrdersController, AdminOrdersController, BlockingController],
+  providers: [PurchasesService, PurchaseLookupsService, OrdersService, OrderLifecycle, OrderExpiry, BlockingService],
   exports: [OrdersService, OrderLifecycle],
 })
 export class OrdersModule {}

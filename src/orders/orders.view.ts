@@ -109,3 +109,9 @@ export function orderedPurchaseView(order: Order): PurchaseView {
   const { purchaseId, saleId, userId, status, id: orderId, payBy } = order;
   return { ...pendingPurchaseView(purchaseId, saleId, userId, order), status, orderId, payBy };
 }
+
+export class BlockingView {
+  /** How many of the users were not blocked before. */
+  added!: number;
+  cancelledOrders!: number;
+}

@@ -29,6 +29,7 @@ export class PurchasesController {
       'limit_reached',
       'sold_out',
       'challenge_required',
+      'challenge_failed',
       'blocked',
       'rate_limited',
       'invalid_state',

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, Screening, UserLane } from '../access';
+import { type Caller, refusalOf, Screening, UserLane } from '../access';
 import { Outbox } from '../events';
 import { Admissions, Settlement } from '../gate';
 import { Answer, Database, Refusal, refuse, type Result, toJsonText } from '../platform';
@@ -29,6 +29,7 @@ export class PurchasesService {
 
   async purchase(caller: Caller, saleId: string, dto: PurchaseDto, wait: boolean): Promise<Purchased> {
     const { userId } = caller;
+    if (this.screening.isBlocked(userId)) return refuse('blocked');
     const ask: PurchaseAsk = {
       quantity: dto.quantity ?? 1,
       expectedPrice: dto.expectedPrice ?? undefined,
@@ -37,6 +38,7 @@ export class PurchasesService {
     if (this.gate.isSurelySoldOut(saleId, userId, ask)) return refuse('sold_out');
     const limited = await this.screening.limit(caller, saleId);
     if (limited) return limited;
+    if (dto.solution) ask.proved = await this.screening.proves(userId, saleId, dto.solution);
 
     const answer = await this.enter(saleId, userId, ask, wait);
     if (answer) return answer;
@@ -71,7 +73,7 @@ export class PurchasesService {
         payBy: new Date(payByMs),
       });
     }
-    if ('reason' in admission && admission.reason !== 'purchase_in_progress') return refuse(admission.reason);
+    if ('reason' in admission && admission.reason !== 'purchase_in_progress') return refusalOf(admission.reason, ask);
 
     // An order moves on after the gate has marked it, so only MySQL knows whether it is still open.
     const open = await this.lane.run(() => this.openPurchase(saleId, userId));

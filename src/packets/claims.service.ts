@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, Screening } from '../access';
+import { type Caller, refusalOf, Screening } from '../access';
 import { Outbox } from '../events';
 import { Admissions, GateStore, Rejections, Settlement, SoldOutMemory } from '../gate';
 import { Answer, Database, Outage, refuse, type Result } from '../platform';
@@ -36,6 +36,7 @@ export class ClaimsService {
     wait: boolean,
   ): Promise<Result<Answer<ClaimView>>> {
     const { userId, groups } = caller;
+    if (this.screening.isBlocked(userId)) return refuse('blocked');
     const subject = packetSubject(packetId);
     if (this.soldOut.recall(subject, userId)) return refuse('sold_out');
 
@@ -45,9 +46,10 @@ export class ClaimsService {
     };
     const limited = await this.screening.limit(caller, packetId, ask.passphrase);
     if (limited) return limited;
+    if (dto.solution) ask.proved = await this.screening.proves(userId, packetId, dto.solution);
 
     const admission = await this.admissions.enter<ClaimAsk, ClaimWin>(subject, userId, ask, wait);
-    if ('reason' in admission) return refuse(admission.reason);
+    if ('reason' in admission) return refusalOf(admission.reason, ask);
     if ('win' in admission)
       return new Answer(admission.repeat ? 200 : 201, winView(packetId, userId, admission.win));
     return new Answer(202, unsettledClaimView(packetId, userId), `/v1/packets/${packetId}/claims/me`);

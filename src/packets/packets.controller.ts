@@ -52,6 +52,7 @@ export class PacketsController {
       'sold_out',
       'ended',
       'challenge_required',
+      'challenge_failed',
       'blocked',
       'rate_limited',
       'invalid_state',

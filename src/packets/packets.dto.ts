@@ -1,3 +1,4 @@
+import { isSolution } from '../access';
 import { is, type Metadata, Optional, Required } from '../platform';
 import {
   PACKET_KINDS,
@@ -78,4 +79,8 @@ export class EditPacketDto {
 export class ClaimDto {
   @Optional(is.text(200, 0))
   passphrase?: string | null;
+
+  /** A solved challenge, as ALTCHA's payload. */
+  @Optional(isSolution)
+  solution?: string | null;
 }

@@ -41,7 +41,10 @@ const PARSERS = {
   redisSentinelName: withDefault('mymaster', text),
   redisSentinelPassword: optional(text),
 
-  jwtSecret: required(secret),
+  jwtSecret: optional(secret),
+  jwtPublicKey: optional(text),
+  jwtJwksUrl: optional(url('https', 'http')),
+  jwtJwksRefreshSeconds: withDefault('300', integer(5, 86_400)),
   jwtIssuer: optional(text),
   jwtAudience: optional(text),
   adminToken: required(listOf(secret)),
@@ -51,6 +54,10 @@ const PARSERS = {
   rateLimitUser: withDefault('20/1', rateUpTo(100_000)),
   rateLimitIp: withDefault('off', rateUpTo(100_000)),
   rateLimitPassphrase: withDefault('5/60', rateUpTo(100)),
+  blocklistLimit: withDefault('200000', integer(1, 10_000_000)),
+  challengeDifficulty: withDefault('2000', integer(1, 10_000_000)),
+  challengeTtlSeconds: withDefault('120', integer(1, 3_600)),
+  challengeSecret: optional(secret),
 
   overloadRequests: withDefault('10000', integer(1, 1_000_000)),
   overloadDelayMs: withDefault('1000', integer(10, 600_000)),
@@ -75,6 +82,8 @@ const PARSERS = {
   webhookEvents: optional(listOf(text)),
 } satisfies Record<string, Parser<unknown>>;
 
+const KEY_SOURCES = ['JWT_SECRET', 'JWT_PUBLIC_KEY', 'JWT_JWKS_URL'];
+
 type Name = keyof typeof PARSERS;
 export type Settings = { readonly [N in Name]: ReturnType<(typeof PARSERS)[N]> };
 
@@ -98,6 +107,8 @@ export function loadSettings<N extends Name = Name>(
       faults.push(`${variable} ${(error as Error).message}`);
     }
   }
+  if ('jwtJwksUrl' in settings && KEY_SOURCES.filter((variable) => env[variable]).length !== 1)
+    faults.push(`Exactly one of ${KEY_SOURCES.join(', ')} is required`);
   if (faults.length > 0) throw new SetupError(`Bad settings:\n  ${faults.join('\n  ')}`);
   return settings as Pick<Settings, N>;
 }

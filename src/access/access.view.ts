@@ -1,0 +1,10 @@
+export class BlockView {
+  userId!: string;
+  createdAt!: Date;
+}
+
+/** An ALTCHA challenge, to be handed to its widget or solver as it is. */
+export class ChallengeView {
+  parameters!: object;
+  signature?: string;
+}

@@ -1,0 +1,18 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** The one row that every change locks, so that changes commit in the order of their numbers. */
+@Entity('blocklist')
+export class BlocklistHead {
+  @PrimaryColumn('varchar') id!: string;
+  @Column('bigint') size!: number;
+  @Column('bigint') changeCount!: number;
+}
+
+/** The last change for one user. A lifted block keeps its row, which is how other processes hear of it. */
+@Entity('blocks')
+export class Block {
+  @PrimaryColumn('varbinary') userId!: string;
+  @Column('bigint') number!: number;
+  @Column('varchar') state!: 'blocked' | 'lifted';
+  @Column('datetime') createdAt!: Date;
+}

@@ -1,0 +1,23 @@
+import { Body, Controller, Post, Put } from '@nestjs/common';
+import { Refusal, Route, UserIdParam } from '../platform';
+import { BlockingService } from './blocking.service';
+import { BlockDto, BlockManyDto } from './orders.dto';
+import { BlockingView } from './orders.view';
+
+@Controller('v1/admin/blocklist')
+export class BlockingController {
+  constructor(private readonly blocking: BlockingService) {}
+
+  @Put(':userId')
+  @Route({ summary: 'Stop a user from claiming and buying', statuses: [204], refuses: ['invalid_state'] })
+  async block(@UserIdParam() userId: string, @Body() dto: BlockDto) {
+    const result = await this.blocking.block([userId], dto);
+    return result instanceof Refusal ? result : undefined;
+  }
+
+  @Post()
+  @Route({ summary: 'Block many users at once', returns: BlockingView, refuses: ['invalid_state'] })
+  blockMany(@Body() dto: BlockManyDto) {
+    return this.blocking.block(dto.userIds, dto);
+  }
+}
