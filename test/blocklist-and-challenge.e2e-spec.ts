@@ -15,7 +15,8 @@ const claim = (user, packet, body?) => user.post(`/v1/packets/${packet.id}/claim
 const probe = async (user) => outcomeOf(await claim(user, { id: 'nosuchpacket' }));
 
 async function expectEverywhere(user, outcome) {
-  for (const process of qiang.apis) await eventually(async () => (await probe(user.via(process))) === outcome);
+  for (const process of qiang.apis)
+    await eventually(async () => (await probe(user.via(process))) === outcome);
 }
 
 /** On a slow machine a win may be answered as pending first. */
@@ -52,14 +53,18 @@ describe('the challenge', () => {
 
   test('accepts only the true solution, from its user, for its packet', async () => {
     const [packet, other] = [await qiang.sendPacket(), await qiang.sendPacket()];
-    for (const { id } of [packet, other]) await qiang.admin.patch(`/v1/admin/packets/${id}`, { challenge: true });
+    for (const { id } of [packet, other])
+      await qiang.admin.patch(`/v1/admin/packets/${id}`, { challenge: true });
     const user = qiang.user();
     const payload = await solve(user, { packetId: packet.id });
     const { challenge } = payload;
     const solution = encode(payload);
     const prolonged = { ...challenge, parameters: { ...challenge.parameters, expiresAt: 4e9 } };
     const bad = [
-      encode({ challenge, solution: { counter: 0, derivedKey: challenge.parameters.keyPrefix.padEnd(64, '0') } }),
+      encode({
+        challenge,
+        solution: { counter: 0, derivedKey: challenge.parameters.keyPrefix.padEnd(64, '0') },
+      }),
       encode({ ...payload, challenge: prolonged }),
       encode({ ...payload, challenge: { parameters: challenge.parameters } }),
       encode(null),
@@ -89,7 +94,8 @@ describe('the challenge', () => {
 
   test.each([{}, { saleId: 'abcdef', packetId: 'abcdef' }, { saleId: 'Not an id' }])(
     'is not issued for %j',
-    async (body) => expect(outcomeOf(await qiang.user().post('/v1/challenges', body))).toBe('validation_failed'),
+    async (body) =>
+      expect(outcomeOf(await qiang.user().post('/v1/challenges', body))).toBe('validation_failed'),
   );
 });
 
@@ -101,11 +107,17 @@ describe('the blocklist', () => {
       expect(await qiang.admin.put(blockPath(user.id))).toMatchObject({ status: 204, text: '' });
     await expectEverywhere(user, 'blocked');
 
-    const responses = [buy(user, sale), claim(user, packet), user.post('/v1/challenges', { saleId: sale.id })];
+    const responses = [
+      buy(user, sale),
+      claim(user, packet),
+      user.post('/v1/challenges', { saleId: sale.id }),
+    ];
     expect(tally(await Promise.all(responses))).toEqual({ blocked: 3 });
     expect(await user.get('/v1/wallet')).toMatchObject({ status: 200 });
     expect(await probe(qiang.user(user.id.toUpperCase()))).toBe('not_found');
-    expect(await qiang.admin.list('/v1/admin/blocklist')).toEqual([{ userId: user.id, createdAt: expect.any(String) }]);
+    expect(await qiang.admin.list('/v1/admin/blocklist')).toEqual([
+      { userId: user.id, createdAt: expect.any(String) },
+    ]);
     expect(await qiang.admin.list(`/v1/admin/blocklist?from=${inSeconds(60)}`)).toEqual([]);
 
     for (let time = 0; time < 2; time++)
@@ -123,20 +135,32 @@ describe('the blocklist', () => {
     await paid.post(`/v1/orders/${purchases[1].orderId}/pay`);
 
     await qiang.admin.put(blockPath(spared.id));
-    const response = await qiang.admin.post('/v1/admin/blocklist', { userIds: [unpaid.id, paid.id, paid.id], cancelUnpaid: true });
+    const response = await qiang.admin.post('/v1/admin/blocklist', {
+      userIds: [unpaid.id, paid.id, paid.id],
+      cancelUnpaid: true,
+    });
     expect(response).toMatchObject({ status: 200, body: { added: 2, cancelledOrders: 1 } });
     const orders = await rush(4, (index) => qiang.admin.get(`/v1/admin/orders/${purchases[index].orderId}`));
-    expect(orders.map(({ body }) => body.status)).toEqual(['cancelled', 'paid', 'awaiting_payment', 'awaiting_payment']);
+    expect(orders.map(({ body }) => body.status)).toEqual([
+      'cancelled',
+      'paid',
+      'awaiting_payment',
+      'awaiting_payment',
+    ]);
     await qiang.expectCleanAudit();
   });
 
   test('takes users in bulk up to its limit, and needs no Redis', async () => {
     await qiang.redisServer.kill();
     const blockMany = (prefix, length) =>
-      qiang.admin.post('/v1/admin/blocklist', { userIds: Array.from({ length }, (_, index) => `${prefix}${index}`) });
+      qiang.admin.post('/v1/admin/blocklist', {
+        userIds: Array.from({ length }, (_, index) => `${prefix}${index}`),
+      });
     expect((await blockMany('a', 10_000)).body.added).toBe(10_000);
     expect((await blockMany('b', 1_000)).body.added).toBe(1_000);
-    expect(await blockMany('c', 1_000)).toMatchObject({ body: { code: 'invalid_state', detail: expect.stringContaining('BLOCKLIST_LIMIT') } });
+    expect(await blockMany('c', 1_000)).toMatchObject({
+      body: { code: 'invalid_state', detail: expect.stringContaining('BLOCKLIST_LIMIT') },
+    });
 
     const newcomer = await qiang.spawn('api');
     expect(await probe(qiang.user('b999').via(newcomer))).toBe('blocked');

@@ -35,10 +35,15 @@ const bearer = () => `Authorization: Bearer ${qiang.user().token}`;
 
 /** With no token the answer is 401, unless the request is shed before its token is looked at. */
 const knock = (via) => qiang.anonymous.get('/v1/wallet', { via });
-const untilShedding = (via) => eventually(async () => {
-  const response = await knock(via);
-  expect(response).toMatchObject({ status: 503, headers: { 'retry-after': '1' }, body: { code: 'try_again' } });
-});
+const untilShedding = (via) =>
+  eventually(async () => {
+    const response = await knock(via);
+    expect(response).toMatchObject({
+      status: 503,
+      headers: { 'retry-after': '1' },
+      body: { code: 'try_again' },
+    });
+  });
 const untilServing = (via) => eventually(async () => (await knock(via)).status === 401);
 
 async function expectOperationsToAnswer(via) {
@@ -78,11 +83,19 @@ describe('with too many requests in flight', () => {
       await untilShedding(small);
       socket.destroy();
     });
-    await eventually(async () => expect(tally(await rush(IN_FLIGHT, readWallet))).toEqual({ 200: IN_FLIGHT }));
+    await eventually(async () =>
+      expect(tally(await rush(IN_FLIGHT, readWallet))).toEqual({ 200: IN_FLIGHT }),
+    );
   });
 
   test('clients that are slow to send hold no place', async () => {
-    const unfinished = head('POST /v1/packets', bearer(), 'Content-Type: application/json', 'Content-Length: 9', 'Expect: 100-continue');
+    const unfinished = head(
+      'POST /v1/packets',
+      bearer(),
+      'Content-Type: application/json',
+      'Content-Length: 9',
+      'Expect: 100-continue',
+    );
     const sockets = Array.from({ length: 2 * IN_FLIGHT }, () => send(small, unfinished));
     await Promise.all(sockets.map((socket) => once(socket, 'data')));
     expect(outcomeOf(await readWallet())).toBe(200);
@@ -103,18 +116,25 @@ test('slow and idle clients are disconnected', async () => {
   const answers = await Promise.all([
     answerTo(''),
     answerTo('GET /health/live HTTP/1.1\r\nHost: qi'),
-    answerTo(head('POST /v1/admin/sales', `Authorization: Bearer ${qiang.admin.token}`, 'Content-Length: 9') + '{'),
+    answerTo(
+      head('POST /v1/admin/sales', `Authorization: Bearer ${qiang.admin.token}`, 'Content-Length: 9') + '{',
+    ),
     answerTo(head('GET /health/live')),
   ]);
   expect(answers).toEqual(['HTTP/1.1 408', 'HTTP/1.1 408', 'HTTP/1.1 408', 'HTTP/1.1 200']);
 });
 
 describe('serve --processes', () => {
-  const childrenOf = ({ pid }) => execFileSync('pgrep', ['-P', String(pid)], { encoding: 'utf8' }).trim().split('\n').map(Number);
+  const childrenOf = ({ pid }) =>
+    execFileSync('pgrep', ['-P', String(pid)], { encoding: 'utf8' })
+      .trim()
+      .split('\n')
+      .map(Number);
 
   test('shares a port, replaces a dead child, and answers what it has begun before it stops', async () => {
     const primary = await qiang.spawn('api', {}, { args: ['--processes', '2'] });
-    const liveness = async () => (await text(send(primary, head('GET /health/live', 'Connection: close')))).slice(0, 12);
+    const liveness = async () =>
+      (await text(send(primary, head('GET /health/live', 'Connection: close')))).slice(0, 12);
     const [first, second] = childrenOf(primary);
     expect(new Set(await rush(500, liveness, { concurrency: 500 }))).toEqual(new Set(['HTTP/1.1 200']));
 
@@ -136,15 +156,21 @@ describe('serve --processes', () => {
       await eventually(() => childrenOf(primary).length === 1);
     });
     expect(await answer).toMatch(/^HTTP\/1.1 200/);
-    expect(await exit).toMatchObject({ code: 0 });
+    expect(await exit).toBe(0);
     for (const pid of children) expect(() => process.kill(pid, 0)).toThrow('ESRCH');
     expect(primary.logs.match(/"msg":"listening"/g)).toHaveLength(1);
   });
 
   test('fails at once on a bad setting, and if its children cannot start', async () => {
     const serve = (env) => qiang.cli(['serve', '--processes', '2'], env);
-    const [badSetting, portTaken] = await Promise.all([serve({ RATE_LIMIT_USER: '20' }), serve({ PORT: new URL(small.url).port })]);
-    expect(badSetting).toMatchObject({ code: 1, stderr: expect.stringMatching(/^Bad settings:\n {2}RATE_LIMIT_USER must be .*\n$/) });
+    const [badSetting, portTaken] = await Promise.all([
+      serve({ RATE_LIMIT_USER: '20' }),
+      serve({ PORT: new URL(small.url).port }),
+    ]);
+    expect(badSetting).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^Bad settings:\n {2}RATE_LIMIT_USER must be .*\n$/),
+    });
     expect(portTaken).toMatchObject({ code: 1, stderr: expect.stringContaining('EADDRINUSE') });
   });
 });

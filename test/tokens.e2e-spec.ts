@@ -19,7 +19,8 @@ function newKey(algorithm) {
   return {
     pem: publicKey.export({ type: 'spki', format: 'pem' }),
     jwk: { ...publicKey.export({ format: 'jwk' }), kid },
-    sign: (claims = {}, options = {}) => createSigner({ key, algorithm, kid, ...options })({ ...usualClaims(), ...claims }),
+    sign: (claims = {}, options = {}) =>
+      createSigner({ key, algorithm, kid, ...options })({ ...usualClaims(), ...claims }),
   };
 }
 
@@ -27,11 +28,16 @@ const keys = { RS256: newKey('RS256'), ES256: newKey('ES256'), EdDSA: newKey('Ed
 const host = { status: 200, keys: Object.values(keys).map(({ jwk }) => jwk), fetches: 0 };
 const hostServer = createServer((_request, response) => {
   host.fetches++;
-  response.writeHead(host.status).end(JSON.stringify({ keys: [{ kty: 'oct', k: 'c2VjcmV0' }, ...host.keys] }));
+  response
+    .writeHead(host.status)
+    .end(JSON.stringify({ keys: [{ kty: 'oct', k: 'c2VjcmV0' }, ...host.keys] }));
 });
 afterAll(() => hostServer.close());
 
-const qiang = useQiang({ roles: [], env: { JWT_SECRET: undefined, JWT_ISSUER: 'host', JWT_AUDIENCE: 'qiang' } });
+const qiang = useQiang({
+  roles: [],
+  env: { JWT_SECRET: undefined, JWT_ISSUER: 'host', JWT_AUDIENCE: 'qiang' },
+});
 const processes = {};
 beforeAll(async () => {
   await once(hostServer.listen(0, '127.0.0.1'), 'listening');
@@ -47,7 +53,10 @@ const statusOf = async (source, token) => (await ask(source, token)).status;
 
 describe.each(['JWT_PUBLIC_KEY', 'JWT_JWKS_URL'])('with %s', (source) => {
   test.each(Object.keys(keys))("%s is accepted from the host's key alone", async (algorithm) => {
-    expect(await ask(source, keys[algorithm].sign())).toMatchObject({ status: 200, body: { userId: 'alice' } });
+    expect(await ask(source, keys[algorithm].sign())).toMatchObject({
+      status: 200,
+      body: { userId: 'alice' },
+    });
     expect(await statusOf(source, newKey(algorithm).sign({}, { kid: keys[algorithm].jwk.kid }))).toBe(401);
   });
 
@@ -68,7 +77,13 @@ describe.each(['JWT_PUBLIC_KEY', 'JWT_JWKS_URL'])('with %s', (source) => {
     const encode = (part) => Buffer.from(JSON.stringify(part)).toString('base64url');
     const unsigned = (alg) => `${encode({ alg, kid: jwk.kid })}.${encode(usualClaims())}`;
     const hmacByPublicKey = createHmac('sha256', pem).update(unsigned('HS256')).digest('base64url');
-    const tokens = [`${unsigned('none')}.`, `${unsigned('HS256')}.${hmacByPublicKey}`, sign({}, { algorithm: 'RS512' }), 'a.b.c', ''];
+    const tokens = [
+      `${unsigned('none')}.`,
+      `${unsigned('HS256')}.${hmacByPublicKey}`,
+      sign({}, { algorithm: 'RS512' }),
+      'a.b.c',
+      '',
+    ];
     expect(tally(await rush(5, (index) => ask(source, tokens[index])))).toEqual({ unauthenticated: 5 });
   });
 });
@@ -87,7 +102,11 @@ describe('the key set', () => {
   test('is not fetched for every unknown key', async () => {
     const stranger = newKey('EdDSA');
     const [fetchesBefore, startedAt] = [host.fetches, Date.now()];
-    const responses = await rush(200, (index) => ask('JWT_JWKS_URL', stranger.sign({}, { kid: `kid${index}` })), { concurrency: 20 });
+    const responses = await rush(
+      200,
+      (index) => ask('JWT_JWKS_URL', stranger.sign({}, { kid: `kid${index}` })),
+      { concurrency: 20 },
+    );
     expect(tally(responses)).toEqual({ unauthenticated: 200 });
     expect(host.fetches - fetchesBefore).toBeLessThanOrEqual(1 + (Date.now() - startedAt) / 2000);
   });
@@ -110,5 +129,8 @@ test.each([
   ['two key sources', { JWT_SECRET: 'x'.repeat(32), JWT_PUBLIC_KEY: keys.EdDSA.pem }, 'Exactly one of'],
   ['a key that is none', { JWT_PUBLIC_KEY: 'not a key' }, 'JWT_PUBLIC_KEY must be public keys in PEM'],
 ])('serve stops with %s', async (_name, env, message) => {
-  expect(await qiang.cli(['serve'], env)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+  expect(await qiang.cli(['serve'], env)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(message),
+  });
 });

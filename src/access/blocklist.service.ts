@@ -31,7 +31,11 @@ export class BlocklistService {
   async list({ limit, cursor, from, to }: NumberedPeriodQuery): Promise<Page<BlockView>> {
     const rows = await this.database.session((sql) =>
       sql.manager.find(Block, {
-        where: given({ state: 'blocked', number: range(undefined, cursor), createdAt: range(from, to) }),
+        where: given({
+          state: 'blocked' as const,
+          number: range(undefined, cursor),
+          createdAt: range(from, to),
+        }),
         order: { number: 'DESC' },
         take: limit + 1,
       }),
@@ -53,10 +57,18 @@ export class BlocklistService {
       const growth = state === 'lifted' ? -changing.length : changing.length;
       const { blocklistLimit } = this.settings;
       if (growth > 0 && head.size + growth > blocklistLimit)
-        return refuse('invalid_state', `The blocklist holds ${head.size} users, and BLOCKLIST_LIMIT is ${blocklistLimit}.`);
+        return refuse(
+          'invalid_state',
+          `The blocklist holds ${head.size} users, and BLOCKLIST_LIMIT is ${blocklistLimit}.`,
+        );
 
       head.size += growth;
-      const changes = changing.map((userId) => ({ userId, number: ++head.changeCount, state, createdAt: tx.now }));
+      const changes = changing.map((userId) => ({
+        userId,
+        number: ++head.changeCount,
+        state,
+        createdAt: tx.now,
+      }));
       await tx.insert(Block, changes, OVERWRITE);
       await tx.update(BlocklistHead, [head], ['size', 'changeCount']);
       tx.afterCommit(() => this.blocked.catchUp());

@@ -48,7 +48,10 @@ export class Keyring {
   }
 }
 
-export function verifierOf({ key, algorithm }: SigningKey, { jwtIssuer, jwtAudience }: ClaimSettings): Verifier {
+export function verifierOf(
+  { key, algorithm }: SigningKey,
+  { jwtIssuer, jwtAudience }: ClaimSettings,
+): Verifier {
   const verify: (token: string) => { sub?: unknown; groups?: unknown; exp: number } = createVerifier({
     key,
     algorithms: [algorithm],

@@ -13,7 +13,9 @@ export interface SigningKey {
 
 /** Reads JWT_PUBLIC_KEY: several keys during a rotation, and `\n` where a file of settings has no line breaks. */
 export function keysOfPem(text: string): SigningKey[] {
-  const keys = (text.replaceAll('\\n', '\n').match(PEM_BLOCKS) ?? []).map((pem) => usable(() => createPublicKey(pem)));
+  const keys = (text.replaceAll('\\n', '\n').match(PEM_BLOCKS) ?? []).map((pem) =>
+    usable(() => createPublicKey(pem)),
+  );
   if (keys.length > 0 && keys.every((key) => key !== undefined)) return keys;
   throw new SetupError(
     `JWT_PUBLIC_KEY must be public keys in PEM: RSA of ${MIN_RSA_BITS} bits or more, P-256 or Ed25519`,

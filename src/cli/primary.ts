@@ -41,7 +41,10 @@ export class Primary implements Pick<Serving, 'close'> {
       for (let index = 0; index < processes; index++) {
         this.fork(FIRST_BACKOFF_MS)
           .on('message', ({ url }: { url?: string }) => url && ++listening === processes && resolve(url))
-          .on('exit', () => this.phase === 'starting' && reject(new SetupError('A process could not start.')));
+          .on(
+            'exit',
+            () => this.phase === 'starting' && reject(new SetupError('A process could not start.')),
+          );
       }
     });
   }
@@ -56,7 +59,10 @@ export class Primary implements Pick<Serving, 'close'> {
       if (this.phase !== 'serving') return;
       const waitMs = performance.now() - startedAtMs > SOUND_AFTER_MS ? FIRST_BACKOFF_MS : backoffMs;
       this.logger.warn({ msg: 'restarting a process', child: child.process.pid, code, signal, waitMs });
-      setTimeout(() => this.phase === 'serving' && this.fork(Math.min(2 * waitMs, LONGEST_BACKOFF_MS)), waitMs);
+      setTimeout(
+        () => this.phase === 'serving' && this.fork(Math.min(2 * waitMs, LONGEST_BACKOFF_MS)),
+        waitMs,
+      );
     });
   }
 }

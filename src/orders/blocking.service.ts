@@ -27,10 +27,16 @@ export class BlockingService {
     // Otherwise a bot could buy the returned units again, through a process that has not heard yet.
     await sleep(BLOCK_DELAY_MS);
     const unpaid = await this.database.session((sql) =>
-      sql.rows<Pick<Order, 'id'>>(`SELECT id FROM orders WHERE userId IN (?) AND status = 'awaiting_payment'`, [userIds]),
+      sql.rows<Pick<Order, 'id'>>(
+        `SELECT id FROM orders WHERE userId IN (?) AND status = 'awaiting_payment'`,
+        [userIds],
+      ),
     );
     let cancelled = 0;
-    for (const ids of chunks(unpaid.map(({ id }) => id), CANCEL_BATCH)) {
+    for (const ids of chunks(
+      unpaid.map(({ id }) => id),
+      CANCEL_BATCH,
+    )) {
       const orders = await this.database.transaction(async (tx) =>
         this.lifecycle.advance(tx, await tx.lock(Order, ids), 'cancel'),
       );

@@ -24,7 +24,14 @@ import { PurchasesService } from './purchases.service';
     EventsModule,
   ],
   controllers: [PurchasesController, OrdersController, AdminOrdersController, BlockingController],
-  providers: [PurchasesService, PurchaseLookupsService, OrdersService, OrderLifecycle, OrderExpiry, BlockingService],
+  providers: [
+    PurchasesService,
+    PurchaseLookupsService,
+    OrdersService,
+    OrderLifecycle,
+    OrderExpiry,
+    BlockingService,
+  ],
   exports: [OrdersService, OrderLifecycle],
 })
 export class OrdersModule {}

@@ -73,7 +73,8 @@ export class PurchasesService {
         payBy: new Date(payByMs),
       });
     }
-    if ('reason' in admission && admission.reason !== 'purchase_in_progress') return refusalOf(admission.reason, ask);
+    if ('reason' in admission && admission.reason !== 'purchase_in_progress')
+      return refusalOf(admission.reason, ask);
 
     // An order moves on after the gate has marked it, so only MySQL knows whether it is still open.
     const open = await this.lane.run(() => this.openPurchase(saleId, userId));
