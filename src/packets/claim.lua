@@ -21,7 +21,7 @@ function rules.admit(gate, entry)
     return 'wrong_passphrase'
   elseif now < terms.startsAt then
     return 'not_started'
-  elseif gate.claimedCount >= terms.count then
+  elseif gate.claimedCount >= terms.count or quietMs(gate) > 0 then
     return 'sold_out'
   elseif now >= terms.endsAt then
     return 'ended'
