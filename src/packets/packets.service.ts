@@ -20,6 +20,7 @@ import {
   SETTINGS,
   type Settings,
   type Sql,
+  type Tx,
 } from '../platform';
 import { Ledger } from '../wallets';
 import { isFor } from './audience';
@@ -46,16 +47,27 @@ export class PacketsService {
 
   send(key: IdempotencyKey, senderId: string, dto: SendPacketDto): Promise<Result<Answer<PacketView>>> {
     const { packetStrategy: strategy, packetMaxCount: maxCount, packetMaxAmount: maxAmount } = this.settings;
-    return this.create(key, dto, { senderId, strategy, visibility: 'participants', maxCount, maxAmount });
+    const sending: Sending = { senderId, strategy, visibility: 'participants', maxCount, maxAmount };
+    return this.idempotency.once(key, {
+      create: (tx, id) => this.create(tx, id, dto, sending),
+      find: async (sql, id) => {
+        const claim = await sql.manager.findOneBy(Claim, { packetId: id, userId: senderId });
+        return userPacketView(present(await sql.byId(Packet, id)), sql.now, senderId, claim);
+      },
+    });
   }
 
   sendCampaign(key: IdempotencyKey, dto: SendCampaignDto): Promise<Result<Answer<PacketView>>> {
-    return this.create(key, dto, {
+    const sending: Sending = {
       senderId: dto.senderId,
       strategy: dto.strategy ?? this.settings.packetStrategy,
       visibility: 'sender',
       maxCount: MAX_CAMPAIGN_SHARES,
       maxAmount: MAX_MONEY,
+    };
+    return this.idempotency.once(key, {
+      create: (tx, id) => this.create(tx, id, dto, sending),
+      find: async (sql, id) => packetView(present(await sql.byId(Packet, id)), sql.now),
     });
   }
 
@@ -118,23 +130,19 @@ export class PacketsService {
     });
   }
 
-  private create(
-    key: IdempotencyKey,
+  private async create(
+    tx: Tx,
+    id: string,
     dto: SendPacketDto,
     sending: Sending,
-  ): Promise<Result<Answer<PacketView>>> {
-    return this.idempotency.once(key, {
-      create: async (tx, id) => {
-        const packet = newPacket(id, dto, sending, tx.now);
-        if (packet instanceof Refusal) return packet;
-        await tx.insert(Packet, [packet]);
-        const { senderId: userId, amount } = packet;
-        const paid = await this.ledger.debit(tx, { userId, amount, kind: 'packet_sent', packetId: id });
-        if (paid instanceof Refusal) return paid;
-        tx.afterCommit(() => this.gate.open(packet));
-        return packetView(packet, tx.now);
-      },
-      find: async (sql, id) => packetView(present(await sql.byId(Packet, id)), sql.now),
-    });
+  ): Promise<Result<PacketView>> {
+    const packet = newPacket(id, dto, sending, tx.now);
+    if (packet instanceof Refusal) return packet;
+    await tx.insert(Packet, [packet]);
+    const { senderId: userId, amount } = packet;
+    const paid = await this.ledger.debit(tx, { userId, amount, kind: 'packet_sent', packetId: id });
+    if (paid instanceof Refusal) return paid;
+    tx.afterCommit(() => this.gate.open(packet));
+    return packetView(packet, tx.now);
   }
 }
