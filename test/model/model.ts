@@ -1,0 +1,167 @@
+import { sum } from '../support';
+
+const isOpen = ({ status }) => status === 'awaiting_payment';
+
+/**
+ * The contract as plain code: one sale, a few wallets and their packets. Each operation returns the status
+ * or the error code that Qiang must answer with. Users are numbers.
+ */
+export class Model {
+  released = 0;
+  removed = 0;
+  paused = false;
+  closed = false;
+  futureReleases = [];
+  orders = [];
+  payments = [];
+  refunds = [];
+  packets = [];
+
+  constructor({ quantity, price, perUserLimit, balances }) {
+    Object.assign(this, { released: quantity, price, perUserLimit, balances: [...balances] });
+  }
+
+  get stock() {
+    const { released, removed } = this;
+    const reserved = sum(this.orders.filter(isOpen).map(({ held }) => held));
+    const sold = sum(this.orders.map(({ held }) => held)) - reserved;
+    const loaded = released + sum(this.futureReleases.map(({ quantity }) => quantity));
+    return { loaded, released, reserved, sold, removed, available: released - reserved - sold - removed };
+  }
+
+  transfer(user, amount) {
+    if (this.balances[user] + amount < 0) return 'insufficient_funds';
+    this.balances[user] += amount;
+    return 201;
+  }
+
+  buy(user, quantity, expectedPrice) {
+    const own = this.orders.filter((order) => order.user === user);
+    const open = own.find(isOpen);
+    if (open) return open.quantity === quantity ? 200 : 'purchase_in_progress';
+    if (this.closed) return 'ended';
+    if (this.paused) return 'paused';
+    if ((expectedPrice ?? this.price) !== this.price) return 'price_changed';
+    if (quantity + sum(own.map(({ held }) => held)) > this.perUserLimit) return 'limit_reached';
+    if (quantity > this.stock.available) return 'sold_out';
+    const total = quantity * this.price;
+    this.orders.push({
+      user,
+      quantity,
+      held: quantity,
+      total,
+      status: 'awaiting_payment',
+      refundedAmount: 0,
+    });
+    return 201;
+  }
+
+  pay(order) {
+    if (order.paidBy) return 200;
+    if (!isOpen(order)) return 'invalid_state';
+    if (this.transfer(order.user, -order.total) !== 201) return 'insufficient_funds';
+    Object.assign(order, { status: 'paid', paidBy: 'wallet' });
+    return 200;
+  }
+
+  /** `status` is `cancelled` or `expired`. */
+  abandon(order, status) {
+    if (isOpen(order)) Object.assign(order, { status, held: 0 });
+    return order.status === status ? 200 : 'invalid_state';
+  }
+
+  report(order, reference, amount) {
+    const earlier = this.payments.find((payment) => payment.reference === reference);
+    if (earlier) return earlier.order === order && earlier.amount === amount ? 200 : 'reference_reused';
+    this.payments.push({ order, reference, amount });
+    const owe = (cause) => this.refunds.push({ user: order.user, amount, cause, status: 'pending' });
+    if (order.paidBy) owe('duplicate');
+    else if (!isOpen(order)) owe('late');
+    else if (amount !== order.total) owe('wrong_amount');
+    else Object.assign(order, { status: 'paid', paidBy: 'provider' });
+    return 201;
+  }
+
+  refund(order, amount = order.total - order.refundedAmount, restockQuantity) {
+    if (!order.paidBy) return 'invalid_state';
+    if (amount === 0 || order.refundedAmount + amount > order.total) return 'refund_exceeds_payment';
+    if (restockQuantity > order.held) return 'invalid_state';
+    order.held -= restockQuantity;
+    order.refundedAmount += amount;
+    if (order.refundedAmount === order.total) order.status = 'refunded';
+    if (order.paidBy === 'wallet') this.refundToWallet(order.user, amount, 'requested');
+    else this.refunds.push({ user: order.user, amount, cause: 'requested', status: 'pending' });
+    return 201;
+  }
+
+  /** `status` is `completed` or `failed`. */
+  settleRefund(refund, status) {
+    if (refund.status !== 'completed') refund.status = status;
+    return refund.status === status ? 200 : 'invalid_state';
+  }
+
+  edit(fields) {
+    if (this.closed) return 'invalid_state';
+    Object.assign(this, fields);
+    return 200;
+  }
+
+  close(cancelUnpaid) {
+    this.closed = true;
+    if (cancelUnpaid) for (const order of this.orders) this.abandon(order, 'cancelled');
+    return 200;
+  }
+
+  addRelease(quantity, isFuture) {
+    if (this.closed) return 'invalid_state';
+    if (isFuture) this.futureReleases.push({ quantity });
+    else this.released += quantity;
+    return 201;
+  }
+
+  deleteRelease(release) {
+    this.futureReleases = this.futureReleases.filter((each) => each !== release);
+    return 204;
+  }
+
+  remove(quantity) {
+    if (quantity > this.stock.available) return 'insufficient_stock';
+    this.removed += quantity;
+    return 201;
+  }
+
+  send(user, amount, count, recipients) {
+    if (amount < count) return 'validation_failed';
+    if (this.transfer(user, -amount) !== 201) return 'insufficient_funds';
+    this.packets.push({ user, count, recipients, left: amount, status: 'open', shares: new Map() });
+    return 201;
+  }
+
+  /** The draw is Qiang's, so the model takes its `share` and only checks that it was possible. */
+  claim(packet, user, share) {
+    const sharesLeft = packet.count - packet.shares.size;
+    if (packet.shares.has(user)) return packet.shares.get(user) === share ? 200 : 'the same share again';
+    if (packet.recipients && !packet.recipients.includes(user)) return 'not_a_recipient';
+    if (sharesLeft === 0) return 'sold_out';
+    if (packet.status === 'expired') return 'ended';
+    const fits =
+      sharesLeft === 1 ? share === packet.left : share >= 1 && share * sharesLeft < 2 * packet.left;
+    if (!fits) return 'a share that fits the remainder';
+    packet.shares.set(user, share);
+    packet.left -= share;
+    if (sharesLeft === 1) packet.status = 'finished';
+    return this.transfer(user, share);
+  }
+
+  expirePacket(packet) {
+    if (packet.status !== 'open') return 200;
+    packet.status = 'expired';
+    this.refundToWallet(packet.user, packet.left, 'packet_expired');
+    return 200;
+  }
+
+  private refundToWallet(user, amount, cause) {
+    this.transfer(user, amount);
+    this.refunds.push({ user, amount, cause, status: 'completed' });
+  }
+}

@@ -1,0 +1,216 @@
+import fc from 'fast-check';
+import { eventually, inSeconds, outcomeOf } from '../support';
+import { meddlingWith } from '../support/meddling';
+import { buy, claim } from '../support/steps';
+
+export const USERS = 3;
+
+// Small ranges make operations collide: the same user, the same reference, the last unit.
+const user = fc.nat(USERS - 1);
+const quantity = fc.integer({ min: 1, max: 2 });
+const price = fc.constantFrom(10, 15);
+const cents = fc.integer({ min: 1, max: 30 });
+const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+
+/**
+ * Each operation has a `weight`, the arbitraries of its `args`, and `run`, which returns Qiang's response and
+ * the model's outcome. With `on`, it works on one of that list of the model's, and is left out if there is
+ * none. With `makes`, what the model added to that list takes its id from the response.
+ */
+const OPERATIONS = {
+  transfer: {
+    weight: 2,
+    args: { user, amount: cents, kind: fc.constantFrom('deposits', 'withdrawals') },
+    run: async ({ admin, model, users }, { user, amount, kind }) => [
+      await admin.post(`/v1/admin/wallets/${users[user].id}/${kind}`, { amount }),
+      model.transfer(user, kind === 'deposits' ? amount : -amount),
+    ],
+  },
+  buy: {
+    weight: 12,
+    makes: 'orders',
+    args: { user, quantity, expectedPrice: fc.constantFrom(undefined, undefined, 10) },
+    run: async ({ model, sale, users }, { user, quantity, expectedPrice }) => [
+      await buy(users[user], sale, { quantity, expectedPrice }),
+      model.buy(user, quantity, expectedPrice),
+    ],
+  },
+  pay: {
+    weight: 4,
+    on: 'orders',
+    run: async ({ model, users }, _, order) => [
+      await users[order.user].post(`/v1/orders/${order.id}/pay`),
+      model.pay(order),
+    ],
+  },
+  cancel: {
+    weight: 3,
+    on: 'orders',
+    run: async ({ model, users }, _, order) => [
+      await users[order.user].post(`/v1/orders/${order.id}/cancel`),
+      model.abandon(order, 'cancelled'),
+    ],
+  },
+  passPayBy: {
+    weight: 1,
+    on: 'orders',
+    async run({ admin, model, qiang, sale }, _, order) {
+      await qiang.sql('UPDATE orders SET payBy = createdAt WHERE id = ?', [order.id]);
+      model.abandon(order, 'expired');
+      const read = () => admin.get(`/v1/admin/orders/${order.id}`);
+      await eventually(async () => (await read()).body.status !== 'awaiting_payment');
+      if (sale.strategy === 'redis') await untilGateHasEveryMove(qiang, sale);
+      return [await read(), 200];
+    },
+  },
+  report: {
+    weight: 4,
+    on: 'orders',
+    args: { reference: fc.constantFrom('a', 'A', 'b', 'c', 'd'), excess: fc.constantFrom(0, 0, 0, 1) },
+    run: async ({ admin, model, sale }, { reference, excess }, order) => [
+      await admin.post(`/v1/admin/orders/${order.id}/payments`, {
+        provider: sale.id,
+        reference,
+        amount: order.total + excess,
+      }),
+      model.report(order, reference, order.total + excess),
+    ],
+  },
+  refund: {
+    weight: 5,
+    on: 'orders',
+    args: { amount: optional(fc.integer({ min: 1, max: 15 })), restockQuantity: fc.nat(2) },
+    run: async ({ admin, model }, body, order) => [
+      await admin.post(`/v1/admin/orders/${order.id}/refunds`, body),
+      model.refund(order, body.amount, body.restockQuantity),
+    ],
+  },
+  settleRefund: {
+    weight: 2,
+    on: 'refunds',
+    args: { works: fc.boolean() },
+    async run({ admin, model, users }, { works }, refund) {
+      const own = model.refunds.filter(({ user }) => user === refund.user);
+      const { id } = (await users[refund.user].list('/v1/refunds')).toReversed()[own.indexOf(refund)];
+      const [verb, body] = works ? ['complete', { reference: 're' }] : ['fail', { note: 'No' }];
+      return [
+        await admin.post(`/v1/admin/refunds/${id}/${verb}`, body),
+        model.settleRefund(refund, works ? 'completed' : 'failed'),
+      ];
+    },
+  },
+  edit: {
+    weight: 2,
+    args: { price, perUserLimit: fc.integer({ min: 1, max: 4 }) },
+    run: async ({ admin, model, path }, body) => [await admin.patch(path, body), model.edit(body)],
+  },
+  setPaused: {
+    weight: 2,
+    args: { paused: fc.constantFrom(false, false, true) },
+    run: async ({ admin, model, path }, { paused }) => [
+      await admin.post(`${path}/${paused ? 'pause' : 'resume'}`),
+      model.edit({ paused }),
+    ],
+  },
+  close: {
+    weight: 0.5,
+    args: { cancelUnpaid: fc.boolean() },
+    run: async ({ admin, model, path }, body) => [
+      await admin.post(`${path}/close`, body),
+      model.close(body.cancelUnpaid),
+    ],
+  },
+  addRelease: {
+    weight: 2,
+    makes: 'futureReleases',
+    args: { quantity, isFuture: fc.boolean() },
+    run: async ({ admin, model, path }, { quantity, isFuture }) => [
+      await admin.post(`${path}/releases`, { quantity, at: isFuture ? inSeconds(1800) : undefined }),
+      model.addRelease(quantity, isFuture),
+    ],
+  },
+  deleteRelease: {
+    weight: 1,
+    on: 'futureReleases',
+    run: async ({ admin, model, path }, _, release) => [
+      await admin.delete(`${path}/releases/${release.id}`),
+      model.deleteRelease(release),
+    ],
+  },
+  remove: {
+    weight: 1,
+    args: { quantity },
+    run: async ({ admin, model, path }, body) => [
+      await admin.post(`${path}/removals`, body),
+      model.remove(body.quantity),
+    ],
+  },
+  send: {
+    weight: 2,
+    makes: 'packets',
+    args: {
+      user,
+      amount: cents,
+      count: fc.integer({ min: 1, max: USERS }),
+      strategy: fc.constantFrom('realtime', 'presplit', 'database'),
+      recipients: optional(fc.array(user, { minLength: 1, maxLength: USERS })),
+    },
+    run: async ({ admin, model, users }, { user, recipients, ...body }) => [
+      await admin.post('/v1/admin/packets', {
+        ...body,
+        senderId: users[user].id,
+        recipients: recipients?.map((each) => users[each].id),
+      }),
+      model.send(user, body.amount, body.count, recipients),
+    ],
+  },
+  claim: {
+    weight: 6,
+    on: 'packets',
+    args: { user },
+    async run({ model, users }, { user }, packet) {
+      const response = await claim(users[user], packet);
+      return [response, model.claim(packet, user, response.body.amount)];
+    },
+  },
+  expirePacket: {
+    weight: 1,
+    on: 'packets',
+    run: async ({ admin, model }, _, packet) => [
+      await admin.post(`/v1/admin/packets/${packet.id}/expire`),
+      model.expirePacket(packet),
+    ],
+  },
+};
+
+export const OPERATION_NAMES = Object.keys(OPERATIONS);
+
+/** `age` counts back from the newest of the list that the operation works on. */
+export const operation = fc.oneof(
+  ...Object.entries(OPERATIONS).map(([name, { weight, args = {} }]) => ({
+    weight: weight * 2,
+    arbitrary: fc.record(
+      { name: fc.constant(name), age: fc.nat(2), args: fc.record(args) },
+      { noNullPrototype: true },
+    ),
+  })),
+);
+
+/** Runs one operation on both sides, and returns the outcome that they agree on. */
+export async function perform(world, { name, age, args }) {
+  const { on, makes, run } = OPERATIONS[name];
+  const candidates = world.model[on];
+  if (candidates?.length === 0) return undefined;
+  const [response, expected] = await run(world, args, candidates?.at(-1 - (age % candidates.length)));
+  expect({ name, outcome: outcomeOf(response) }).toEqual({ name, outcome: expected });
+  const made = world.model[makes]?.at(-1);
+  if (made) made.id ??= response.body.orderId ?? response.body.id;
+  return expected;
+}
+
+/** An expiry answers nobody, so nothing else tells when its return has reached the gate. */
+async function untilGateHasEveryMove(qiang, { id }) {
+  const [{ moveCount }] = await qiang.sql('SELECT moveCount FROM sales WHERE id = ?', [id]);
+  const { state } = await meddlingWith(qiang).keysOf({ id });
+  await eventually(async () => Number(await qiang.redis.hget(state, 'moveCount')) === moveCount);
+}

@@ -1,0 +1,69 @@
+import { eventually } from './helpers';
+
+const HOLD_MS = 60_000;
+
+/** Ways to stop work half-way, so that a test decides the order of a race. */
+export function meddlingWith(qiang) {
+  async function keysOf({ id }) {
+    const [state] = await qiang.redis.keys(`${qiang.env.REDIS_PREFIX}:*:${id}:state`);
+    const partition = state.slice(0, state.indexOf('}') + 1);
+    const marks = state.replace(/state$/, 'marks');
+    return { state, marks, journal: `${partition}:journal`, drainer: `${partition}:drainer` };
+  }
+
+  const untilDrained = (journal) => eventually(async () => (await qiang.redis.xlen(journal)) === 0);
+
+  return {
+    keysOf,
+
+    /** Keeps drainers from the subject's journal, by taking their lease, while `act` runs with its keys. */
+    async withJournalHeld(subject, act) {
+      const keys = await keysOf(subject);
+      await qiang.redis.set(keys.drainer, 'test', 'PX', HOLD_MS);
+      try {
+        return await act(keys);
+      } finally {
+        await qiang.redis.del(keys.drainer);
+        await untilDrained(keys.journal);
+      }
+    },
+
+    async entriesIn(journal) {
+      const records = await qiang.redis.xrange(journal, '-', '+');
+      return records.map(([, fields]) => JSON.parse(fields[1]));
+    },
+
+    /** Puts entries into the subject's journal, and waits until they are settled. */
+    async replay(subject, entries) {
+      const { journal } = await keysOf(subject);
+      for (const entry of entries) await qiang.redis.xadd(journal, '*', 'entry', JSON.stringify(entry));
+      await untilDrained(journal);
+    },
+
+    /** Locks a row with `statement`, starts each request once the last waits for that row, then commits. */
+    async queueBehind(statement, id, ...requests) {
+      const connection = await qiang.pool.getConnection();
+      const answers = [];
+      try {
+        await connection.query('START TRANSACTION');
+        await connection.query(statement, [id]);
+        for (const request of requests) {
+          answers.push(request());
+          await eventually(async () => (await waitersFor(id)) >= answers.length, { intervalMs: 10 });
+        }
+      } finally {
+        await connection.query('COMMIT');
+        connection.release();
+      }
+      return Promise.all(answers);
+    },
+  };
+
+  async function waitersFor(id) {
+    const rows = await qiang.sql(
+      'SELECT id FROM information_schema.processlist WHERE id <> CONNECTION_ID() AND info LIKE ?',
+      [`%${id}%FOR UPDATE%`],
+    );
+    return rows.length;
+  }
+}

@@ -1,0 +1,83 @@
+import { eventually } from './helpers';
+
+/** For `toMatchObject`: a response with this error code. */
+export const refused = (code) => ({ body: { code } });
+
+/** A busy machine may answer 202. This polls such an answer into the one that it would have been. */
+export async function polledToEnd(user, response) {
+  if (response.status !== 202) return response;
+  const { body } = await eventually(async () => {
+    const polled = await user.get(response.headers.location);
+    expect(polled).toMatchObject({ status: 200 });
+    return polled.body.status !== 'pending' && polled;
+  });
+  return body.status === 'rejected' ? { status: 409, body: { code: body.reason } } : { status: 201, body };
+}
+
+export const buy = async (user, sale, body?) =>
+  polledToEnd(user, await user.post(`/v1/sales/${sale.id}/purchases`, body));
+
+export const claim = async (user, packet, body?) =>
+  polledToEnd(user, await user.post(`/v1/packets/${packet.id}/claims`, body));
+
+/** The steps in the life of an order, for tests that are about a later one. */
+export function stepsOf(qiang) {
+  const read = async (path) => {
+    const response = await qiang.admin.get(`/v1/admin/${path}`);
+    expect(response).toMatchObject({ status: 200 });
+    return response.body;
+  };
+
+  const steps = {
+    read,
+    stockOf: async (sale) => (await read(`sales/${sale.id}`)).stock,
+    refundsOf: (order) => qiang.admin.list(`/v1/admin/refunds?orderId=${order.id}`),
+    pay: (order) => qiang.user(order.userId).post(`/v1/orders/${order.id}/pay`),
+    cancel: (order) => qiang.user(order.userId).post(`/v1/orders/${order.id}/cancel`),
+    refund: (order, body?, options?) =>
+      qiang.admin.post(`/v1/admin/orders/${order.id}/refunds`, body, options),
+
+    report: (order, fields = {}) =>
+      qiang.admin.post(`/v1/admin/orders/${order.id}/payments`, {
+        provider: 'stripe',
+        reference: `ch_${order.id}`,
+        amount: order.total,
+        ...fields,
+      }),
+
+    async placeOrder(sale, user = qiang.user(), body?) {
+      const purchase = await buy(user, sale, body);
+      expect(purchase).toMatchObject({ status: 201 });
+      return read(`orders/${purchase.body.orderId}`);
+    },
+
+    /** Brings `payBy` forward, which spares a test the wait and any race with a short payment window. */
+    fallDue: (...orders) =>
+      Promise.all(
+        orders.map(({ id }) => qiang.sql('UPDATE orders SET payBy = createdAt WHERE id = ?', [id])),
+      ),
+
+    untilStatus: (path, status) =>
+      eventually(async () => {
+        const resource = await read(path);
+        expect(resource.status).toBe(status);
+        return resource;
+      }),
+
+    async expire(order) {
+      await steps.fallDue(order);
+      return steps.untilStatus(`orders/${order.id}`, 'expired');
+    },
+
+    /** The feed comes to hold exactly these events about an order, a refund or a packet. */
+    expectEvents: ({ id }, types) =>
+      eventually(
+        async () => {
+          const events = await qiang.admin.list('/v1/admin/events');
+          expect(events.filter(({ data }) => data.id === id).map(({ type }) => type)).toEqual(types);
+        },
+        { intervalMs: 250 },
+      ),
+  };
+  return steps;
+}
