@@ -99,7 +99,7 @@ install_with_apt() {
       expose_deb bin/redis-server
       ;;
     promtool)
-      unpack_debs promtool
+      unpack_debs prometheus
       expose_deb bin/promtool
       ;;
     nginx)

@@ -72,6 +72,16 @@ describe('two API processes and a worker', () => {
     );
   });
 
+  test('one scrape of a shared port holds every process, each under its own label', async () => {
+    const via = await qiang.spawn('api', {}, { args: ['--processes', '2'] });
+    await rush(30, () => qiang.user().post(`/v1/sales/${sale.id}/purchases`, {}, { via }));
+    const { text } = await qiang.admin.get('/metrics', { via });
+    await via.stop();
+    expect(total(text, 'qiang_answers_total')).toBe(30);
+    expect(text.match(/^process_start_time_seconds\{process="\d"\}/gm)).toHaveLength(2);
+    expect(text.match(/^qiang_journal_depth /gm)).toHaveLength(1);
+  });
+
   test('the backlog shows while no worker runs', async () => {
     const open = await qiang.createSale();
     await qiang.workers[0].stop();

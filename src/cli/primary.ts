@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import cluster, { type Worker } from 'node:cluster';
 import { once } from 'node:events';
+import { gatherMetricsForChildren } from '../metrics';
 import { JsonLogger, type Role, type Settings, SetupError } from '../platform';
 import type { Serving } from './serve';
 
@@ -22,6 +23,7 @@ export class Primary implements Pick<Serving, 'close'> {
     Logger.overrideLogger(new JsonLogger(this.settings.logLevel));
     // Round robin hands a busy child one connection per turn of its loop. This way it can drain the queue.
     cluster.schedulingPolicy = cluster.SCHED_NONE;
+    gatherMetricsForChildren();
     const url = await this.allListening(processes);
     if (this.phase === 'closing') return;
     this.phase = 'serving';
