@@ -21,7 +21,7 @@ const MODULES = {
   openapi: ['platform'],
   spreadsheets: Object.keys(CORE),
   metrics: [...Object.keys(CORE), 'reconciliation'],
-  console: [...Object.keys(CORE), 'reconciliation'],
+  console: [...Object.keys(CORE), 'spreadsheets'],
 };
 
 const inside = (modules) => `^src/(${modules.join('|')})/`;

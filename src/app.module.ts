@@ -1,5 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { AccessModule } from './access';
+import { ConsoleModule, DemoModule } from './console';
 import { EventsModule } from './events';
 import { MetricsModule } from './metrics';
 import { OperatorsModule } from './operators';
@@ -21,7 +22,7 @@ export interface AppOptions {
 
 @Module({})
 export class AppModule {
-  static forRoot(settings: Settings, { role }: AppOptions): DynamicModule {
+  static forRoot(settings: Settings, { role, demo }: AppOptions): DynamicModule {
     return {
       module: AppModule,
       imports: [
@@ -38,6 +39,8 @@ export class AppModule {
         ReconciliationModule,
         SpreadsheetsModule,
         MetricsModule,
+        ...(role === 'worker' ? [] : [ConsoleModule]),
+        ...(demo ? [DemoModule] : []),
       ],
     };
   }

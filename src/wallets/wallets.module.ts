@@ -9,6 +9,6 @@ import { WalletsService } from './wallets.service';
   imports: [TypeOrmModule.forFeature([Wallet, LedgerEntry])],
   controllers: [WalletController, AdminWalletsController],
   providers: [Ledger, WalletsService],
-  exports: [Ledger],
+  exports: [Ledger, WalletsService],
 })
 export class WalletsModule {}

@@ -1,0 +1,2 @@
+export { ConsoleModule } from './console.module';
+export { DemoModule } from './demo/demo.module';

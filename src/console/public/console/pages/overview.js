@@ -1,0 +1,36 @@
+import { count } from '../../shared/format.js';
+import { html } from '../../shared/html.js';
+import { t } from '../../shared/language.js';
+import { ActivityCard, backlogFigure, useActivity } from '../parts/activity.js';
+import { Card, Figures, Heading } from '../parts/layout.js';
+import { NewSale } from '../parts/sale-actions.js';
+import { List } from '../parts/table.js';
+import { SALE_COLUMNS } from './sales.js';
+
+export function OverviewPage() {
+  const activity = useActivity();
+  const seconds = activity.data?.seconds ?? [];
+  const total = (name) => count(seconds.reduce((sum, second) => sum + second[name], 0));
+  const peak = Math.max(0, ...seconds.map(({ wins, refusals }) => wins + refusals));
+  const figures = [
+    [t('Wins'), total('wins'), t('In the last minute')],
+    [t('Refusals'), total('refusals'), t('In the last minute')],
+    [t('Busiest second'), count(peak), t('In the last minute')],
+    backlogFigure(activity),
+  ];
+  return html`
+    <${Heading} title=${t('Overview')} note=${t('Every sale and packet, over all processes.')}
+      ><${NewSale}
+    /><//>
+    <${Figures} figures=${figures} />
+    <${ActivityCard} activity=${activity} />
+    <${Card} title=${t('Open sales')}>
+      <${List}
+        path="/v1/admin/sales"
+        query=${{ status: 'open' }}
+        columns=${SALE_COLUMNS}
+        empty=${t('No sale is open.')}
+      />
+    <//>
+  `;
+}

@@ -1,0 +1,8 @@
+import { html } from '../../shared/html.js';
+import { t } from '../../shared/language.js';
+import { ExportCard } from '../parts/export-card.js';
+import { ImportCard } from '../parts/import-card.js';
+import { Heading } from '../parts/layout.js';
+
+export const SpreadsheetsPage = () =>
+  html`<${Heading} title=${t('Spreadsheets')} /><${ImportCard} /><${ExportCard} />`;

@@ -1,0 +1,52 @@
+import { post, withQuery } from '../../shared/api.js';
+import { count, money, time } from '../../shared/format.js';
+import { html } from '../../shared/html.js';
+import { t } from '../../shared/language.js';
+import { Action } from './dialog.js';
+import { Badge } from './layout.js';
+
+export const userLink = ({ userId }) => html`<a href=${withQuery('#/users', { userId })}>${userId}</a>`;
+
+function Refund({ order }) {
+  const fields = [
+    {
+      name: 'amount',
+      label: t('Amount'),
+      type: 'money',
+      required: true,
+      value: order.total - order.refundedAmount,
+    },
+    { name: 'restockQuantity', label: t('Units back on sale'), type: 'integer', value: 0 },
+    { name: 'note', label: t('Note'), wide: true },
+  ];
+  return html`<${Action}
+    label=${t('Refund')}
+    title=${t('Refund {userId}?', order)}
+    note=${t('The money goes back the way it came. This cannot be undone.')}
+    fields=${fields}
+    submit=${(values, key) => post(`/v1/admin/orders/${order.id}/refunds`, values, key)}
+  />`;
+}
+
+function Cancel({ order }) {
+  return html`<${Action}
+    label=${t('Cancel order')}
+    title=${t('Cancel the order of {userId}?', order)}
+    note=${t('Its units go back on sale. This cannot be undone.')}
+    submit=${() => post(`/v1/admin/orders/${order.id}/cancel`)}
+  />`;
+}
+
+const ACTIONS = { paid: Refund, awaiting_payment: Cancel };
+
+export const ORDER_COLUMNS = [
+  [t('Order'), ({ id }) => html`<code class="id" title=${id}>${id}</code>`],
+  [t('User'), userLink, 'text'],
+  ['SKU', ({ saleId, sku }) => html`<a href="#/sales/${saleId}">${sku}</a>`, 'text'],
+  [t('Units'), ({ quantity }) => count(quantity), 'number'],
+  [t('Total'), ({ total }) => money(total), 'number'],
+  [t('Refunded'), ({ refundedAmount }) => (refundedAmount ? money(refundedAmount) : '–'), 'number'],
+  [t('Status'), ({ status }) => html`<${Badge} status=${status} />`],
+  [t('Time'), ({ createdAt }) => time(createdAt), 'muted'],
+  ['', (order) => ACTIONS[order.status] && html`<${ACTIONS[order.status]} order=${order} />`, 'actions'],
+];

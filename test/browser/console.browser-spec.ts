@@ -1,0 +1,154 @@
+import { readFileSync } from 'node:fs';
+import { inSeconds, outcomeOf } from '../support/helpers';
+import { useStage } from './stage';
+
+const HTML = '<img src=x onerror=alert(1)><b>bold</b>';
+
+const stage = useStage();
+
+const button = (place, name) => place.getByRole('button', { name, exact: true });
+const sees = (place, text) => place.getByText(text, { exact: true }).first().waitFor();
+const figure = (page, name) => page.getByRole('group', { name, exact: true });
+
+/** Opens a dialog, fills it in by field name, and submits it. */
+async function act(page, label, values = {}) {
+  await button(page, label).click();
+  const dialog = page.getByRole('dialog');
+  for (const [name, value] of Object.entries(values)) await dialog.locator(`[name=${name}]`).fill(value);
+  await dialog.locator('.primary').click();
+}
+
+async function createSale(fields) {
+  const sale = { sku: 'cup', price: 500, endsAt: inSeconds(3600), releases: [{ quantity: 5 }], ...fields };
+  return (await stage.admin.post('/v1/admin/sales', sale)).body;
+}
+
+it('takes a sale from its creation to a refund, with a title that holds HTML', async () => {
+  const operator = await stage.console('#/sales');
+  await act(operator, 'New sale', { title: HTML, sku: 'teapot', quantity: '3', price: '19.9' });
+  await sees(operator.getByRole('heading'), HTML);
+
+  const buyer = await stage.phone();
+  const offer = buyer.getByRole('article', { name: HTML });
+  await sees(offer, HTML);
+  await button(offer, 'Buy now').click();
+  await button(offer, 'Pay').click();
+  await sees(offer, 'Paid. It is yours.');
+  await sees(figure(buyer, 'Balance'), '¥480.10');
+  expect(await buyer.evaluate('document.documentElement.scrollWidth')).toBe(360);
+
+  await sees(figure(operator, 'Sold'), '1');
+  const order = operator.getByRole('row', { name: await buyer.locator('.visitor').innerText() });
+  await sees(order, 'Paid');
+  await act(operator, 'Refund', { restockQuantity: '1' });
+  await sees(order, 'Refunded');
+  await sees(figure(operator, 'Available'), '3');
+  await sees(figure(buyer, 'Balance'), '¥500.00');
+
+  await operator.getByRole('link', { name: 'Audit' }).click();
+  await button(operator, 'Run the audit').click();
+  await sees(operator, 'Every unit and every cent adds up.');
+  await operator.getByRole('link', { name: 'Action log' }).click();
+  await sees(operator, 'POST /v1/admin/orders/:id/refunds');
+});
+
+it('controls a running sale, names a bad field, and asks before closing', async () => {
+  const { id, startsAt, endsAt } = await createSale({ title: 'Cup' });
+  const read = async () => (await stage.admin.get(`/v1/admin/sales/${id}`)).body;
+  const page = await stage.console(`#/sales/${id}`);
+
+  await act(page, 'Edit', { price: '0' });
+  await page.getByText('must be an integer of minor units').waitFor();
+  await button(page, 'Back').click();
+  await act(page, 'Edit', { price: '0.29' });
+  await act(page, 'Pause');
+  await sees(page, 'Paused');
+  await button(page, 'Close').click();
+  await button(page, 'Back').click();
+  expect(await read()).toMatchObject({ status: 'paused', price: 29, startsAt, endsAt });
+
+  await act(page, 'Close');
+  await sees(page, 'Ended');
+});
+
+it('loads stock once when the answer is lost and the operator tries again', async () => {
+  const { id } = await createSale({ title: 'Saucer' });
+  const page = await stage.console(`#/sales/${id}`);
+  await page.route('**/releases', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+
+  await act(page, 'Load stock', { quantity: '10' });
+  await sees(page, 'No answer came. Trying again is safe.');
+  await button(page.getByRole('dialog'), 'Load stock').click();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect((await stage.admin.get(`/v1/admin/sales/${id}`)).body.stock.loaded).toBe(15);
+});
+
+it('checks a sheet before importing it, and exports a report', async () => {
+  const page = await stage.console('#/spreadsheets');
+  const check = async (price) => {
+    const csv = `SKU,Title,Price,Quantity,Starts at,Ends at\nkettle,Kettle,${price},7,2099-11-11 10:00,2099-11-11 11:00`;
+    await page
+      .getByLabel('File')
+      .setInputFiles({ name: 'a.csv', mimeType: 'text/csv', buffer: Buffer.from(csv) });
+    await button(page, 'Check').click();
+  };
+  const imported = () => stage.admin.list('/v1/admin/sales?sku=kettle');
+
+  await check('cheap');
+  await page.getByRole('row', { name: /^2 Price .*cheap/ }).waitFor();
+  await check('49.90');
+  await sees(page, '¥49.90');
+  expect(await imported()).toEqual([]);
+  await button(page, 'Import').click();
+  await sees(page, 'Created');
+  expect(await imported()).toMatchObject([{ price: 4990, startsAt: '2099-11-11T02:00:00.000Z' }]);
+
+  await stage.admin.post('/v1/admin/wallets/exported-user/deposits', { amount: 1 });
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, '↓ Ledger').click()]);
+  expect(readFileSync(await download.path(), 'utf8')).toContain('exported-user');
+});
+
+it('lets a read-only operator look, in Chinese, and see the queues until signing out', async () => {
+  const { id } = await createSale({ title: '茶杯' });
+  const page = await stage.console(`#/sales/${id}`, { token: stage.readOnlyToken, locale: 'zh-CN' });
+  const boardStatus = async () => (await page.request.get(`${stage.url}/console/queues/api/queues`)).status();
+  await sees(page, '进行中');
+  expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
+  expect(await boardStatus()).toBe(401);
+
+  await button(page, '队列 ↗').click();
+  await sees(page, 'drain');
+  expect(await boardStatus()).toBe(200);
+
+  await page.goBack();
+  await button(page, '退出').click();
+  await button(page, '登录').waitFor();
+  expect(await boardStatus()).toBe(401);
+  expect(stage.logs).not.toContain(stage.readOnlyToken);
+});
+
+// Last, because the crowd stays for half a minute.
+it('opens a campaign packet whose greeting holds HTML, and lets a crowd finish it', async () => {
+  const operator = await stage.console('#/users?userId=brand');
+  await act(operator, 'Deposit', { amount: '100' });
+  await sees(operator, 'Balance ¥100.00');
+  await operator.getByRole('link', { name: 'Red packets' }).click();
+  await act(operator, 'New campaign', { greeting: HTML, senderId: 'brand', amount: '100', count: '20' });
+  await sees(operator.getByRole('heading'), HTML);
+
+  const visitor = await stage.phone(`/demo/#${operator.url().split('/').pop()}`);
+  await sees(visitor, HTML);
+  await button(visitor, 'Open').click();
+  await sees(figure(operator, 'Claimed'), await visitor.locator('.share').innerText());
+
+  await button(visitor.getByRole('region', { name: 'Red packet' }), 'Send a crowd').click();
+  await sees(operator, 'Finished');
+  await operator.getByRole('img', { name: 'Shares by size' }).locator('canvas').waitFor();
+  await operator.getByRole('link', { name: 'Overview' }).click();
+  await figure(operator, 'Refusals')
+    .getByText(/^[1-9]/)
+    .waitFor();
+
+  const crowds = await Promise.all([1, 2].map(() => stage.admin.post('/demo/api/packets/another/crowd')));
+  expect(crowds.map(outcomeOf)).toContain('invalid_state');
+});

@@ -1,0 +1,13 @@
+const { projects, testTimeout } = require('../../jest.config');
+
+const { transform, transformIgnorePatterns } = projects[0];
+
+// Apart from `npm test`, which then needs no browser.
+module.exports = {
+  rootDir: '../..',
+  roots: ['<rootDir>/test/browser'],
+  testMatch: ['**/*.browser-spec.ts'],
+  testTimeout,
+  transform,
+  transformIgnorePatterns,
+};
