@@ -1,10 +1,10 @@
-import { eventually } from './helpers';
+import { eventually, outcomeOf } from './helpers';
 
-/** Repeats a request while its outcome is open, as a client would. A busy machine may answer 202 or 503. */
+/** Repeats a request while its outcome is open, as a client would. A busy machine brings these about. */
 export function decided(send) {
   return eventually(async () => {
     const response = await send();
-    return response.status !== 202 && response.status !== 503 && response;
+    return ![202, 408, 503].includes(response.status) && response;
   });
 }
 
@@ -14,4 +14,4 @@ export const claim = (user, packet, body?) =>
 export const buy = (user, sale, body?) => decided(() => user.post(`/v1/sales/${sale.id}/purchases`, body));
 
 /** A refusal's code, or `won`: a request that was repeated hears of its win with 200, not 201. */
-export const verdictOf = ({ status, body }) => (status === 200 || status === 201 ? 'won' : body.code);
+export const verdictOf = (response) => ([200, 201].includes(response.status) ? 'won' : outcomeOf(response));
