@@ -62,6 +62,13 @@ const TARGETS = [
     value: (r) => r.longestCommandMs,
     atMost: 50,
   },
+  {
+    title: 'Ten times the export: peak memory, times',
+    of: ['export'],
+    value: (r) => r.memoryGrowth,
+    atMost: 1.3,
+  },
+  { title: 'Ten times the import: time, times', of: ['import'], value: (r) => r.timeGrowth, atMost: 12 },
 ];
 
 const MAX_MEMORY_MB = 400;

@@ -15,7 +15,7 @@ const GROUPS = {
     'bot',
     'tenfold',
   ],
-  bulk: ['order-expiry', 'packet-expiry', 'history', 'rebuild'],
+  bulk: ['order-expiry', 'packet-expiry', 'history', 'rebuild', 'export', 'import'],
 };
 
 /** Each has `about`, `run(stage, earlierResults)`, and perhaps `needs`: the scenarios that must run first. */

@@ -6,7 +6,7 @@ const FORMULA_INSIDE = new RegExp(`(?<=[;\\t\\r\\n])(?=[ "]*${FORMULA_START})`, 
 /** Excel shows a longer number in scientific notation, and keeps only 15 digits. */
 const SAFE_NUMBER = /^(?:0|[1-9]\d{0,10})$/;
 const WORDS_IN_VALUES =
-  /(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[ap]m?\b|(?<=[\d.])e(?=[+-]?\d+$)|[年月日时分秒]/gi;
+  /(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|(?<=\d ?)[ap]m?\b|(?<=[\d.])e(?=[+-]?\d+$)|[年月日时分秒]/gi;
 
 /** Whether a spreadsheet would read it as a number, a date or a truth value, such as 007, 1E5 or MAR-1. */
 function looksLikeValue(text: string): boolean {

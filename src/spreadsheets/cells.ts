@@ -2,8 +2,9 @@ import type { Zone } from 'luxon';
 import type { Column, Field } from './columns';
 import type { Currency } from './currency';
 import { Unreadable } from './flaws';
-import { readCount, readMoney } from './numbers';
-import { readTime } from './times';
+import { isScientific, readCount, readMoney } from './numbers';
+import type { Sheet } from './sheet';
+import { readTime, zoneNamed } from './times';
 
 /** A cell as the API would take it: money in minor units, and a time in RFC 3339. */
 export type Value = string | number | boolean;
@@ -11,23 +12,24 @@ export type CellReaders = Record<Field, (text: string) => Value | Unreadable>;
 
 const SCALE = /\b(cents?|fen|minor|thousands?|k)\b|000|[分角千万]/i;
 
-export function cellReaders(currency: Currency, zone: Zone | undefined): CellReaders {
-  const text = (cell: string) => cell;
+export function cellReaders({ columns }: Sheet, currency: Currency, zone: Zone | undefined): CellReaders {
   const money = (cell: string) => readMoney(cell, currency);
-  const time = timeReader(zone);
+  // A header such as `Start (UTC)` gives its offset to all the cells below it.
+  const time = (field: Field, role?: 'end') =>
+    timeReader(zoneNamed(columns.get(field)?.note ?? '') ?? zone, role);
   return {
     sku: readSku,
-    title: text,
+    title: (cell) => cell.normalize('NFC'),
     price: money,
     listPrice: money,
     quantity: readCount,
-    startsAt: time,
-    endsAt: timeReader(zone, 'end'),
-    releaseAt: time,
-    visibleAt: time,
+    startsAt: time('startsAt'),
+    endsAt: time('endsAt', 'end'),
+    releaseAt: time('releaseAt'),
+    visibleAt: time('visibleAt'),
     perUserLimit: readCount,
     paymentWindowSeconds: readCount,
-    imageUrl: text,
+    imageUrl: (cell) => cell,
     strategy: (cell) => cell.toLowerCase(),
     challenge: readYesOrNo,
   };
@@ -53,7 +55,7 @@ function timeReader(zone: Zone | undefined, role?: 'end'): CellReaders[Field] {
 }
 
 function readSku(text: string): string | Unreadable {
-  return /^\d([.,]\d+)?E\+\d+$/i.test(text)
+  return isScientific(text) && text.includes('+')
     ? new Unreadable(
         'is a long number that a spreadsheet has rounded: format the column as text, and retype it',
       )

@@ -39,8 +39,6 @@ export interface Column {
 export function columnOf(header: string): Column | undefined {
   if (header.length > MAX_HEADER_LENGTH) return undefined;
   const text = header.normalize('NFKC');
-  const whole = FIELDS.get(simplify(text));
-  if (whole) return { field: whole, note: '' };
-  const field = FIELDS.get(simplify(text.replace(NOTE, '')));
+  const field = FIELDS.get(simplify(text)) ?? FIELDS.get(simplify(text.replace(NOTE, '')));
   return field && { field, note: [...text.matchAll(NOTE)].map(([, note]) => note?.trim()).join(' ') };
 }

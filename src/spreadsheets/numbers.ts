@@ -12,6 +12,8 @@ const FORMS = [
 ];
 const THOUSANDS_OR_DECIMALS = /^([1-9]\d{0,2})([.,])(\d{3})$/;
 
+export const isScientific = (text: string): boolean => /^\d([.,]\d+)?E[+-]\d+$/i.test(text);
+
 export function readCount(text: string): number | Unreadable {
   return readScaled(text.normalize('NFKC'), 0, 'a whole number above 0, such as 100');
 }
@@ -36,6 +38,8 @@ function readScaled(text: string, digits: number, expected: string): number | Un
       `is ambiguous, as "${mark}" may separate thousands or decimals: write ${head}${tail} if that is meant`,
     );
   }
+  if (isScientific(text))
+    return new Unreadable('is in scientific notation, which may have rounded it: write all its digits');
   const match = text.length <= MAX_LENGTH && FORMS.map((form) => form.exec(text)).find(Boolean);
   const [, whole, fraction = ''] = match || [];
   const decimals = fraction.replace(/0+$/, '');

@@ -41,7 +41,7 @@ export class Planner {
     zone: Zone | undefined,
     private readonly now: Date,
   ) {
-    this.readers = cellReaders(currency, zone);
+    this.readers = cellReaders(sheet, currency, zone);
   }
 
   async plan(): Promise<Plan> {

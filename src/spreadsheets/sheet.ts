@@ -8,12 +8,14 @@ const MAX_ROWS = 25_000;
 const MAX_COLUMNS = 500;
 const HEADER_SEARCH_ROWS = 30;
 const DELIMITERS = [',', ';', '\t'];
+const UNCLOSED_QUOTE =
+  'a cell opens with a quotation mark and does not end with one; inside such a cell, write " as ""';
 
 const CSV: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
   relax_column_count: true,
   relax_quotes: true,
-  trim: true,
+  ltrim: true,
   // What is past the last column stays in one cell, so a line of a million commas is cheap.
   ignore_last_delimiters: MAX_COLUMNS,
 };
@@ -79,19 +81,21 @@ function findHeader(text: string): { delimiter: string; index: number } | undefi
 function split(text: string, delimiter: string): Result<string[][]> {
   try {
     const records = parse(text, { ...CSV, delimiter, to: MAX_ROWS + 1 });
-    if (records.length <= MAX_ROWS) return records;
-    return refuse('too_large', `The limit is ${MAX_ROWS} rows, counting empty ones.`);
+    if (records.length > MAX_ROWS)
+      return refuse('too_large', `The limit is ${MAX_ROWS} rows, counting empty ones.`);
+    const runOn = records.findIndex((cells) => cells.some(swallowsRows));
+    return runOn < 0 ? records : refuseFile(UNCLOSED_QUOTE, runOn + 1);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    return refuseFile(
-      'a cell opens with a quotation mark and does not end with one; inside such a cell, write " as ""',
-      Number(error.records) + 1,
-    );
+    return refuseFile(UNCLOSED_QUOTE, Number(error.records) + 1);
   }
 }
 
+/** The parser lets a stray quotation mark run to the next one, however many rows lie between. */
+const swallowsRows = (cell: string) => cell.startsWith('"') && /[\r\n]/.test(cell);
+
 function tabulate(records: string[][], headerIndex: number): Result<Sheet> {
-  const headers = records[headerIndex] ?? [];
+  const headers = (records[headerIndex] ?? []).map(tidy);
   const sheet: Sheet = { headerRow: headerIndex + 1, columns: new Map(), ignoredColumns: [], rows: [] };
   const flaws = placeColumns(sheet, headers);
   if (flaws.length > 0) return refuseSheet(flaws);
@@ -100,7 +104,7 @@ function tabulate(records: string[][], headerIndex: number): Result<Sheet> {
     .map((record, index) => ({
       number: sheet.headerRow + index + 1,
       cells: cellsOf(record, sheet),
-      overflows: record.slice(headers.length).some((cell) => cell !== ''),
+      overflows: record.slice(headers.length).some((cell) => tidy(cell) !== ''),
     }))
     .filter(({ cells }) => Object.keys(cells).length > 0);
   return sheet.rows.length > 0 ? sheet : refuseFile('there are no rows below the header', sheet.headerRow);
@@ -127,8 +131,15 @@ function placeColumns(sheet: Sheet, headers: string[]): Flaw[] {
 function cellsOf(record: string[], { columns }: Sheet): Row['cells'] {
   const cells: Row['cells'] = {};
   for (const { field, index } of columns.values()) {
-    const text = record[index]?.trim().replace(/\r\n?/g, '\n');
+    const text = tidy(record[index] ?? '');
     if (text) cells[field] = text;
   }
   return cells;
+}
+
+/** Line ends and no-break spaces change from one save to the next, and no one can see them. */
+function tidy(cell: string): string {
+  // The parser leaves the quotation marks on a cell that has spaces after them.
+  const text = /^"(.*)" +$/s.exec(cell)?.[1] ?? cell;
+  return text.trim().replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }
