@@ -35,6 +35,10 @@ const VALUES: Record<string, unknown> = {
   finding: 'taken was 7 in Redis and 5 in MySQL',
   invariant: 'wallet_matches_entries',
   violations: [],
+  ignoredColumns: [],
+  operator: 'alice',
+  method: 'POST',
+  route: '/v1/admin/sales',
 };
 
 /** What a claim or purchase lacks while it is pending. */

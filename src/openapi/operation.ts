@@ -21,6 +21,7 @@ export function completeOperation(path: string, operation: Operation, schemas: S
   const scheme = schemeOf(path, operation);
   operation.security = scheme ? [{ [scheme]: [] }] : [];
   for (const [, name = ''] of path.matchAll(/\{(\w+)\}/g)) {
+    if (operation.parameters.some((each) => each.name === name && each.schema?.enum)) continue;
     operation.parameters = operation.parameters.filter((each) => each.in !== 'path' || each.name !== name);
     operation.parameters.push({ name, in: 'path', required: true, schema: { type: 'string' } });
   }

@@ -10,6 +10,9 @@ import { ExportQuery, ImportQuery } from './spreadsheets.dto';
 import { ImportView } from './spreadsheets.view';
 
 const STALLED_CLIENT_MS = 60_000;
+const SHEET_EXAMPLE =
+  'sku,title,price,quantity,startsAt,endsAt\nteapot-blue,Blue teapot,19.90,100,2030-11-11 10:00+08:00,2030-11-11 22:00+08:00';
+const EXPORT_EXAMPLE = 'id,createdAtUtc,…\r\n0t6nq3k2000c41f7a09be35d8216f4b,2030-11-11 02:00:00,…';
 
 @Controller('v1/admin')
 export class SpreadsheetsController {
@@ -21,7 +24,7 @@ export class SpreadsheetsController {
   ) {}
 
   @Post('sales/imports')
-  @FileBody('text/csv', MAX_FILE_BYTES)
+  @FileBody('text/csv', MAX_FILE_BYTES, SHEET_EXAMPLE)
   @Route({
     summary: 'Create sales and their releases from a CSV file: all or nothing, and never twice',
     returns: ImportView,
@@ -34,8 +37,11 @@ export class SpreadsheetsController {
 
   @Get('exports/:report')
   @ApiParam({ name: 'report', enum: [...REPORTS.keys()] })
-  @ApiResponse({ status: 200, content: { 'text/csv': { schema: { type: 'string' } } } })
-  @Route({ summary: 'Orders, payments, refunds or the ledger as CSV, oldest first' })
+  @ApiResponse({
+    status: 200,
+    content: { 'text/csv': { schema: { type: 'string', example: EXPORT_EXAMPLE } } },
+  })
+  @Route({ summary: 'Orders, payments, refunds or the ledger as CSV, oldest first', refuses: ['not_found'] })
   async export(
     @Param('report') name: string,
     @Query() query: ExportQuery,

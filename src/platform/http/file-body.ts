@@ -8,11 +8,14 @@ declare module 'fastify' {
   }
 }
 
-/** The route's body is a file, which it gets as a `Buffer`. The media type is only for OpenAPI. */
-export function FileBody(mediaType: string, maxFileBytes: number): MethodDecorator {
+/** The route's body is a file, which it gets as a `Buffer`. The media type and example are only for OpenAPI. */
+export function FileBody(mediaType: string, maxFileBytes: number, example: string): MethodDecorator {
   return applyDecorators(
     RouteConfig({ maxFileBytes }),
     ApiConsumes(mediaType),
-    ApiBody({ description: `At most ${maxFileBytes} bytes.`, schema: { type: 'string', format: 'binary' } }),
+    ApiBody({
+      description: `At most ${maxFileBytes} bytes.`,
+      schema: { type: 'string', format: 'binary', example },
+    }),
   );
 }
