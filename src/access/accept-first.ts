@@ -1,7 +1,8 @@
 import type { Server } from 'node:net';
 
 /** An endless stream of new connections must not starve the open ones. */
-const MAX_HOLD_MS = 100;
+const MAX_HOLD_TURNS = 2_000;
+const MAX_HOLD_MS = 500;
 const MAX_HELD = 10_000;
 
 /**
@@ -18,7 +19,7 @@ export class AcceptFirst {
       this.acceptedThisTurn = true;
       if (this.held) return;
       this.held = [];
-      this.releaseWhenQuiet(this.held, performance.now() + MAX_HOLD_MS);
+      this.releaseWhenQuiet(this.held, MAX_HOLD_TURNS, performance.now() + MAX_HOLD_MS);
     });
   }
 
@@ -28,11 +29,11 @@ export class AcceptFirst {
     else proceed();
   }
 
-  private releaseWhenQuiet(held: (() => void)[], deadlineMs: number): void {
+  private releaseWhenQuiet(held: (() => void)[], turnsLeft: number, deadlineMs: number): void {
     setImmediate(() => {
-      const more = this.acceptedThisTurn && performance.now() < deadlineMs;
+      const more = this.acceptedThisTurn && turnsLeft > 0 && performance.now() < deadlineMs;
       this.acceptedThisTurn = false;
-      if (more) return this.releaseWhenQuiet(held, deadlineMs);
+      if (more) return this.releaseWhenQuiet(held, turnsLeft - 1, deadlineMs);
       this.held = undefined;
       for (const proceed of held) proceed();
     });

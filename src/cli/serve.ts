@@ -16,6 +16,7 @@ import {
 
 /** Room for the burst of connections at the opening second. The kernel may cap it. */
 const LISTEN_BACKLOG = 8_192;
+const IDLE_SWEEP_MS = 100;
 const GOODBYE_TIMEOUT_MS = 6_000;
 
 export interface Serving {
@@ -52,8 +53,11 @@ export async function serve(settings: Settings, options: AppOptions): Promise<Se
   return {
     url,
     async close() {
+      // A connection that is busy now would otherwise stay open for its whole keep-alive time.
+      const sweep = setInterval(() => app.getHttpServer().closeIdleConnections(), IDLE_SWEEP_MS);
       // Nest would stop its providers first, and the requests in flight need them.
       await adapter.close();
+      clearInterval(sweep);
       // Clients wait for ever to say goodbye to a server that is away. What is left undone is safe in the journal.
       await withDeadline(app.close(), GOODBYE_TIMEOUT_MS, 'A server').catch(ignoreOutage);
     },
