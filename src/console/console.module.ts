@@ -20,7 +20,8 @@ export class ConsoleModule implements OnModuleInit {
   onModuleInit(): void {
     const queues = this.discovery
       .getProviders()
-      .flatMap(({ instance }) => (instance instanceof Queue ? [instance] : []));
+      .map(({ instance }): unknown => instance)
+      .filter((instance): instance is Queue => instance instanceof Queue);
     const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
     fastify.register(site('console', this.settings.currency));
     fastify.register(queueBoard(queues, this.passes));

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
-import { PROBLEMS } from '../platform/refusal';
+import { PROBLEMS } from '../platform';
 
 const PUBLIC = join(__dirname, 'public');
 const read = (name) => readFileSync(join(PUBLIC, name), 'utf8');

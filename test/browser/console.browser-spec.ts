@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { inSeconds, outcomeOf } from '../support/helpers';
+import { inSeconds, outcomeOf } from '../support';
 import { useStage } from './stage';
 
 const HTML = '<img src=x onerror=alert(1)><b>bold</b>';

@@ -1,32 +1,18 @@
 import { Agent } from 'node:http';
-import { resolve } from 'node:path';
 import { chromium } from 'playwright-core';
-import { findProgram, ManagedProcess, newSecret, TemporaryDirectory } from '../../dist/src/cli/local';
-import { Client } from '../support/client';
+import { findProgram, newSecret } from '../../dist/src/cli/local';
+import { Client, DevProcess } from '../support';
 
-/** `qiang dev` in a directory of its own, and a browser to visit it with. */
-class Stage extends ManagedProcess {
-  adminToken = newSecret();
+/** `qiang dev`, and a browser to visit it with. */
+class Stage extends DevProcess {
   readOnlyToken = newSecret();
   /** Whatever a page threw, or tried to load against its Content-Security-Policy. */
   faults = [];
-  private readonly directory = new TemporaryDirectory();
 
   async start() {
-    const command = [process.execPath, resolve('dist/src/main.js'), 'dev'];
-    await this.launch({
-      program: '/bin/sh',
-      args: ['-c', 'cd "$0" && exec "$@"', this.directory.path, ...command],
-      env: {
-        PATH: `${process.env.PATH}:${resolve('.servers/bin')}`,
-        QIANG_MYSQLD: process.env.QIANG_MYSQLD,
-        PORT: '0',
-        ADMIN_TOKEN: this.adminToken,
-        READ_ONLY_TOKENS: `auditor:${this.readOnlyToken}`,
-      },
-      ready: /Admin token/,
-    });
-    this.url = /API +(\S+)/.exec(this.logs)[1];
+    this.env.READ_ONLY_TOKENS = `auditor:${this.readOnlyToken}`;
+    await super.start();
+    this.adminToken = this.settings.ADMIN_TOKEN;
     this.admin = new Client({ token: this.adminToken, agent: new Agent(), nextUrl: () => this.url });
     this.browser = await chromium.launch({
       executablePath:
@@ -36,8 +22,7 @@ class Stage extends ManagedProcess {
 
   async end() {
     await this.browser?.close();
-    await this.stop();
-    await this.directory.remove();
+    await this.remove();
   }
 
   async visit(path, options = {}) {

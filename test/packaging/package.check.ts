@@ -27,7 +27,13 @@ test.each(Object.keys(SOURCES))(
       );
       await dev.start(['node_modules/.bin/qiang']);
       await dev.expectPrintedCommandsToWork();
-      for (const page of ['/console/', '/demo/', '/docs']) {
+      for (const page of [
+        '/console/',
+        '/console/console/app.js',
+        '/console/vendor/preact/hooks.js',
+        '/demo/',
+        '/docs',
+      ]) {
         expect([page, (await fetch(dev.url + page)).status]).toEqual([page, 200]);
       }
     } finally {
