@@ -24,7 +24,7 @@ class Stage {
     this.#names.set(this.mysql, 'mysql');
     this.redis = new local.SentinelGroup({ directory: this.directory.join('redis') });
     await Promise.all([this.bringUp(this.mysql), this.redis.start()]);
-    this.proxy = await new CuttingProxy(this.mysql.port).start();
+    this.proxy = await new CuttingProxy().start(this.mysql.port);
     this.pool = createPool({
       uri: this.mysql.url,
       timezone: 'Z',
@@ -49,7 +49,7 @@ class Stage {
   async stop() {
     await Promise.all([...this.apis, ...this.workers].map((server) => this.takeDown(server)));
     await this.pool?.end();
-    this.proxy?.stop();
+    await this.proxy?.stop();
     await Promise.all([this.mysql && this.takeDown(this.mysql), this.redis?.kill()]);
   }
 

@@ -1,8 +1,6 @@
 const { setTimeout: sleep } = require('node:timers/promises');
 const redis = require('./redis');
 
-const OTHER_COMMAND_CUT_CHANCE = 0.02;
-
 const kill =
   (group) =>
   async (stage, { target, lengthMs }) => {
@@ -26,13 +24,10 @@ async function killMysql(stage, { lengthMs }) {
   await stage.bringUp(stage.mysql);
 }
 
-/** Every COMMIT loses its reply, since that is the one whose outcome a client cannot know, and so do a few others. */
 async function cutMysql({ proxy }, { lengthMs }) {
-  const before = proxy.cutCount;
-  proxy.shouldCut = (command) => command.includes('COMMIT') || Math.random() < OTHER_COMMAND_CUT_CHANCE;
+  await proxy.setCutting(true);
   await sleep(lengthMs);
-  proxy.shouldCut = () => false;
-  return `${proxy.cutCount - before} replies lost`;
+  return `${await proxy.setCutting(false)} replies lost`;
 }
 
 /** A name starts with its component. A fault resolves when it has ended, perhaps with a note on what it did. */

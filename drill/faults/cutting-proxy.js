@@ -1,50 +1,63 @@
 const { once } = require('node:events');
 const { connect, createServer } = require('node:net');
+const { isMainThread, parentPort, Worker, workerData } = require('node:worker_threads');
 
 const HOST = '127.0.0.1';
+const OTHER_STATEMENT_CUT_CHANCE = 0.02;
 
-/** Stands before a server on loopback, and can let a command through and then cut off its reply. */
+/**
+ * Stands before MySQL on loopback, and can let a statement run and then cut off its reply. It has a thread
+ * of its own, or every statement would queue behind the load's requests while its transaction holds locks.
+ */
 class CuttingProxy {
-  /** Decides, from a command's bytes, whether its reply is lost. */
-  shouldCut = () => false;
-  cutCount = 0;
-  #server = createServer({ noDelay: true }, (client) => this.#join(client));
-
-  constructor(serverPort) {
-    this.serverPort = serverPort;
-  }
-
-  get port() {
-    return this.#server.address().port;
-  }
-
-  async start() {
-    await once(this.#server.listen(0, HOST), 'listening');
+  async start(serverPort) {
+    this.thread = new Worker(__filename, { workerData: serverPort });
+    [this.port] = await once(this.thread, 'message');
     return this;
   }
 
-  stop() {
-    this.#server.close();
+  /** Resolves with the number of replies lost since the last call. */
+  async setCutting(isCutting) {
+    this.thread.postMessage(isCutting);
+    return (await once(this.thread, 'message'))[0];
   }
 
-  #join(client) {
-    const server = connect({ host: HOST, port: this.serverPort, noDelay: true });
-    client.pipe(server).pipe(client);
-    client.on('error', () => server.destroy());
-    server.on('error', () => client.destroy());
-    client.on('data', (command) => {
-      if (!this.shouldCut(command)) return;
-      // The reply proves that the command has run.
-      server
-        .unpipe(client)
-        .once('data', () => {
-          this.cutCount++;
-          client.destroy();
-          server.destroy();
-        })
-        .resume();
-    });
+  stop() {
+    return this.thread.terminate();
   }
 }
+
+function relayTo(serverPort) {
+  let [isCutting, cutCount] = [false, 0];
+  parentPort.on('message', (wanted) => {
+    parentPort.postMessage(cutCount);
+    [isCutting, cutCount] = [wanted, 0];
+  });
+  const proxy = createServer({ noDelay: true }, (client) => {
+    const server = connect({ host: HOST, port: serverPort, noDelay: true });
+    const cut = () => {
+      client.destroy();
+      server.destroy();
+    };
+    client.on('error', cut).pipe(server).on('error', cut).pipe(client);
+    client.on('data', (statement) => {
+      if (!isCutting || !isWorthCutting(statement)) return;
+      // The reply proves that the statement has run.
+      server.unpipe(client).once('data', () => {
+        cutCount++;
+        cut();
+      });
+      server.resume();
+    });
+  });
+  proxy.listen(0, HOST, () => parentPort.postMessage(proxy.address().port));
+}
+
+/** A COMMIT is the one statement whose outcome a client cannot know without the reply. */
+function isWorthCutting(statement) {
+  return statement.includes('COMMIT') || Math.random() < OTHER_STATEMENT_CUT_CHANCE;
+}
+
+if (!isMainThread) relayTo(workerData);
 
 module.exports = { CuttingProxy };
