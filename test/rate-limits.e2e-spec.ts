@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { RedisCluster, TemporaryDirectory } from '../dist/src/cli/local';
 import { eventually, outcomeOf, rush, tally, unique, useQiang } from './support';
 
 // The windows are long, so that no request leaves one however slow the machine is.
@@ -126,4 +127,26 @@ test('while Redis is down the limits hold in each process', async () => {
     expect(refusedAmong(await rush(25, () => claim(bot.via(process))))).toBe(15);
   await expectThreeGuesses(qiang.user().via(qiang.apis[0]));
   await qiang.expectCleanAudit();
+});
+
+describe('on Redis Cluster', () => {
+  let directory, group;
+  beforeAll(async () => {
+    directory = new TemporaryDirectory();
+    group = await new RedisCluster({ directory: directory.path }).start();
+  });
+  const limits = { RATE_LIMIT_USER: '10/600', RATE_LIMIT_IP: '15/600', TRUST_PROXY: '127.0.0.1' };
+  const clustered = useQiang({ roles: ['api'], env: () => ({ ...group.env, ...limits }) });
+  afterAll(() => group.kill().then(() => directory.remove()));
+
+  test("a user's and an address's windows do not use each other up across nodes", async () => {
+    const refusedOf = async (count, userId, address) => {
+      const ask = () => clustered.user(userId).post('/v1/packets/nosuchpacket/claims', {}, from(address));
+      return refusedAmong(await rush(count, ask, { concurrency: 1 }));
+    };
+    expect(await refusedOf(20, '{bot}', '203.0.113.1')).toBe(10);
+    expect(await refusedOf(6, 'late', '203.0.113.1')).toBe(1);
+    expect(await refusedOf(6, 'late', '203.0.113.2')).toBe(1);
+    expect(clustered.logs).not.toContain('Redis failed');
+  });
 });
