@@ -1,4 +1,5 @@
 export { type Admission, Admissions } from './admissions';
+export { type Attempt, attemptOf, TakesAttempt } from './attempt';
 export { DRAIN_QUEUE } from './drain-queue';
 export { Drainer } from './drainer';
 export { Drift, type Finding } from './drift';
@@ -9,7 +10,6 @@ export { GateStore, type Inspection } from './gate-store';
 export { GateModule } from './gate.module';
 export { Journal } from './journal';
 export { partitionOf, PARTITIONS } from './keys';
-export { Waits } from './prefer';
 export { Rebuilder } from './rebuilder';
 export { Rejections } from './rejections';
 export { defineGateScript } from './scripts';

@@ -1,7 +1,8 @@
-import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { type Caller, Rushed, User } from '../access';
-import { Waits } from '../gate';
-import { IdParam, PageQuery, Route } from '../platform';
+import { Controller, Get, Post, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { type Caller, User } from '../access';
+import { attemptOf, TakesAttempt } from '../gate';
+import { IdParam, PageQuery, Refusal, Route } from '../platform';
 import { PurchaseDto } from './orders.dto';
 import { PurchaseView } from './orders.view';
 import { PurchaseLookupsService } from './purchase-lookups.service';
@@ -15,7 +16,7 @@ export class PurchasesController {
   ) {}
 
   @Post()
-  @Rushed()
+  @TakesAttempt(PurchaseDto)
   @Route({
     summary: 'Buy from a sale',
     returns: PurchaseView,
@@ -35,13 +36,9 @@ export class PurchasesController {
       'invalid_state',
     ],
   })
-  purchase(
-    @User() caller: Caller,
-    @IdParam() saleId: string,
-    @Body() dto: PurchaseDto,
-    @Waits() wait: boolean,
-  ) {
-    return this.purchases.purchase(caller, saleId, dto, wait);
+  purchase(@Req() request: FastifyRequest) {
+    const attempt = attemptOf(request, PurchaseDto);
+    return attempt instanceof Refusal ? attempt : this.purchases.purchase(attempt);
   }
 
   @Get()

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, refusalOf, Screening, UserLane } from '../access';
+import { refusalOf, Screening, UserLane } from '../access';
 import { Outbox } from '../events';
-import { Admissions, Settlement } from '../gate';
+import { Admissions, type Attempt, Settlement } from '../gate';
 import { Answer, Database, Refusal, refuse, type Result, toJsonText } from '../platform';
 import { type PurchaseAsk, type PurchaseGrant, SALE, SaleGate, saleSubject } from '../seckill';
 import { OrderBook, type PurchaseWin } from './order-book';
@@ -27,7 +27,7 @@ export class PurchasesService {
     );
   }
 
-  async purchase(caller: Caller, saleId: string, dto: PurchaseDto, wait: boolean): Promise<Purchased> {
+  async purchase({ caller, subjectId: saleId, body: dto, wait }: Attempt<PurchaseDto>): Promise<Purchased> {
     const { userId } = caller;
     if (this.screening.isBlocked(userId)) return refuse('blocked');
     const ask: PurchaseAsk = {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, refusalOf, Screening } from '../access';
+import { refusalOf, Screening } from '../access';
 import { Outbox } from '../events';
-import { Admissions, GateStore, Rejections, Settlement, SoldOutMemory } from '../gate';
+import { Admissions, type Attempt, GateStore, Rejections, Settlement, SoldOutMemory } from '../gate';
 import { Answer, Database, Outage, refuse, type Result } from '../platform';
 import { Ledger } from '../wallets';
 import { passphraseDigest } from './audience';
@@ -29,12 +29,8 @@ export class ClaimsService {
     );
   }
 
-  async claim(
-    caller: Caller,
-    packetId: string,
-    dto: ClaimDto,
-    wait: boolean,
-  ): Promise<Result<Answer<ClaimView>>> {
+  async claim(attempt: Attempt<ClaimDto>): Promise<Result<Answer<ClaimView>>> {
+    const { caller, subjectId: packetId, body: dto, wait } = attempt;
     const { userId, groups } = caller;
     if (this.screening.isBlocked(userId)) return refuse('blocked');
     const subject = packetSubject(packetId);

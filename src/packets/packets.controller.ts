@@ -1,7 +1,8 @@
-import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { type Caller, Rushed, User } from '../access';
-import { Waits } from '../gate';
-import { type IdempotencyKey, IdParam, Key, NumberedPageQuery, PageQuery, Route } from '../platform';
+import { Body, Controller, Get, Post, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { type Caller, User } from '../access';
+import { attemptOf, TakesAttempt } from '../gate';
+import { type IdempotencyKey, IdParam, Key, NumberedPageQuery, PageQuery, Refusal, Route } from '../platform';
 import { ClaimListsService } from './claim-lists.service';
 import { ClaimsService } from './claims.service';
 import { ClaimDto, SendPacketDto } from './packets.dto';
@@ -40,7 +41,7 @@ export class PacketsController {
   }
 
   @Post('packets/:id/claims')
-  @Rushed()
+  @TakesAttempt(ClaimDto)
   @Route({
     summary: 'Claim a share',
     returns: ClaimView,
@@ -58,8 +59,9 @@ export class PacketsController {
       'invalid_state',
     ],
   })
-  claim(@User() caller: Caller, @IdParam() id: string, @Body() dto: ClaimDto, @Waits() wait: boolean) {
-    return this.claims.claim(caller, id, dto, wait);
+  claim(@Req() request: FastifyRequest) {
+    const attempt = attemptOf(request, ClaimDto);
+    return attempt instanceof Refusal ? attempt : this.claims.claim(attempt);
   }
 
   @Get('packets/:id/claims/me')

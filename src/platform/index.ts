@@ -19,7 +19,7 @@ export * from './http/page.dto';
 export * from './http/params';
 export * from './http/route';
 export * from './http/server';
-export { isRecord, validate } from './http/validation';
+export { type Dto, isRecord, validate } from './http/validation';
 export * from './idempotency/idempotency';
 export * from './idempotency/idempotency-key';
 export * from './ids';

@@ -22,6 +22,7 @@ import { adminSaleView, type AdminSaleView } from './sales.view';
 import { Stock } from './stock';
 
 const ROWS_PER_INSERT = 500;
+const GATES_AT_ONCE = 100;
 
 /** Creates sales, and shows them to operators. */
 @Injectable()
@@ -57,7 +58,8 @@ export class SalesService {
       );
     }
     tx.afterCommit(async () => {
-      for (const stock of stocks) await this.gate.open(stock);
+      for (const some of chunks(stocks, GATES_AT_ONCE))
+        await Promise.all(some.map((stock) => this.gate.open(stock)));
     });
   }
 

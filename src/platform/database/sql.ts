@@ -1,8 +1,9 @@
-import type { ResultSetHeader } from 'mysql2';
+import { escape, escapeId, type ResultSetHeader } from 'mysql2';
 import type { EntityManager, QueryRunner } from 'typeorm';
 import type { Clock } from './clock';
 
 export type Entity<T> = new () => T;
+type SqlValue = string | number | Date | null;
 type Column<T> = keyof T & string;
 
 /** One MySQL session. Rows come back in the shape of their entity: columns are named as its fields. */
@@ -77,10 +78,9 @@ export class Tx extends Sql {
   async insert<T extends object>(entity: Entity<T>, rows: T[], onDuplicate?: string): Promise<void> {
     if (rows[0] === undefined) return;
     const columns = Object.keys(rows[0]) as Column<T>[];
-    await this.run(
-      `INSERT INTO ${this.tableOf(entity)} (??) VALUES ? ${onDuplicate ? `ON DUPLICATE KEY UPDATE ${onDuplicate}` : ''}`,
-      [columns, rows.map((row) => columns.map((column) => row[column]))],
-    );
+    const into = `${this.tableOf(entity)} (${escapeId(columns)})`;
+    const otherwise = onDuplicate ? `ON DUPLICATE KEY UPDATE ${onDuplicate}` : '';
+    await this.run(`INSERT INTO ${into} VALUES ${valuesOf(rows, columns)} ${otherwise}`);
   }
 
   /** Writes back the named columns of rows that this transaction has locked. */
@@ -98,4 +98,19 @@ export class Tx extends Sql {
       [...parameters, rows.map(({ id }) => id)],
     );
   }
+}
+
+/** In a batch most columns repeat the row above, and escaping them again was the largest cost of an insert. */
+function valuesOf<T>(rows: T[], columns: Column<T>[]): string {
+  const literals: string[] = [];
+  return rows
+    .map((row, index) => {
+      const above = rows[index - 1];
+      columns.forEach((column, place) => {
+        if (!above || row[column] !== above[column])
+          literals[place] = escape(row[column] as SqlValue, true, 'Z');
+      });
+      return `(${literals.join()})`;
+    })
+    .join();
 }

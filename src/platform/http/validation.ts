@@ -51,17 +51,25 @@ export function readDto<T extends object>(
   return dto;
 }
 
-export function validate<T extends object>(type: Dto<T>, input: unknown): Result<T> {
+/** Most claims and purchases have nothing to say, and the verdict on that is always the same. */
+const validWhenEmpty = new Set<Dto>();
+
+/** No input at all counts as `{}`. */
+export function validate<T extends object>(type: Dto<T>, input: unknown = {}): Result<T> {
+  const empty = isRecord(input) && Object.keys(input).length === 0;
+  if (empty && validWhenEmpty.has(type)) return new type();
   const errors: FieldError[] = [];
   const dto = readDto(type, input, '', errors);
-  return errors.length > 0 ? new Refusal('validation_failed', { errors: errors.slice(0, MAX_ERRORS) }) : dto;
+  if (errors.length > 0) return new Refusal('validation_failed', { errors: errors.slice(0, MAX_ERRORS) });
+  if (empty) validWhenEmpty.add(type);
+  return dto;
 }
 
-/** Validates every `@Body()` and `@Query()` against its DTO. No body at all counts as `{}`. */
+/** Validates every `@Body()` and `@Query()` against its DTO. */
 export class DtoPipe implements PipeTransform {
   transform(value: unknown, { type, metatype }: ArgumentMetadata): unknown {
     if ((type !== 'body' && type !== 'query') || !metatype || metatype === Object) return value;
-    const result = validate(metatype as Dto, value === undefined ? {} : value);
+    const result = validate(metatype as Dto, value);
     if (result instanceof Refusal) throw new BadInput(result);
     return result;
   }
