@@ -1,10 +1,20 @@
-import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
-import { invalid, NumberedPeriodQuery, Route, UserIdParam } from '../platform';
+import { Controller, Delete, Get, Post, Query, Req } from '@nestjs/common';
+import { ApiBody } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import {
+  Answer,
+  invalid,
+  NumberedPeriodQuery,
+  present,
+  Refusal,
+  Route,
+  UserIdParam,
+  validate,
+} from '../platform';
 import { ChallengeDto } from './access.dto';
 import { BlockView, ChallengeView } from './access.view';
 import { BlocklistService } from './blocklist.service';
-import { type Caller, User } from './caller';
-import { Rushed } from './overload';
+import { Rushed } from './rushed';
 import { Screening } from './screening';
 
 @Controller('v1/challenges')
@@ -13,16 +23,21 @@ export class ChallengesController {
 
   @Post()
   @Rushed()
+  @ApiBody({ type: ChallengeDto })
   @Route({
     summary: 'A challenge for the caller to solve before claiming a packet or buying from a sale',
     returns: ChallengeView,
     statuses: [201],
     refuses: ['blocked', 'rate_limited'],
   })
-  issue(@User() caller: Caller, @Body() { packetId, saleId }: ChallengeDto) {
+  async issue(@Req() request: FastifyRequest) {
+    const body = validate(ChallengeDto, request.body);
+    if (body instanceof Refusal) return body;
+    const { packetId, saleId } = body;
     const subjectId = packetId ?? saleId;
     if (!subjectId || (packetId && saleId)) return invalid('body', 'must have either packetId or saleId');
-    return this.screening.challenge(caller, subjectId);
+    const challenge = await this.screening.challenge(present(request.caller), subjectId);
+    return challenge instanceof Refusal ? challenge : new Answer(201, challenge);
   }
 }
 

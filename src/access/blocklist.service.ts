@@ -30,7 +30,7 @@ export class BlocklistService {
 
   async list({ limit, cursor, from, to }: NumberedPeriodQuery): Promise<Page<BlockView>> {
     const rows = await this.database.session((sql) =>
-      sql.manager.find(Block, {
+      sql.find(Block, {
         where: given({
           state: 'blocked' as const,
           number: range(undefined, cursor),

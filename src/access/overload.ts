@@ -1,22 +1,13 @@
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { HttpAdapterHost } from '@nestjs/core';
-import { RouteConfig } from '@nestjs/platform-fastify';
+import { HttpAdapterHost, ModuleRef } from '@nestjs/core';
 import type { FastifyInstance, RouteHandlerMethod, RouteOptions } from 'fastify';
 import { refuse, SETTINGS, type Settings } from '../platform';
 import { AcceptFirst } from './accept-first';
+import { rushedHandlerOf } from './rushed';
 import { UserLane } from './user-lane';
-
-declare module 'fastify' {
-  interface FastifyContextConfig {
-    rushed?: boolean;
-  }
-}
 
 const SAMPLE_MS = 100;
 const OVERLOADED = refuse('try_again', 'The server is overloaded.');
-
-/** Marks a route that is answered without a MySQL connection of its own, so it need not queue for one. */
-export const Rushed = () => RouteConfig({ rushed: true });
 
 /** Turns users away with 503 before any work is spent on them. Operators, health and metrics always pass. */
 @Injectable()
@@ -29,6 +20,7 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
   constructor(
     host: HttpAdapterHost,
     private readonly lane: UserLane,
+    private readonly modules: ModuleRef,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {
     this.fastify = host.httpAdapter.getInstance<FastifyInstance>();
@@ -55,8 +47,8 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
 
   private guard(route: RouteOptions): void {
     if (!isForUsers(route.url)) return;
-    const { rushed, public: cached } = route.config ?? {};
-    route.handler = this.counted(rushed || cached ? route.handler : this.queued(route.handler));
+    const unqueued = route.config?.public ? route.handler : rushedHandlerOf(route, this.modules);
+    route.handler = this.counted(unqueued ?? this.queued(route.handler));
   }
 
   /** A request counts while its handler runs: a slow sender holds no place, and hanging up frees none. */
@@ -64,7 +56,8 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
     const leave = () => void this.inFlight--;
     return (request, reply) => {
       if (this.inFlight >= this.settings.overloadRequests) return OVERLOADED;
-      const handled = Promise.resolve(handler.call(this.fastify, request, reply));
+      const handled: unknown = handler.call(this.fastify, request, reply);
+      if (!(handled instanceof Promise)) return handled;
       this.inFlight++;
       handled.then(leave, leave);
       return handled;

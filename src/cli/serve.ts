@@ -2,6 +2,7 @@ import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import cluster from 'node:cluster';
+import { setFlagsFromString } from 'node:v8';
 import { AppModule, type AppOptions } from '../app.module';
 import { serveDocs } from '../openapi';
 import {
@@ -26,6 +27,9 @@ export interface Serving {
 }
 
 export async function serve(settings: Settings, options: AppOptions): Promise<Serving> {
+  // V8 sees the objects of waiting requests survive, and from then on makes them all in the old heap,
+  // where they keep everything else of their request alive: that cost 120 MB and a sixth of the speed.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const adapter = createAdapter(settings);
   const app = await NestFactory.create<NestFastifyApplication>(
     AppModule.forRoot(settings, options),

@@ -45,7 +45,7 @@ export class Feed {
   }
 
   async placesAfter(sql: Sql, { cursor = 0, limit, from, to }: NumberedPeriodQuery): Promise<Place[]> {
-    const rows = await sql.manager.find(EventBatch, {
+    const rows = await sql.find(EventBatch, {
       select: { seq: true, type: true, count: true, position: true },
       where: given({ position: MoreThan(cursor), createdAt: range(from, to) }),
       order: { position: 'ASC' },
@@ -62,7 +62,7 @@ export class Feed {
 
   async eventsAt(sql: Sql, places: Pick<Place, 'seq' | 'position'>[]): Promise<EventView[]> {
     if (places.length === 0) return [];
-    const rows = await sql.manager.findBy(EventBatch, { seq: In(places.map(({ seq }) => seq)) });
+    const rows = await sql.findBy(EventBatch, { seq: In(places.map(({ seq }) => seq)) });
     const batches = new Map(
       rows.map((row) => [row.seq, { ...row, data: JSON.parse(row.payload) as EventView['data'][] }]),
     );

@@ -23,7 +23,6 @@ export function TakesAttempt(type: Dto): MethodDecorator {
   );
 }
 
-/** Nest's pipes make several promises for each parameter, which is too dear on these two routes. */
 export function attemptOf<Body extends object>(
   request: FastifyRequest,
   type: Dto<Body>,

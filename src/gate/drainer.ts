@@ -58,11 +58,10 @@ export class Drainer implements OnModuleDestroy {
   /** Settles everything that is in the partition now, whoever else is draining it. */
   async flush(partition: number, onProgress?: () => Promise<void>): Promise<void> {
     const lastId = await this.journal.newestId(partition);
-    while (lastId !== undefined) {
-      const records = await this.journal.upTo(partition, lastId);
-      if (records.ids.length === 0) return;
-      await this.settle(partition, records);
-      await onProgress?.();
+    if (lastId === undefined) return;
+    const next = () => this.journal.upTo(partition, lastId);
+    for (let records = await next(); records.ids.length > 0; await onProgress?.()) {
+      records = await this.settle(partition, records, next);
     }
   }
 
@@ -83,30 +82,31 @@ export class Drainer implements OnModuleDestroy {
   private async drainWhileLeased(partition: number): Promise<void> {
     const token = randomUUID();
     let looksLeft = 0;
-    while (!this.stopping) {
-      const records = await this.journal.take(partition, token, looksLeft > 0 ? 'stay' : 'leave');
-      if (records === null) return;
+    const take = () => this.journal.take(partition, token, looksLeft > 0 ? 'stay' : 'leave');
+    for (let records = await take(); records !== null;) {
+      if (this.stopping) return this.journal.release(partition, token);
       if (records.ids.length > 0) {
-        this.busy.add(partition);
-        await this.settle(partition, records).finally(() => this.busy.delete(partition));
         looksLeft = LINGER_LOOKS;
+        this.busy.add(partition);
+        records = await this.settle(partition, records, take).finally(() => this.busy.delete(partition));
       } else if (looksLeft-- > 0) {
-        await sleep(LINGER_MS);
+        records = await sleep(LINGER_MS).then(take);
       } else {
         return;
       }
     }
-    await this.journal.release(partition, token);
   }
 
-  private async settle(partition: number, { ids, records }: Records): Promise<void> {
+  /** `next` is sent to Redis right behind the outcomes, without waiting for their reply. */
+  private async settle<T>(partition: number, { ids, records }: Records, next: () => Promise<T>): Promise<T> {
     const entries = records.flatMap((record) => this.decode(record) ?? []);
     const outcomes = await this.batches.add(entries);
     try {
-      await this.journal.finish(partition, ids, entries, outcomes);
+      return (await Promise.all([this.journal.finish(partition, ids, entries, outcomes), next()]))[1];
     } finally {
-      // After the gate, so that a winner who polls or repeats at once is not told `pending`.
-      this.waiters.deliver(entries, outcomes);
+      // After the gate, so that a winner who polls or repeats at once is not told `pending`. And after the
+      // next batch has left for MySQL, which then works while these answers are written.
+      process.nextTick(() => setImmediate(() => this.waiters.deliver(entries, outcomes)));
     }
   }
 

@@ -32,7 +32,7 @@ export class Rejections {
   }
 
   find(sql: Sql, subjectId: string, userId: string, entryId: string): Promise<Rejection | null> {
-    return sql.manager.findOneBy(Rejection, { subjectId, userId, entryId });
+    return sql.findOneBy(Rejection, { subjectId, userId, entryId });
   }
 
   /** Newest first. */
@@ -43,7 +43,7 @@ export class Rejections {
     limit: number,
     beforeEntryId?: string,
   ): Promise<Rejection[]> {
-    return sql.manager.find(Rejection, {
+    return sql.find(Rejection, {
       where: given({ subjectId, userId, entryId: range(undefined, beforeEntryId) }),
       order: { entryId: 'DESC' },
       take: limit,

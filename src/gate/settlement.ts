@@ -20,6 +20,7 @@ export interface Book<Ask, Grant, Win> {
   write(): Promise<void>;
 }
 
+/** It must ask for its locks before its first `await`: the read of earlier rejections follows in the same message. */
 export type OpenBook<Ask, Grant, Win> = (
   tx: Tx,
   entries: Entry<Ask, Grant>[],
@@ -73,8 +74,10 @@ export class Settlement {
 
   private commit(entries: Entry[], open: OpenBook<unknown, unknown, unknown>): Promise<[string, Outcome][]> {
     return this.database.transaction(async (tx) => {
-      const book = await open(tx, entries);
-      const known = await this.rejections.reasonsOf(tx, entries.filter(mayBeReplayed));
+      const [book, known] = await Promise.all([
+        open(tx, entries),
+        this.rejections.reasonsOf(tx, entries.filter(mayBeReplayed)),
+      ]);
       const latestMs = tx.now.getTime() + CLOCK_SLACK_MS;
       const outcomes = new Map<string, Outcome>();
       const rejected: { entry: Entry; reason: Code }[] = [];

@@ -4,16 +4,23 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Counter, Histogram } from 'prom-client';
 import { Activity } from './activity';
 
+/** Counts wait here until a scrape, because prom-client builds a key from the labels at every call. */
 const OPERATIONS = new Map([
-  ['/v1/packets/:id/claims', 'claim'],
-  ['/v1/sales/:id/purchases', 'purchase'],
+  ['/v1/packets/:id/claims', { operation: 'claim', unreported: new Map<string, number>() }],
+  ['/v1/sales/:id/purchases', { operation: 'purchase', unreported: new Map<string, number>() }],
 ]);
 const SUCCESSES: Record<number, string> = { 200: 'repeat', 201: 'won', 202: 'pending' };
 
-const answers = new Counter({
+new Counter({
   name: 'qiang_answers_total',
   help: 'Claims and purchases by outcome: won, repeat, pending, or the code of the refusal.',
   labelNames: ['operation', 'outcome'],
+  collect() {
+    for (const { operation, unreported } of OPERATIONS.values()) {
+      for (const [outcome, count] of unreported) this.inc({ operation, outcome }, count);
+      unreported.clear();
+    }
+  },
 });
 const latency = new Histogram({
   name: 'qiang_win_seconds',
@@ -46,11 +53,12 @@ export class Outcomes implements OnModuleInit {
   }
 
   private count(request: FastifyRequest, reply: FastifyReply, code = ''): void {
-    const operation = OPERATIONS.get(request.routeOptions.url ?? '');
-    if (!operation) return;
+    const counted = OPERATIONS.get(request.routeOptions.url ?? '');
+    if (!counted) return;
+    const { operation, unreported } = counted;
     const outcome = SUCCESSES[reply.statusCode] ?? code;
     const won = outcome === 'won' || outcome === 'pending';
-    answers.inc({ operation, outcome });
+    unreported.set(outcome, (unreported.get(outcome) ?? 0) + 1);
     if (won) latency.observe({ operation }, reply.elapsedTime / 1_000);
     if (won || reply.statusCode === 409 || reply.statusCode === 429) {
       this.activity.count((request.params as { id: string }).id.slice(0, 32), won ? 'wins' : 'refusals');

@@ -1,6 +1,6 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { isChange, type Operator } from '../access';
 import { isRecord } from '../platform';
 import type { Action } from './action.entity';
@@ -8,32 +8,31 @@ import { ActionLog, type Intent, type Outcome } from './action-log';
 
 /** Logs every request of an operator that may change something, whichever route it is for. */
 @Injectable()
-export class ActionRecorder implements OnModuleInit {
+export class ActionRecorder {
   private readonly begun = new WeakMap<FastifyRequest, Action>();
 
   constructor(
-    private readonly host: HttpAdapterHost,
+    host: HttpAdapterHost,
     private readonly log: ActionLog,
-  ) {}
-
-  onModuleInit(): void {
-    const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
-
-    // Every claim and purchase passes these hooks, so they make no promise unless there is work.
-    fastify.addHook('preHandler', (request, _reply, done) => {
-      if (!request.operator || !isChange(request) || request.is404) return done();
-      this.log.begin(intentOf(request, request.operator)).then((action) => {
-        this.begun.set(request, action);
-        done();
-      }, done);
+  ) {
+    // Only the admin routes get the hooks, so that claims and purchases do not pay for them.
+    host.httpAdapter.getInstance<FastifyInstance>().addHook('onRoute', (route) => {
+      if (!route.url.startsWith('/v1/admin/')) return;
+      route.preHandler = (request) => this.begin(request);
+      route.onSend = (request, reply, payload) => this.complete(request, reply, payload);
     });
+  }
 
-    fastify.addHook('onSend', (request, reply, payload, done) => {
-      const action = request.operator && this.begun.get(request);
-      if (!action) return done();
-      const isJson = /json/.test(String(reply.getHeader('content-type')));
-      void this.log.complete(action, outcomeOf(reply.statusCode, isJson && payload)).then(() => done());
-    });
+  private async begin(request: FastifyRequest): Promise<void> {
+    if (!request.operator || !isChange(request)) return;
+    this.begun.set(request, await this.log.begin(intentOf(request, request.operator)));
+  }
+
+  private async complete(request: FastifyRequest, reply: FastifyReply, payload: unknown): Promise<void> {
+    const action = this.begun.get(request);
+    if (!action) return;
+    const isJson = /json/.test(String(reply.getHeader('content-type')));
+    await this.log.complete(action, outcomeOf(reply.statusCode, isJson && payload));
   }
 }
 

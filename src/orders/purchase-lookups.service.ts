@@ -30,7 +30,7 @@ export class PurchaseLookupsService {
     const pending = await this.pendingOf(userId, saleId);
     if (pending?.id === purchaseId) return pending;
     return this.database.session(async (sql) => {
-      const order = await sql.manager.findOneBy(Order, { saleId, userId, purchaseId });
+      const order = await sql.findOneBy(Order, { saleId, userId, purchaseId });
       if (order) return orderedPurchaseView(order);
       const rejection = await this.rejections.find(sql, saleId, userId, purchaseId);
       return rejection ? rejectedView(rejection) : refuse('not_found');
@@ -44,7 +44,7 @@ export class PurchaseLookupsService {
   ): Promise<Result<Page<PurchaseView>>> {
     const pending = await this.pendingOf(userId, saleId);
     const settled = await this.database.session(async (sql) => {
-      const orders = await sql.manager.find(Order, {
+      const orders = await sql.find(Order, {
         where: given({ saleId, userId, purchaseId: range(undefined, cursor) }),
         order: { purchaseId: 'DESC' },
         take: limit + 1,

@@ -27,7 +27,8 @@ export class PurchasesService {
     );
   }
 
-  async purchase({ caller, subjectId: saleId, body: dto, wait }: Attempt<PurchaseDto>): Promise<Purchased> {
+  purchase(attempt: Attempt<PurchaseDto>): Refusal | Promise<Purchased> {
+    const { caller, subjectId: saleId, body: dto } = attempt;
     const { userId } = caller;
     if (this.screening.isBlocked(userId)) return refuse('blocked');
     const ask: PurchaseAsk = {
@@ -35,7 +36,14 @@ export class PurchasesService {
       expectedPrice: dto.expectedPrice ?? undefined,
       metadata: toJsonText(dto.metadata) ?? undefined,
     };
-    if (this.gate.isSurelySoldOut(saleId, userId, ask)) return refuse('sold_out');
+    return this.gate.isSurelySoldOut(saleId, userId, ask) ? refuse('sold_out') : this.screen(attempt, ask);
+  }
+
+  private async screen(
+    { caller, subjectId: saleId, body: dto, wait }: Attempt<PurchaseDto>,
+    ask: PurchaseAsk,
+  ) {
+    const { userId } = caller;
     const limited = await this.screening.limit(caller, saleId);
     if (limited) return limited;
     if (dto.solution) ask.proved = await this.screening.proves(userId, saleId, dto.solution);

@@ -1,6 +1,6 @@
 import type { Outbox } from '../events';
 import type { Book, Entry, Outcome, Verdict } from '../gate';
-import { type Code, distinct, groupBy, indexBy, type Tx } from '../platform';
+import { type Code, groupBy, indexBy, type Tx } from '../platform';
 import type { Ledger } from '../wallets';
 import { isFor } from './audience';
 import { boundsOf, canBeDrawn, draw } from './draw';
@@ -26,12 +26,17 @@ export class ClaimBook implements Book<ClaimAsk, ClaimGrant, ClaimWin> {
   ) {}
 
   static async open(tx: Tx, entries: ClaimEntry[], ledger: Ledger, outbox: Outbox): Promise<ClaimBook> {
-    const packets = await tx.lock(Packet, distinct(entries.map(({ subjectId }) => subjectId)));
     const byPacket = [...groupBy(entries, ({ subjectId }) => subjectId)];
-    const claims = await tx.rows<Claim>(
-      `SELECT * FROM claims FORCE INDEX (one_per_user) WHERE ${byPacket.map(() => '(packetId = ? AND userId IN (?))').join(' OR ')}`,
-      byPacket.flatMap(([packetId, own]) => [packetId, own.map(({ userId }) => userId)]),
-    );
+    const [packets, claims] = await Promise.all([
+      tx.lock(
+        Packet,
+        byPacket.map(([packetId]) => packetId),
+      ),
+      tx.rows<Claim>(
+        `SELECT * FROM claims FORCE INDEX (one_per_user) WHERE ${byPacket.map(() => '(packetId = ? AND userId IN (?))').join(' OR ')}`,
+        byPacket.flatMap(([packetId, own]) => [packetId, own.map(({ userId }) => userId)]),
+      ),
+    ]);
     return new ClaimBook(
       tx,
       ledger,

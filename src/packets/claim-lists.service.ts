@@ -64,7 +64,7 @@ export class ClaimListsService {
 }
 
 async function byPosition(sql: Sql, packetId: string, { limit, cursor = 0, from, to }: NumberedPeriodQuery) {
-  const rows = await sql.manager.find(Claim, {
+  const rows = await sql.find(Claim, {
     where: given({ packetId, position: MoreThan(cursor), claimedAt: range(from, to) }),
     order: { position: 'ASC' },
     take: limit + 1,

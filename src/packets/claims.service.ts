@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { refusalOf, Screening } from '../access';
 import { Outbox } from '../events';
 import { Admissions, type Attempt, GateStore, Rejections, Settlement, SoldOutMemory } from '../gate';
-import { Answer, Database, Outage, refuse, type Result } from '../platform';
+import { Answer, Database, Outage, type Refusal, refuse, type Result } from '../platform';
 import { Ledger } from '../wallets';
 import { passphraseDigest } from './audience';
 import { ClaimBook } from './claim-book';
@@ -29,13 +29,15 @@ export class ClaimsService {
     );
   }
 
-  async claim(attempt: Attempt<ClaimDto>): Promise<Result<Answer<ClaimView>>> {
-    const { caller, subjectId: packetId, body: dto, wait } = attempt;
-    const { userId, groups } = caller;
+  claim(attempt: Attempt<ClaimDto>): Refusal | Promise<Result<Answer<ClaimView>>> {
+    const { userId } = attempt.caller;
     if (this.screening.isBlocked(userId)) return refuse('blocked');
-    const subject = packetSubject(packetId);
-    if (this.soldOut.recall(subject, userId)) return refuse('sold_out');
+    if (this.soldOut.recall(packetSubject(attempt.subjectId), userId)) return refuse('sold_out');
+    return this.enter(attempt);
+  }
 
+  private async enter({ caller, subjectId: packetId, body: dto, wait }: Attempt<ClaimDto>) {
+    const { userId, groups } = caller;
     const ask: ClaimAsk = {
       groups: groups.length > 0 ? groups : undefined,
       passphrase: dto.passphrase ? passphraseDigest(packetId, dto.passphrase) : undefined,
@@ -44,7 +46,12 @@ export class ClaimsService {
     if (limited) return limited;
     if (dto.solution) ask.proved = await this.screening.proves(userId, packetId, dto.solution);
 
-    const admission = await this.admissions.enter<ClaimAsk, ClaimWin>(subject, userId, ask, wait);
+    const admission = await this.admissions.enter<ClaimAsk, ClaimWin>(
+      packetSubject(packetId),
+      userId,
+      ask,
+      wait,
+    );
     if ('reason' in admission) return refusalOf(admission.reason, ask);
     if ('win' in admission)
       return new Answer(admission.repeat ? 200 : 201, winView(packetId, userId, admission.win));
@@ -58,7 +65,7 @@ export class ClaimsService {
     const pending = mark && unsettledClaimView(packetId, userId);
     try {
       return await this.database.session(async (sql) => {
-        const claim = await sql.manager.findOneBy(Claim, { packetId, userId });
+        const claim = await sql.findOneBy(Claim, { packetId, userId });
         if (claim) return settledClaimView(claim);
         if (pending) return pending;
         const [rejection] = await this.rejections.ofUser(sql, packetId, userId, 1);

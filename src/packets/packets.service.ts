@@ -51,7 +51,7 @@ export class PacketsService {
     return this.idempotency.once(key, {
       create: (tx, id) => this.create(tx, id, dto, sending),
       find: async (sql, id) => {
-        const claim = await sql.manager.findOneBy(Claim, { packetId: id, userId: senderId });
+        const claim = await sql.findOneBy(Claim, { packetId: id, userId: senderId });
         return userPacketView(present(await sql.byId(Packet, id)), sql.now, senderId, claim);
       },
     });
@@ -92,7 +92,7 @@ export class PacketsService {
     id: string,
   ): Promise<Result<{ packet: Packet; claim: Claim | null }>> {
     // The claim is read first, so that the packet's counts are never older than it.
-    const claim = await sql.manager.findOneBy(Claim, { packetId: id, userId });
+    const claim = await sql.findOneBy(Claim, { packetId: id, userId });
     const packet = await sql.byId(Packet, id);
     if (!packet) return refuse('not_found');
     return claim || packet.senderId === userId || isFor(packet, userId, groups)
@@ -109,7 +109,7 @@ export class PacketsService {
   listSent(userId: string, query: PageQuery): Promise<Page<PacketView>> {
     return this.database.session(async (sql) => {
       const page = await newestFirst(sql, Packet, { senderId: userId }, query);
-      const claims = await sql.manager.findBy(Claim, {
+      const claims = await sql.findBy(Claim, {
         packetId: In(page.items.map(({ id }) => id)),
         userId,
       });

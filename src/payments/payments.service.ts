@@ -79,7 +79,7 @@ export class PaymentsService {
     const order = await this.orders.lock(tx, orderId);
     if (order instanceof Refusal) return order;
     const { provider, reference, amount } = report;
-    const earlier = await tx.manager.findOneBy(Payment, { provider, reference });
+    const earlier = await tx.findOneBy(Payment, { provider, reference });
     if (earlier)
       return earlier.orderId === orderId && earlier.amount === amount
         ? new Answer(200, earlier)

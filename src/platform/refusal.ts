@@ -54,7 +54,7 @@ export class Refusal {
 export type Result<T> = T | Refusal;
 
 export function refuse(code: Code, detail?: string): Refusal {
-  return new Refusal(code, { detail });
+  return new Refusal(code, detail === undefined ? undefined : { detail });
 }
 
 export function invalid(field: string, message: string): Refusal {

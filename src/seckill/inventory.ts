@@ -49,8 +49,11 @@ export class Inventory {
 
   private async move(tx: Tx, units: Units[], change: Change): Promise<void> {
     if (units.length === 0) return;
-    const sales = indexBy(await tx.lock(Sale, distinct(units.map(({ saleId }) => saleId))), ({ id }) => id);
-    const holdings = await Holdings.read(tx, units);
+    const [locked, holdings] = await Promise.all([
+      tx.lock(Sale, distinct(units.map(({ saleId }) => saleId))),
+      Holdings.read(tx, units),
+    ]);
+    const sales = indexBy(locked, ({ id }) => id);
     const moves = units.map(({ saleId, userId, purchaseId, quantity }): StockMove => {
       const sale = present(sales.get(saleId));
       const holding = holdings.edit({ saleId, userId });

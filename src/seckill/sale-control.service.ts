@@ -75,7 +75,7 @@ export class SaleControlService {
       find: async (sql, id) =>
         releaseView(
           present((await Stock.read(sql, [saleId]))[0]),
-          await sql.manager.findOneByOrFail(Release, { saleId, id }),
+          present(await sql.findOneBy(Release, { saleId, id })),
         ),
     });
   }
@@ -106,7 +106,7 @@ export class SaleControlService {
         });
         return stock instanceof Refusal ? stock : removal;
       },
-      find: (sql, id) => sql.manager.findOneByOrFail(Removal, { saleId, id }),
+      find: async (sql, id) => present(await sql.findOneBy(Removal, { saleId, id })),
     });
   }
 

@@ -27,11 +27,14 @@ export class StockBook {
   ) {}
 
   static async open(tx: Tx, entries: PurchaseEntry[]): Promise<StockBook> {
-    const stocks = await Stock.lock(tx, distinct(entries.map(({ subjectId }) => subjectId)));
+    const [stocks, holdings] = await Promise.all([
+      Stock.lock(tx, distinct(entries.map(({ subjectId }) => subjectId))),
+      Holdings.read(tx, entries.map(holderOf)),
+    ]);
     return new StockBook(
       tx,
       indexBy(stocks, ({ sale }) => sale.id),
-      await Holdings.read(tx, entries.map(holderOf)),
+      holdings,
     );
   }
 

@@ -9,21 +9,26 @@ export class Stock {
   ) {}
 
   static async read(sql: Sql, ids: string[]): Promise<Stock[]> {
-    return Stock.of(sql, await sql.byIds(Sale, ids));
+    return Stock.join(...(await Promise.all([sql.byIds(Sale, ids), releasesOf(sql, ids)])));
   }
 
   static async lock(tx: Tx, ids: string[]): Promise<Stock[]> {
-    return Stock.of(tx, await tx.lock(Sale, ids));
+    return Stock.join(...(await Promise.all([tx.lock(Sale, ids), releasesOf(tx, ids)])));
   }
 
   static async of(sql: Sql, sales: Sale[]): Promise<Stock[]> {
-    if (sales.length === 0) return [];
-    const rows = await sql.rows<Release>(
-      'SELECT * FROM releases WHERE saleId IN (?) AND deletedAt IS NULL ORDER BY saleId, id',
-      [sales.map(({ id }) => id)],
+    return Stock.join(
+      sales,
+      await releasesOf(
+        sql,
+        sales.map(({ id }) => id),
+      ),
     );
-    const releases = groupBy(rows, ({ saleId }) => saleId);
-    return sales.map((sale) => new Stock(sale, releases.get(sale.id) ?? []));
+  }
+
+  private static join(sales: Sale[], releases: Release[]): Stock[] {
+    const bySale = groupBy(releases, ({ saleId }) => saleId);
+    return sales.map((sale) => new Stock(sale, bySale.get(sale.id) ?? []));
   }
 
   get loaded(): number {
@@ -72,4 +77,11 @@ export class Stock {
   countAt(atMs: number): void {
     if (atMs > this.sale.stockAt.getTime()) this.sale.stockAt = new Date(atMs);
   }
+}
+
+async function releasesOf(sql: Sql, saleIds: string[]): Promise<Release[]> {
+  if (saleIds.length === 0) return [];
+  return sql.rows('SELECT * FROM releases WHERE saleId IN (?) AND deletedAt IS NULL ORDER BY saleId, id', [
+    saleIds,
+  ]);
 }

@@ -27,24 +27,25 @@ export class Ledger {
       gains,
       'balance = balance + VALUES(balance), entryCount = entryCount + VALUES(entryCount)',
     );
-    return this.record(tx, transfers);
+    return this.record(tx, transfers, await walletsOf(tx, transfers));
   }
 
   async debit(tx: Tx, transfer: Transfer): Promise<Result<LedgerEntry>> {
     const { userId, amount } = transfer;
-    const debited = await tx.run(
-      'UPDATE wallets SET balance = balance - ?, entryCount = entryCount + 1 WHERE userId = ? AND balance >= ?',
-      [amount, userId, amount],
-    );
+    const [debited, wallets] = await Promise.all([
+      tx.run(
+        'UPDATE wallets SET balance = balance - ?, entryCount = entryCount + 1 WHERE userId = ? AND balance >= ?',
+        [amount, userId, amount],
+      ),
+      walletsOf(tx, [transfer]),
+    ]);
     if (debited === 0) return refuse('insufficient_funds');
-    return present((await this.record(tx, [{ ...transfer, amount: -amount }]))[0]);
+    return present((await this.record(tx, [{ ...transfer, amount: -amount }], wallets))[0]);
   }
 
   /** The wallets are locked and already changed, so each entry's balance is found by counting back. */
-  private async record(tx: Tx, transfers: Transfer[]): Promise<LedgerEntry[]> {
-    const userIds = transfers.map(({ userId }) => userId);
-    const rows = await tx.rows<Wallet>('SELECT * FROM wallets WHERE userId IN (?)', [userIds]);
-    const wallets = indexBy(rows, ({ userId }) => userId);
+  private async record(tx: Tx, transfers: Transfer[], changed: Wallet[]): Promise<LedgerEntry[]> {
+    const wallets = indexBy(changed, ({ userId }) => userId);
     const entries = transfers.map((transfer) => walletSide(transfer, tx.now));
     for (const entry of entries.toReversed()) {
       const wallet = present(wallets.get(entry.holder));
@@ -55,6 +56,10 @@ export class Ledger {
     await tx.insert(LedgerEntry, [...entries, ...systemSides(entries, tx.now)]);
     return entries;
   }
+}
+
+function walletsOf(tx: Tx, transfers: Transfer[]): Promise<Wallet[]> {
+  return tx.rows('SELECT * FROM wallets WHERE userId IN (?)', [transfers.map(({ userId }) => userId)]);
 }
 
 function walletSide(transfer: Transfer, now: Date): LedgerEntry {

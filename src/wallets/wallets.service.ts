@@ -36,7 +36,7 @@ export class WalletsService {
   ) {}
 
   async find(userId: string): Promise<WalletView> {
-    const wallet = await this.database.session((sql) => sql.manager.findOneBy(Wallet, { userId }));
+    const wallet = await this.database.session((sql) => sql.findOneBy(Wallet, { userId }));
     return { userId, balance: wallet?.balance ?? 0, currency: this.settings.currency };
   }
 
@@ -45,7 +45,7 @@ export class WalletsService {
     { limit, cursor, from, to }: NumberedPeriodQuery,
   ): Promise<Page<EntryView>> {
     const rows = await this.database.session((sql) =>
-      sql.manager.find(LedgerEntry, {
+      sql.find(LedgerEntry, {
         where: given({
           account: 'wallet' as const,
           holder: userId,

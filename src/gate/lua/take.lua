@@ -9,6 +9,7 @@ local LEASE_MS = 2000
 -- Metadata makes a record up to 60 times its usual size. A batch too large for MySQL would fail for ever.
 local MAX_BYTES = 512 * 1024
 local RECORDS_PER_READ = 100
+local SMALL_BATCH = 100
 
 local holder = redis.call('GET', KEYS[2])
 if holder and holder ~= 'called' and holder ~= ARGV[1] then
@@ -31,7 +32,10 @@ local function oldest(most)
   return ids, records
 end
 
-local ids, records = oldest(tonumber(ARGV[2]))
+-- Taking everything would stop all clients while MySQL works, and then MySQL while they are answered.
+-- Half leaves the next batch ready, so the two work side by side.
+local half = math.max(math.ceil(redis.call('XLEN', KEYS[1]) / 2), SMALL_BATCH)
+local ids, records = oldest(math.min(half, tonumber(ARGV[2])))
 if #ids == 0 and ARGV[3] == '1' then
   redis.call('DEL', KEYS[2])
 else

@@ -30,6 +30,7 @@ export function dataSourceOptions(settings: Pick<Settings, 'mysqlUrl' | 'mysqlPo
     charset: 'utf8mb4',
     bigNumberStrings: false,
     trace: false,
+    multipleStatements: true,
     connectTimeout: 3_000,
     poolSize: settings.mysqlPoolSize,
     migrations,

@@ -34,14 +34,15 @@ export class Database {
       timeoutMs,
       async (runner) => {
         const tx = new Tx(runner, this.clock);
-        await tx.run('START TRANSACTION');
+        committing = false;
+        await tx.begin();
         const result = await work(tx);
         committing = !(result instanceof Refusal);
-        await tx.run(committing ? 'COMMIT' : 'ROLLBACK');
+        await tx.end(committing ? 'COMMIT' : 'ROLLBACK');
         return { result, followUps: committing ? tx.followUps : [] };
       },
       // A COMMIT whose reply was lost may have happened, so only the caller can decide to repeat it.
-      (error) => !committing && (isDeadlock(error) || isLostConnection(error)),
+      (error) => isDeadlock(error) || (isLostConnection(error) && !committing),
     );
     await Promise.all(followUps.map((followUp) => followUp().catch(ignoreOutage)));
     return result;

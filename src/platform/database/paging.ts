@@ -29,7 +29,7 @@ export async function newestFirst<T extends { id: string }>(
   filters: FindOptionsWhere<T>,
   { limit, cursor, from, to }: PeriodQuery,
 ): Promise<Page<T>> {
-  const rows = await sql.manager.find(entity, {
+  const rows = await sql.find(entity, {
     where: given({ ...filters, id: range(from && idFloor(from), cursor, to && idFloor(to)) }),
     order: { id: 'DESC' } as FindOptionsOrder<T>,
     take: limit + 1,

@@ -1,6 +1,7 @@
-import { escape, escapeId, type ResultSetHeader } from 'mysql2';
-import type { EntityManager, QueryRunner } from 'typeorm';
+import { escape, escapeId, format, type ResultSetHeader } from 'mysql2';
+import type { FindManyOptions, FindOptionsWhere, ObjectLiteral, QueryRunner } from 'typeorm';
 import type { Clock } from './clock';
+import { Pipeline } from './pipeline';
 
 export type Entity<T> = new () => T;
 type SqlValue = string | number | Date | null;
@@ -10,25 +11,36 @@ type Column<T> = keyof T & string;
 export class Sql {
   /** MySQL's time when the session began, or when it last got a lock. */
   now: Date;
+  protected readonly pipeline: Pipeline;
 
   constructor(
     private readonly runner: QueryRunner,
     protected readonly clock: Clock,
   ) {
     this.now = clock.now();
+    this.pipeline = new Pipeline(runner);
   }
 
-  get manager(): EntityManager {
-    return this.runner.manager;
-  }
-
-  rows<T>(statement: string, parameters: unknown[] = []): Promise<T[]> {
-    return this.runner.query(statement, parameters) as Promise<T[]>;
+  rows<T>(statement: string, parameters?: unknown[]): Promise<T[]> {
+    return this.pipeline.ask(bind(statement, parameters));
   }
 
   /** Returns how many rows the statement matched. */
-  async run(statement: string, parameters: unknown[] = []): Promise<number> {
-    return ((await this.runner.query(statement, parameters)) as ResultSetHeader).affectedRows;
+  async run(statement: string, parameters?: unknown[]): Promise<number> {
+    return (await this.pipeline.ask<ResultSetHeader>(bind(statement, parameters))).affectedRows;
+  }
+
+  async find<T extends ObjectLiteral>(entity: Entity<T>, options: FindManyOptions<T>): Promise<T[]> {
+    await this.pipeline.flush();
+    return this.runner.manager.find(entity, options);
+  }
+
+  findBy<T extends ObjectLiteral>(entity: Entity<T>, where: FindOptionsWhere<T>): Promise<T[]> {
+    return this.find(entity, { where });
+  }
+
+  async findOneBy<T extends ObjectLiteral>(entity: Entity<T>, where: FindOptionsWhere<T>): Promise<T | null> {
+    return (await this.find(entity, { where, take: 1 }))[0] ?? null;
   }
 
   async byId<T>(entity: Entity<T>, id: string): Promise<T | undefined> {
@@ -45,13 +57,23 @@ export class Sql {
 }
 
 /**
- * A session inside a transaction. Each write is one statement for any number of rows.
+ * A session inside a transaction. Each write is one statement for any number of rows. `insert` and
+ * `update` travel with the next read or with the commit, and that is where their errors are thrown.
  *
  * Locks are taken in this order, each kind sorted by id: the idempotency key, existing orders or
  * refunds, sales or packets, wallets, gates.
  */
 export class Tx extends Sql {
   readonly followUps: (() => Promise<unknown>)[] = [];
+
+  begin(): Promise<void> {
+    return this.pipeline.hold('START TRANSACTION');
+  }
+
+  async end(how: 'COMMIT' | 'ROLLBACK'): Promise<void> {
+    if (how === 'ROLLBACK') this.pipeline.discard();
+    await this.run(how);
+  }
 
   /** Runs after the commit and before the caller goes on. An outage in it is ignored. */
   afterCommit(followUp: () => Promise<unknown>): void {
@@ -80,7 +102,7 @@ export class Tx extends Sql {
     const columns = Object.keys(rows[0]) as Column<T>[];
     const into = `${this.tableOf(entity)} (${escapeId(columns)})`;
     const otherwise = onDuplicate ? `ON DUPLICATE KEY UPDATE ${onDuplicate}` : '';
-    await this.run(`INSERT INTO ${into} VALUES ${valuesOf(rows, columns)} ${otherwise}`);
+    await this.pipeline.hold(`INSERT INTO ${into} VALUES ${valuesOf(rows, columns)} ${otherwise}`);
   }
 
   /** Writes back the named columns of rows that this transaction has locked. */
@@ -93,11 +115,14 @@ export class Tx extends Sql {
       parameters.push(column, ...(uniform ? [first[column]] : rows.flatMap((row) => [row.id, row[column]])));
       return uniform ? '?? = ?' : `?? = CASE id ${'WHEN ? THEN ? '.repeat(rows.length)} END`;
     });
-    await this.run(
-      `UPDATE ${this.tableOf(entity)} FORCE INDEX (PRIMARY) SET ${assignments.join(', ')} WHERE id IN (?)`,
-      [...parameters, rows.map(({ id }) => id)],
-    );
+    const statement = `UPDATE ${this.tableOf(entity)} FORCE INDEX (PRIMARY) SET ${assignments.join(', ')} WHERE id IN (?)`;
+    await this.pipeline.hold(bind(statement, [...parameters, rows.map(({ id }) => id)]));
   }
+}
+
+/** Every session's `sql_mode` is set by Qiang, so the library's default escaping is the right one. */
+function bind(statement: string, parameters?: unknown[]): string {
+  return format(statement, parameters as SqlValue[], true, 'Z');
 }
 
 /** In a batch most columns repeat the row above, and escaping them again was the largest cost of an insert. */
