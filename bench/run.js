@@ -19,7 +19,7 @@ const catalogue = Object.entries(GROUPS).flatMap(([group, names]) => [
 const program = new Command('npm run bench --')
   .argument('[names...]', 'scenarios or groups', ['throughput'])
   .option('--seconds <n>', 'how long each rate is measured', numberFrom(1, Number.isInteger), 8)
-  .option('--warm-up <n>', 'seconds of load before measuring', numberFrom(1, Number.isInteger), 3)
+  .option('--warm-up <n>', 'seconds of load before measuring', numberFrom(1, Number.isInteger), 5)
   .option('--connections <n>', 'open connections', numberFrom(1, Number.isInteger), 512)
   .option('--scale <x>', 'multiplies the fixed sizes', numberFrom(0.001, Number.isFinite), 1)
   .addOption(

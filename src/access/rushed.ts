@@ -12,8 +12,8 @@ declare module 'fastify' {
 }
 
 /**
- * Marks a route that a whole crowd calls. It needs no MySQL connection of its own, so it does not queue
- * for one. Its method is called by Fastify itself, with the request as its one argument, and names its own status: Nest's pipeline
+ * Marks a route that a whole crowd calls. It needs no MySQL connection of its own, so it skips the users'
+ * lane. Its method is called by Fastify itself, with the request as its one argument, and names its own status: Nest's pipeline
  * of promises, pipes and interceptors took a fifth of the time of a refusal.
  */
 export function Rushed(): MethodDecorator {

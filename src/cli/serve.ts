@@ -2,7 +2,6 @@ import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import cluster from 'node:cluster';
-import { setFlagsFromString } from 'node:v8';
 import { AppModule, type AppOptions } from '../app.module';
 import { serveDocs } from '../openapi';
 import {
@@ -14,6 +13,7 @@ import {
   SetupError,
   withDeadline,
 } from '../platform';
+import { tuneHeap } from './heap';
 
 /** Room for the burst of connections at the opening second. The kernel may cap it. */
 const LISTEN_BACKLOG = 8_192;
@@ -27,9 +27,7 @@ export interface Serving {
 }
 
 export async function serve(settings: Settings, options: AppOptions): Promise<Serving> {
-  // V8 sees the objects of waiting requests survive, and from then on makes them all in the old heap,
-  // where they keep everything else of their request alive: that cost 120 MB and a sixth of the speed.
-  setFlagsFromString('--no-allocation-site-pretenuring');
+  tuneHeap();
   const adapter = createAdapter(settings);
   const app = await NestFactory.create<NestFastifyApplication>(
     AppModule.forRoot(settings, options),

@@ -1,6 +1,6 @@
 import type { Outbox } from '../events';
 import type { Book, Outcome, Verdict } from '../gate';
-import { indexBy, newId, type Tx } from '../platform';
+import { indexBy, instantAt, newId, type Tx } from '../platform';
 import { type PurchaseAsk, type PurchaseEntry, type PurchaseGrant, StockBook } from '../seckill';
 import { Order } from './order.entities';
 import { orderView } from './orders.view';
@@ -58,7 +58,7 @@ export class OrderBook implements Book<PurchaseAsk, PurchaseGrant, PurchaseWin> 
       quantity: entry.ask.quantity,
       unitPrice,
       status: 'awaiting_payment',
-      payBy: new Date(now.getTime() + sale.paymentWindowSeconds * 1_000),
+      payBy: instantAt(now.getTime() + sale.paymentWindowSeconds * 1_000),
       paymentId: null,
       refundedAmount: 0,
       restockedQuantity: 0,

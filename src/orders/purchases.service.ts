@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { refusalOf, Screening, UserLane } from '../access';
 import { Outbox } from '../events';
 import { Admissions, type Attempt, Settlement } from '../gate';
-import { Answer, Database, Refusal, refuse, type Result, toJsonText } from '../platform';
+import { Answer, Database, instantAt, Refusal, refuse, type Result, toJsonText } from '../platform';
 import { type PurchaseAsk, type PurchaseGrant, SALE, SaleGate, saleSubject } from '../seckill';
 import { OrderBook, type PurchaseWin } from './order-book';
 import type { Order } from './order.entities';
@@ -78,7 +78,7 @@ export class PurchasesService {
         ...pendingPurchaseView(admission.entryId, saleId, userId, ask),
         status,
         orderId,
-        payBy: new Date(payByMs),
+        payBy: instantAt(payByMs),
       });
     }
     if ('reason' in admission && admission.reason !== 'purchase_in_progress')

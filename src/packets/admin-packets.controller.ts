@@ -4,11 +4,13 @@ import { ClaimListsService } from './claim-lists.service';
 import { EditPacketDto, SendCampaignDto } from './packets.dto';
 import { PacketsService } from './packets.service';
 import { ClaimView, PacketView } from './packets.view';
+import { SendingService } from './sending.service';
 
 @Controller('v1/admin/packets')
 export class AdminPacketsController {
   constructor(
     private readonly packets: PacketsService,
+    private readonly sending: SendingService,
     private readonly claimLists: ClaimListsService,
   ) {}
 
@@ -20,7 +22,7 @@ export class AdminPacketsController {
     refuses: ['insufficient_funds'],
   })
   send(@Key() key: IdempotencyKey, @Body() dto: SendCampaignDto) {
-    return this.packets.sendCampaign(key, dto);
+    return this.sending.sendCampaign(key, dto);
   }
 
   @Get()

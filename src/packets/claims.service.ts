@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { refusalOf, Screening } from '../access';
 import { Outbox } from '../events';
 import { Admissions, type Attempt, GateStore, Rejections, Settlement, SoldOutMemory } from '../gate';
-import { Answer, Database, Outage, type Refusal, refuse, type Result } from '../platform';
+import { Answer, Database, instantAt, Outage, type Refusal, refuse, type Result } from '../platform';
 import { Ledger } from '../wallets';
 import { passphraseDigest } from './audience';
 import { ClaimBook } from './claim-book';
@@ -79,5 +79,5 @@ export class ClaimsService {
 }
 
 function winView(packetId: string, userId: string, [amount, position, claimedAtMs]: ClaimWin): ClaimView {
-  return settledClaimView({ packetId, userId, amount, position, claimedAt: new Date(claimedAtMs) });
+  return settledClaimView({ packetId, userId, amount, position, claimedAt: instantAt(claimedAtMs) });
 }

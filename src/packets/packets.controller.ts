@@ -1,31 +1,47 @@
-import { Body, Controller, Get, Post, Query, Req } from '@nestjs/common';
+import { Controller, Get, Post, Query, Req } from '@nestjs/common';
+import { ApiBody } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { type Caller, User } from '../access';
+import { type Caller, Rushed, User } from '../access';
 import { attemptOf, TakesAttempt } from '../gate';
-import { type IdempotencyKey, IdParam, Key, NumberedPageQuery, PageQuery, Refusal, Route } from '../platform';
+import {
+  idempotencyKeyOf,
+  IdParam,
+  NumberedPageQuery,
+  PageQuery,
+  present,
+  Refusal,
+  Route,
+  validate,
+} from '../platform';
 import { ClaimListsService } from './claim-lists.service';
 import { ClaimsService } from './claims.service';
 import { ClaimDto, SendPacketDto } from './packets.dto';
 import { PacketsService } from './packets.service';
 import { ClaimView, PacketView, ReceivedClaimView } from './packets.view';
+import { SendingService } from './sending.service';
 
 @Controller('v1')
 export class PacketsController {
   constructor(
     private readonly packets: PacketsService,
+    private readonly sending: SendingService,
     private readonly claims: ClaimsService,
     private readonly claimLists: ClaimListsService,
   ) {}
 
   @Post('packets')
+  @Rushed()
+  @ApiBody({ type: SendPacketDto })
   @Route({
     summary: "Send a packet from the caller's wallet",
     returns: PacketView,
     keyed: true,
     refuses: ['insufficient_funds'],
   })
-  send(@Key() key: IdempotencyKey, @User() caller: Caller, @Body() dto: SendPacketDto) {
-    return this.packets.send(key, caller.userId, dto);
+  send(@Req() request: FastifyRequest) {
+    const key = idempotencyKeyOf(request);
+    const dto = validate(SendPacketDto, request.body);
+    return dto instanceof Refusal ? dto : this.sending.send(key, present(request.caller).userId, dto);
   }
 
   @Get('packets')

@@ -12,11 +12,12 @@ import { PacketClosing } from './packet-closing';
 import { PacketGate } from './packet-gate';
 import { PacketsController } from './packets.controller';
 import { PacketsService } from './packets.service';
+import { SendingService } from './sending.service';
 
 @Module({
   imports: [TypeOrmModule.forFeature([Packet, Claim]), AccessModule, GateModule, WalletsModule, EventsModule],
   controllers: [PacketsController, AdminPacketsController],
-  providers: [PacketsService, ClaimsService, ClaimListsService, PacketGate, PacketClosing],
+  providers: [PacketsService, SendingService, ClaimsService, ClaimListsService, PacketGate, PacketClosing],
   exports: [PacketsService, PacketClosing],
 })
 export class PacketsModule {}

@@ -1,75 +1,31 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import type { Caller } from '../access';
 import {
-  type Answer,
   Database,
-  Idempotency,
-  type IdempotencyKey,
   indexBy,
   mapPage,
-  MAX_MONEY,
   newestFirst,
   type Page,
   type PageQuery,
   type PeriodQuery,
-  present,
   Refusal,
   refuse,
   type Result,
-  SETTINGS,
-  type Settings,
   type Sql,
-  type Tx,
 } from '../platform';
-import { Ledger } from '../wallets';
 import { isFor } from './audience';
-import { newPacket, type Sending } from './new-packet';
 import { Claim, Packet } from './packet.entities';
 import { PacketGate } from './packet-gate';
-import {
-  type EditPacketDto,
-  MAX_CAMPAIGN_SHARES,
-  type SendCampaignDto,
-  type SendPacketDto,
-} from './packets.dto';
+import type { EditPacketDto } from './packets.dto';
 import { packetView, type PacketView, userPacketView } from './packets.view';
 
 @Injectable()
 export class PacketsService {
   constructor(
     private readonly database: Database,
-    private readonly idempotency: Idempotency,
-    private readonly ledger: Ledger,
     private readonly gate: PacketGate,
-    @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
-
-  send(key: IdempotencyKey, senderId: string, dto: SendPacketDto): Promise<Result<Answer<PacketView>>> {
-    const { packetStrategy: strategy, packetMaxCount: maxCount, packetMaxAmount: maxAmount } = this.settings;
-    const sending: Sending = { senderId, strategy, visibility: 'participants', maxCount, maxAmount };
-    return this.idempotency.once(key, {
-      create: (tx, id) => this.create(tx, id, dto, sending),
-      find: async (sql, id) => {
-        const claim = await sql.findOneBy(Claim, { packetId: id, userId: senderId });
-        return userPacketView(present(await sql.byId(Packet, id)), sql.now, senderId, claim);
-      },
-    });
-  }
-
-  sendCampaign(key: IdempotencyKey, dto: SendCampaignDto): Promise<Result<Answer<PacketView>>> {
-    const sending: Sending = {
-      senderId: dto.senderId,
-      strategy: dto.strategy ?? this.settings.packetStrategy,
-      visibility: 'sender',
-      maxCount: MAX_CAMPAIGN_SHARES,
-      maxAmount: MAX_MONEY,
-    };
-    return this.idempotency.once(key, {
-      create: (tx, id) => this.create(tx, id, dto, sending),
-      find: async (sql, id) => packetView(present(await sql.byId(Packet, id)), sql.now),
-    });
-  }
 
   find(id: string): Promise<Result<PacketView>> {
     return this.database.session(async (sql) => {
@@ -128,21 +84,5 @@ export class PacketsService {
       tx.afterCommit(() => this.gate.push(packet));
       return packetView(packet, tx.now);
     });
-  }
-
-  private async create(
-    tx: Tx,
-    id: string,
-    dto: SendPacketDto,
-    sending: Sending,
-  ): Promise<Result<PacketView>> {
-    const packet = newPacket(id, dto, sending, tx.now);
-    if (packet instanceof Refusal) return packet;
-    await tx.insert(Packet, [packet]);
-    const { senderId: userId, amount } = packet;
-    const paid = await this.ledger.debit(tx, { userId, amount, kind: 'packet_sent', packetId: id });
-    if (paid instanceof Refusal) return paid;
-    tx.afterCommit(() => this.gate.open(packet));
-    return packetView(packet, tx.now);
   }
 }

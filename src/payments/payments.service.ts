@@ -49,7 +49,7 @@ export class PaymentsService {
       const amount = totalOf(order);
       const payment = newPayment(order, { provider: WALLET, reference: orderId, amount }, tx.now);
       await this.lifecycle.addPayment(tx, order, payment);
-      const paid = await this.ledger.debit(tx, { userId, amount, kind: 'order_paid', orderId });
+      const paid = await this.ledger.debit(tx, [{ userId, amount, kind: 'order_paid', orderId }]);
       return paid instanceof Refusal ? paid : this.orders.show(tx, order);
     });
   }

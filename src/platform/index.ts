@@ -23,6 +23,7 @@ export { type Dto, isRecord, validate } from './http/validation';
 export * from './idempotency/idempotency';
 export * from './idempotency/idempotency-key';
 export * from './ids';
+export * from './instant';
 export * from './platform.module';
 export * from './redis/redis';
 export * from './redis/script';

@@ -30,17 +30,22 @@ export class Ledger {
     return this.record(tx, transfers, await walletsOf(tx, transfers));
   }
 
-  async debit(tx: Tx, transfer: Transfer): Promise<Result<LedgerEntry>> {
-    const { userId, amount } = transfer;
-    const [debited, wallets] = await Promise.all([
-      tx.run(
-        'UPDATE wallets SET balance = balance - ?, entryCount = entryCount + 1 WHERE userId = ? AND balance >= ?',
-        [amount, userId, amount],
-      ),
-      walletsOf(tx, [transfer]),
-    ]);
-    if (debited === 0) return refuse('insufficient_funds');
-    return present((await this.record(tx, [{ ...transfer, amount: -amount }], wallets))[0]);
+  /** Takes from wallets: all of the transfers, or none if any wallet holds too little. */
+  async debit(tx: Tx, transfers: Transfer[]): Promise<Result<LedgerEntry[]>> {
+    const locked = await walletsOf(tx, transfers, 'FOR UPDATE');
+    const wallets = indexBy(locked, ({ userId }) => userId);
+    for (const { userId, amount } of transfers) {
+      const wallet = wallets.get(userId);
+      if (!wallet || wallet.balance < amount) return refuse('insufficient_funds');
+      wallet.balance -= amount;
+      wallet.entryCount++;
+    }
+    await tx.insert(Wallet, locked, 'balance = VALUES(balance), entryCount = VALUES(entryCount)');
+    return this.record(
+      tx,
+      transfers.map((transfer) => ({ ...transfer, amount: -transfer.amount })),
+      locked,
+    );
   }
 
   /** The wallets are locked and already changed, so each entry's balance is found by counting back. */
@@ -58,8 +63,9 @@ export class Ledger {
   }
 }
 
-function walletsOf(tx: Tx, transfers: Transfer[]): Promise<Wallet[]> {
-  return tx.rows('SELECT * FROM wallets WHERE userId IN (?)', [transfers.map(({ userId }) => userId)]);
+function walletsOf(tx: Tx, transfers: Transfer[], locking: 'FOR UPDATE' | '' = ''): Promise<Wallet[]> {
+  const userIds = transfers.map(({ userId }) => userId);
+  return tx.rows(`SELECT * FROM wallets FORCE INDEX (PRIMARY) WHERE userId IN (?) ${locking}`, [userIds]);
 }
 
 function walletSide(transfer: Transfer, now: Date): LedgerEntry {

@@ -64,26 +64,24 @@ export class WalletsService {
 
   deposit(key: IdempotencyKey, userId: string, dto: TransferDto): Promise<Result<Answer<EntryView>>> {
     return this.once(key, async (tx, entryId) => {
-      const entry = present(
-        (await this.ledger.credit(tx, [{ ...dto, userId, kind: 'deposit', entryId }]))[0],
-      );
-      return present(entry.balanceAfter) > MAX_BALANCE
+      const entries = await this.ledger.credit(tx, [{ ...dto, userId, kind: 'deposit', entryId }]);
+      return entries.some(({ balanceAfter }) => present(balanceAfter) > MAX_BALANCE)
         ? invalid('amount', `must keep the balance within ${MAX_BALANCE}`)
-        : entry;
+        : entries;
     });
   }
 
   withdraw(key: IdempotencyKey, userId: string, dto: TransferDto): Promise<Result<Answer<EntryView>>> {
     return this.once(key, (tx, entryId) =>
-      this.ledger.debit(tx, { ...dto, userId, kind: 'withdrawal', entryId }),
+      this.ledger.debit(tx, [{ ...dto, userId, kind: 'withdrawal', entryId }]),
     );
   }
 
-  private once(key: IdempotencyKey, move: (tx: Tx, entryId: string) => Promise<Result<LedgerEntry>>) {
+  private once(key: IdempotencyKey, move: (tx: Tx, entryId: string) => Promise<Result<LedgerEntry[]>>) {
     return this.idempotency.once(key, {
       create: async (tx, id) => {
-        const entry = await move(tx, id);
-        return entry instanceof Refusal ? entry : entryView(entry);
+        const entries = await move(tx, id);
+        return entries instanceof Refusal ? entries : entryView(present(entries[0]));
       },
       find: async (sql, id) => entryView(present(await sql.byId(LedgerEntry, id))),
     });

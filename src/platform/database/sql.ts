@@ -1,5 +1,6 @@
 import { escape, escapeId, format, type ResultSetHeader } from 'mysql2';
 import type { FindManyOptions, FindOptionsWhere, ObjectLiteral, QueryRunner } from 'typeorm';
+import { instantAt } from '../instant';
 import type { Clock } from './clock';
 import { Pipeline } from './pipeline';
 
@@ -92,7 +93,7 @@ export class Tx extends Sql {
        FOR UPDATE ${busy === 'skip' ? 'SKIP LOCKED' : ''}`,
       [ids],
     );
-    this.now = this.clock.now();
+    this.now = instantAt(this.clock.now().getTime());
     return rows;
   }
 

@@ -22,8 +22,7 @@ export interface IdempotencyKey {
 }
 
 /** The request's `Idempotency-Key`, scoped to its user or to all operators together. */
-export const Key = createParamDecorator((_: unknown, context: ExecutionContext): IdempotencyKey => {
-  const request = context.switchToHttp().getRequest<FastifyRequest>();
+export function idempotencyKeyOf(request: FastifyRequest): IdempotencyKey {
   const key = request.headers['idempotency-key'];
   if (typeof key !== 'string' || key === '') throw new BadInput(refuse('idempotency_key_required'));
   if (key.length > MAX_KEY_LENGTH) {
@@ -34,7 +33,11 @@ export const Key = createParamDecorator((_: unknown, context: ExecutionContext):
     key,
     fingerprint: () => digest([request.routeOptions.url, request.params, request.body ?? {}]),
   };
-});
+}
+
+export const Key = createParamDecorator((_: unknown, context: ExecutionContext) =>
+  idempotencyKeyOf(context.switchToHttp().getRequest<FastifyRequest>()),
+);
 
 /** Neither the order of an object's keys nor a `null` for an absent field makes it another request. */
 function digest(value: unknown): string {

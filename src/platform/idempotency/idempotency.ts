@@ -26,10 +26,9 @@ export class Idempotency {
 
   /** The key commits with the effect. A concurrent repeat waits on the key's row, and a refusal frees it. */
   once<T>(key: IdempotencyKey, creation: Creation<T>): Promise<Result<Answer<T>>> {
-    const fingerprint = key.fingerprint();
     return this.database.transaction(async (tx) => {
       const id = newId(tx.now);
-      if (await this.take(tx, key, fingerprint, id)) {
+      if (await this.take(tx, [key], [id])) {
         const created = await creation.create(tx, id);
         return created instanceof Refusal ? created : new Answer(201, created);
       }
@@ -37,9 +36,24 @@ export class Idempotency {
         'SELECT fingerprint, resourceId FROM idempotency_keys WHERE scope = ? AND idempotencyKey = ?',
         [key.scope, key.key],
       );
-      if (present(first).fingerprint !== fingerprint) return refuse('idempotency_key_reused');
+      if (present(first).fingerprint !== key.fingerprint()) return refuse('idempotency_key_reused');
       return new Answer(200, await creation.find(tx, present(first).resourceId));
     });
+  }
+
+  /**
+   * Creates the resources of several requests in one transaction, provided that every key is new and none
+   * is refused. Otherwise it changes nothing and returns nothing, and each request must use `once`.
+   */
+  async allNew<T>(
+    keys: IdempotencyKey[],
+    create: (tx: Tx, ids: string[]) => Promise<Result<T>>,
+  ): Promise<T | undefined> {
+    const created = await this.database.transaction(async (tx) => {
+      const ids = keys.map(() => newId(tx.now));
+      return (await this.take(tx, keys, ids)) ? create(tx, ids) : refuse('idempotency_key_reused');
+    });
+    return created instanceof Refusal ? undefined : created;
   }
 
   @Cron(CronExpression.EVERY_MINUTE, { waitForCompletion: true })
@@ -55,16 +69,12 @@ export class Idempotency {
     }
   }
 
-  private async take(
-    tx: Tx,
-    { scope, key }: IdempotencyKey,
-    fingerprint: string,
-    id: string,
-  ): Promise<boolean> {
+  private async take(tx: Tx, keys: IdempotencyKey[], ids: string[]): Promise<boolean> {
+    const rows = keys.map((each, index) => [each.scope, each.key, each.fingerprint(), ids[index], tx.now]);
     try {
       await tx.run(
-        'INSERT INTO idempotency_keys (scope, idempotencyKey, fingerprint, resourceId, createdAt) VALUES (?)',
-        [[scope, key, fingerprint, id, tx.now]],
+        'INSERT INTO idempotency_keys (scope, idempotencyKey, fingerprint, resourceId, createdAt) VALUES ?',
+        [rows],
       );
       return true;
     } catch (error) {
