@@ -2,6 +2,13 @@
 groups:
   - name: qiang
     rules:
+      - alert: QiangDown
+        # With service discovery, a process that is gone has no series at all.
+        expr: up{job="qiang"} == 0 or absent(up{job="qiang"})
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: 'A Qiang process cannot be scraped, or none is found.' }
+
       - alert: QiangMysqlDown
         expr: min(qiang_mysql_up) == 0
         for: 15s

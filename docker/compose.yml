@@ -14,7 +14,8 @@ x-qiang: &qiang
     # Asking for the server's key is safe only because this network is private to the deployment.
     MYSQL_URL: mysql://qiang:${MYSQL_PASSWORD:?set it in docker/.env}@mysql/qiang?allowPublicKeyRetrieval=true
     REDIS_URL: redis://:${REDIS_PASSWORD:?set it in docker/.env}@redis
-    JWT_SECRET: ${JWT_SECRET:?set it in docker/.env}
+    # Leave it out to use JWT_PUBLIC_KEY or JWT_JWKS_URL from qiang.env. Qiang does not start with none of them.
+    JWT_SECRET: ${JWT_SECRET:-}
     ADMIN_TOKEN: ${ADMIN_TOKEN:?set it in docker/.env}
     TRUST_PROXY: 172.28.88.0/24
 

@@ -93,4 +93,5 @@ test('every route in openapi.json takes its own example, and answers as document
 test('/docs and /openapi.json are served', async () => {
   expect((await qiang.anonymous.get('/docs')).text).toContain('<title>Qiang API</title>');
   expect((await qiang.anonymous.get('/openapi.json')).body).toEqual(document);
+  expect((await qiang.anonymous.get('/docs-yaml')).status).toBe(404);
 });

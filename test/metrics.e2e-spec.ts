@@ -72,6 +72,12 @@ describe('two API processes and a worker', () => {
     );
   });
 
+  test('server errors start at 0, and both servers show as up', async () => {
+    const { text } = await qiang.admin.get('/metrics');
+    expect(text).toContain('qiang_server_errors_total{status="500"} 0');
+    expect([total(text, 'qiang_mysql_up'), total(text, 'qiang_redis_up')]).toEqual([1, 1]);
+  });
+
   test('one scrape of a shared port holds every process, each under its own label', async () => {
     const via = await qiang.spawn('api', {}, { args: ['--processes', '2'] });
     await rush(30, () => qiang.user().post(`/v1/sales/${sale.id}/purchases`, {}, { via }));

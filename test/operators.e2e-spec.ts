@@ -108,6 +108,9 @@ describe('the action log', () => {
     await eventually(async () =>
       expect(await actionsOn(id)).toMatchObject([{ body: { passphrase: '[hidden]' } }]),
     );
+    const userId = unique('user');
+    await alice.post(`/v1/admin/wallets/${userId}/deposits`, JSON.stringify('{"passphrase":"open sesame"}'));
+    expect((await settledActionsOn(userId)).map(({ body }) => body)).toEqual([{ length: 28 }]);
     expect(JSON.stringify(await qiang.sql('SELECT * FROM actions'))).not.toMatch(/sesame|xxxx/);
   });
 

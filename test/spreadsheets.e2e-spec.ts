@@ -257,6 +257,8 @@ describe('exporting', () => {
         response.resume();
         expect([response.statusCode, await ending]).toEqual([200, 'ECONNRESET']);
         expect((await qiang.admin.get('/v1/admin/exports/ledger')).body.code).toBe('try_again');
+        // A HEAD request reads no row, so it does not miss the table.
+        expect((await qiang.admin.send('HEAD', '/v1/admin/exports/ledger')).status).toBe(200);
       } finally {
         await qiang.sql('RENAME TABLE mislaid TO ledger_entries');
       }

@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import cluster from 'node:cluster';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { parseEnv } from 'node:util';
 import { signToken } from '../access';
 import { applyMigrations, is, loadSettings, type Role, ROLES, toUserId } from '../platform';
 import { printAudit } from './audit';
@@ -15,8 +16,9 @@ const MAX_PROCESSES = 256;
 
 /** Beside a `qiang dev`, commands use its settings unless the environment has its own. */
 function envOrDev(variable: string): NodeJS.ProcessEnv {
-  if (!process.env[variable] && existsSync(DEV_SETTINGS_FILE)) process.loadEnvFile(DEV_SETTINGS_FILE);
-  return process.env;
+  if (process.env[variable] || !existsSync(DEV_SETTINGS_FILE)) return process.env;
+  // The file wins, so that its database is never paired with another deployment's Redis.
+  return { ...process.env, ...parseEnv(readFileSync(DEV_SETTINGS_FILE, 'utf8')) };
 }
 
 function userIdArgument(text: string): string {

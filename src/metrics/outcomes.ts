@@ -33,6 +33,8 @@ const failures = new Counter({
   help: 'Answers with a status of 500 or more, on any route.',
   labelNames: ['status'],
 });
+// Prometheus sees no increase in a series that first appears at 1.
+for (const status of [500, 503]) failures.inc({ status }, 0);
 
 /** Counts every answer to a claim or purchase, whichever layer gave it. */
 @Injectable()

@@ -2,13 +2,13 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
 import { Deliveries } from '../events';
 import { Drift, Journal, PARTITIONS } from '../gate';
-import { Clock, ignoreOutage, SETTINGS, type Settings } from '../platform';
+import { Clock, Database, ignoreOutage, Redis, SETTINGS, type Settings } from '../platform';
 import { RefundsService } from '../refunds';
 import { backlogOf } from './backlog';
 
 const HELP = {
-  mysql_up: 'Whether MySQL answered this scrape.',
-  redis_up: 'Whether Redis answered this scrape.',
+  mysql_up: 'Whether MySQL answered this scrape and takes writes.',
+  redis_up: 'Whether Redis answered this scrape and takes writes.',
   journal_depth: 'Entries that are admitted and not yet committed.',
   journal_age_seconds: 'How long the oldest of them has waited.',
   gates_drifted: 'Gates that are known to differ from MySQL and are not yet rebuilt.',
@@ -24,6 +24,8 @@ type Readings = Partial<Record<keyof typeof HELP, number>>;
 export class SharedGauges {
   constructor(
     private readonly clock: Clock,
+    private readonly database: Database,
+    private readonly redis: Redis,
     private readonly journal: Journal,
     private readonly drift: Drift,
     private readonly refunds: RefundsService,
@@ -33,12 +35,16 @@ export class SharedGauges {
 
   /** The gauges of a server that is away are left out, rather than shown stale. */
   async text(): Promise<string> {
-    const [redis, mysql] = await Promise.all([
+    const [redis, mysql, redisTakesWrites, mysqlTakesWrites] = await Promise.all([
       this.fromRedis().catch(ignoreOutage),
       this.fromMysql().catch(ignoreOutage),
+      passes(this.redis.probe()),
+      passes(this.database.probe()),
     ]);
+    // A full Redis or a read-only MySQL still gives its readings, but counts as away, as it does for readiness.
+    const up = { redis_up: redis && redisTakesWrites ? 1 : 0, mysql_up: mysql && mysqlTakesWrites ? 1 : 0 };
     const registry = new Registry();
-    for (const [name, value] of Object.entries({ redis_up: 0, mysql_up: 0, ...redis, ...mysql })) {
+    for (const [name, value] of Object.entries({ ...up, ...redis, ...mysql })) {
       new Gauge({ name: `qiang_${name}`, help: HELP[name as keyof Readings], registers: [registry] }).set(
         value,
       );
@@ -49,17 +55,23 @@ export class SharedGauges {
   private async fromRedis(): Promise<Readings> {
     const { depth, oldestAt } = await backlogOf(this.journal, PARTITIONS);
     const ageMs = oldestAt ? Math.max(this.clock.now().getTime() - oldestAt.getTime(), 0) : 0;
-    return { redis_up: 1, journal_depth: depth, journal_age_seconds: ageMs / 1_000 };
+    return { journal_depth: depth, journal_age_seconds: ageMs / 1_000 };
   }
 
   private async fromMysql(): Promise<Readings> {
     const owed = await this.refunds.owed();
     return {
-      mysql_up: 1,
       gates_drifted: await this.drift.count(),
       refunds_owed: owed.count,
       refunds_owed_amount: owed.amount,
       webhook_backlog: this.settings.webhookUrl ? await this.deliveries.backlog() : 0,
     };
   }
+}
+
+function passes(probe: Promise<void>): Promise<boolean> {
+  return probe.then(
+    () => true,
+    () => false,
+  );
 }

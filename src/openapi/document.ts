@@ -34,6 +34,8 @@ export function describeApi(app: INestApplication): OpenAPIObject {
 export function serveDocs(app: INestApplication): void {
   SwaggerModule.setup('docs', app, () => describeApi(app), {
     jsonDocumentUrl: 'openapi.json',
+    // The YAML form would be written anew for each request, and needs no token.
+    raw: ['json'],
     customSiteTitle: 'Qiang API',
     // Swagger UI would otherwise send the document's address to a public validator.
     swaggerOptions: { validatorUrl: null },

@@ -10,6 +10,8 @@ const MAX_JSON_BYTES = 8_192;
 /** What a caller sent, as JSON text of bounded size with no secret in it. It need not have been validated. */
 export function abridge(value: unknown): string | null {
   if (value === undefined) return null;
+  // A body that was encoded twice is one text, in which a secret cannot be found by its name.
+  if (typeof value === 'string') return JSON.stringify({ length: value.length });
   const json = JSON.stringify(Buffer.isBuffer(value) ? describeFile(value) : prune(value, MAX_DEPTH));
   return Buffer.byteLength(json) <= MAX_JSON_BYTES ? json : JSON.stringify(cut(json, MAX_JSON_BYTES / 4));
 }

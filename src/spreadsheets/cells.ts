@@ -11,6 +11,14 @@ export type Value = string | number | boolean;
 export type CellReaders = Record<Field, (text: string) => Value | Unreadable>;
 
 const SCALE = /\b(cents?|fen|minor|thousands?|k)\b|000|[分角千万]/i;
+const TIME_FIELDS: Field[] = ['startsAt', 'endsAt', 'releaseAt', 'visibleAt'];
+/** What people write for a time zone, as against a note such as `required` or `yyyy/mm/dd`. */
+const ZONE_HINTS = [
+  /\b([A-Z]{1,4}T|MSK)\b/,
+  /\b(utc|gmt|[a-z][sd]t\b|cet\b)|(^|\s)[+-]\d/i,
+  /zone|\w time\b|beijing|shanghai|china|pacific|eastern|central|\b(africa|america|asia|australia|europe)\//i,
+  /.[时時][间間]$|[时時][区區]|[东東西].+[区區]|北京/,
+];
 
 export function cellReaders({ columns }: Sheet, currency: Currency, zone: Zone | undefined): CellReaders {
   const money = (cell: string) => readMoney(cell, currency);
@@ -42,6 +50,11 @@ export function namesAnotherUnit({ field, note }: Column, currency: Currency): b
   const isCurrency =
     /\p{Sc}|[元円]$/u.test(note) || Intl.supportedValuesOf('currency').includes(note.toUpperCase());
   return SCALE.test(note) || (isCurrency && !currency.signs.includes(note.toUpperCase()));
+}
+
+/** Such a column would otherwise be read in the caller's zone, hours from what its header says. */
+export function namesUnknownZone({ field, note }: Column): boolean {
+  return TIME_FIELDS.includes(field) && !zoneNamed(note) && ZONE_HINTS.some((hint) => hint.test(note));
 }
 
 /** Time zones are slow to consult, and a sheet repeats a few times in all its rows. */

@@ -29,7 +29,7 @@ export class Exports {
   /** The first page is read at once, so that an outage can still be answered with an error. */
   async open(report: Report, { from, to }: ExportQuery): Promise<Readable> {
     // What is created meanwhile is left out, or an export during a rush would never end.
-    const before = idFloor(to ?? new Date(this.clock.now().getTime() + 1));
+    const before = idFloor(new Date(Math.min(to?.getTime() ?? Infinity, this.clock.now().getTime() + 1)));
     const first = await this.page(report, from ? idFloor(from) : '', before);
     return Readable.from(this.lines(report, first, before), { objectMode: false });
   }

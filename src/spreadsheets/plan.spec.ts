@@ -73,7 +73,9 @@ it('reads another encoding only when it is named', async () => {
   );
   expect((await read(gbk, 'gbk')).sales).toMatchObject([{ title: '龙井' }]);
   expect((await read(gbk)).flaws).toMatchObject([flaw(null, null, /not text in the encoding utf-8/)]);
-  expect((await read('货号,名称,价格\n', 'gbk')).flaws).toMatchObject([flaw(null, null, /encoding/)]);
+  for (const encoding of ['gbk', 'windows-1252'])
+    expect((await read(SAMPLE, encoding)).flaws).toMatchObject([flaw(null, null, /file is UTF-8/)]);
+  expect((await read(`${HEADER}\na,T,1,1,${WINDOW}`, 'gbk')).flaws).toEqual([]);
   expect(await read(Buffer.from(`\ufeff${SAMPLE}`, 'utf16le'), 'utf-16le')).toEqual(await read(SAMPLE));
 });
 
@@ -82,6 +84,15 @@ it("lets a header's time zone stand for its column", async () => {
   expect(sales).toMatchObject([
     { startsAt: new Date('2030-11-11T10:00Z'), endsAt: new Date('2030-11-11T14:00Z') },
   ]);
+});
+
+it("refuses a header's time zone that it does not know, and passes over other notes", async () => {
+  const flawsOf = async (header) =>
+    (await read(`sku,title,price,qty,${header},end\na,T,1,1,${WINDOW}`)).flaws;
+  for (const header of ['Start (PST)', '开始时间（北京时间）', 'Start (Asia/Nowhere)', 'Start (Tokyo time)'])
+    expect(await flawsOf(header)).toMatchObject([flaw(1, header, /time zone/)]);
+  for (const header of ['Start (required)', 'Start (YYYY/MM/DD HH:MM)', '开始时间(必填)'])
+    expect(await flawsOf(header)).toEqual([]);
 });
 
 it('names every flaw once, by the row that a spreadsheet shows', async () => {

@@ -2,7 +2,7 @@ import type { Zone } from 'luxon';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { chunks, groupBy, MAX_MONEY, newId, present, Refusal, validate } from '../platform';
 import { CreateSaleDto, MAX_RELEASES, newSale, type Stock } from '../seckill';
-import { cellReaders, type CellReaders, namesAnotherUnit, type Value } from './cells';
+import { cellReaders, type CellReaders, namesAnotherUnit, namesUnknownZone, type Value } from './cells';
 import { type Field, REQUIRED_FIELDS } from './columns';
 import type { Currency } from './currency';
 import { type Flaw, quote, Unreadable } from './flaws';
@@ -46,6 +46,7 @@ export class Planner {
 
   async plan(): Promise<Plan> {
     this.checkUnits();
+    this.checkZones();
     const lines = await inTurns(this.sheet.rows, (row) => this.readLine(row));
     const groups = groupBy(lines, ({ number, values: { sku, startsAt } }) =>
       sku && startsAt ? `${startsAt} ${sku}` : number,
@@ -60,6 +61,13 @@ export class Planner {
       const message = `names another unit: prices are read in major units of ${this.currency.code}, and quantities in single units`;
       this.report(this.sheet.headerRow, column.field, message);
     }
+  }
+
+  private checkZones(): void {
+    const message =
+      'seems to name a time zone, but not one that is recognised: write a place or an offset, such as (Asia/Shanghai) or (UTC+8)';
+    for (const { field } of [...this.sheet.columns.values()].filter(namesUnknownZone))
+      this.report(this.sheet.headerRow, field, message);
   }
 
   private readLine(row: Row): Line {

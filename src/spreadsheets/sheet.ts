@@ -1,4 +1,5 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { Refusal, refuse, type Result } from '../platform';
 import { type Column, columnOf, type Field, REQUIRED_FIELDS } from './columns';
 import { type Flaw, quote, refuseFile, refuseSheet } from './flaws';
@@ -59,7 +60,14 @@ export function flawAt(sheet: Sheet, row: number, field: Field, message: string)
 
 function decode(file: Buffer, encoding: string): Result<string> {
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(file);
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    // UTF-8 is often valid in an older encoding too, where it would be imported garbled.
+    if (!decoder.encoding.startsWith('utf-') && isUtf8(file) && !isAscii(file)) {
+      return refuseFile(
+        `the file is UTF-8, not ${encoding}: name no encoding. If its text then looks wrong, save it as "CSV UTF-8"`,
+      );
+    }
+    return decoder.decode(file);
   } catch {
     return refuseFile(
       `the file is not text in the encoding ${encoding}: save it as "CSV UTF-8", or name its encoding, ` +

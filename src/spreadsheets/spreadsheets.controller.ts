@@ -1,6 +1,7 @@
 import { Controller, Get, Logger, Param, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiParam, ApiResponse } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Readable } from 'node:stream';
 import { FileBody, refuse, Route } from '../platform';
 import { Exports } from './exports';
 import { REPORTS } from './reports';
@@ -49,7 +50,8 @@ export class SpreadsheetsController {
   ) {
     const report = REPORTS.get(name);
     if (!report) return refuse('not_found', `The exports are ${[...REPORTS.keys()].join(', ')}.`);
-    const csv = await this.exports.open(report, query);
+    // For a HEAD request the stream would be read to its end and thrown away.
+    const csv = reply.request.method === 'HEAD' ? Readable.from([]) : await this.exports.open(report, query);
 
     // Over HTTP/1.0, as from a proxy, an orderly close would pass for the end of the file. A reset cannot.
     const abort = () => reply.raw.socket?.resetAndDestroy();

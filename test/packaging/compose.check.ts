@@ -27,7 +27,15 @@ test('the Compose file is valid, gives Qiang valid settings, and publishes one p
   ]);
 });
 
-test.each(Object.keys(secrets))('%s has no default', (name) => {
+test('JWT_SECRET may give way to another source of keys, but not to none', () => {
+  const { environment } = JSON.parse(resolveCompose({ ...secrets, JWT_SECRET: '' }).stdout).services.api;
+  expect(() => loadSettings(environment)).toThrow(/Exactly one of JWT_SECRET/);
+  expect(
+    loadSettings({ ...environment, JWT_JWKS_URL: 'https://shop.example/keys' }).jwtSecret,
+  ).toBeUndefined();
+});
+
+test.each(['MYSQL_PASSWORD', 'REDIS_PASSWORD', 'ADMIN_TOKEN'])('%s has no default', (name) => {
   const { status, stderr } = resolveCompose({ ...secrets, [name]: '' });
   expect(status).not.toBe(0);
   expect(stderr).toContain(name);

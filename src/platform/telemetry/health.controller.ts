@@ -7,6 +7,8 @@ import { LivenessView, ReadinessView } from './health.view';
 
 @Controller('health')
 export class HealthController {
+  private probing?: Promise<ReadinessView>;
+
   constructor(
     private readonly database: Database,
     private readonly redis: Redis,
@@ -22,9 +24,15 @@ export class HealthController {
   @Get('ready')
   @Route({ summary: 'Whether MySQL and Redis answer', returns: ReadinessView, statuses: [200, 503] })
   async ready(): Promise<Answer<ReadinessView>> {
+    // Callers share the probe in flight, or a flood of them would take every connection of the pool.
+    const view = await (this.probing ??= this.probe().finally(() => (this.probing = undefined)));
+    return new Answer(view.status === 'down' ? 503 : 200, view);
+  }
+
+  private async probe(): Promise<ReadinessView> {
     const [mysql, redis] = await Promise.all([stateOf(this.database.probe()), stateOf(this.redis.probe())]);
     const status = mysql !== redis ? 'degraded' : mysql === 'up' ? 'ok' : 'down';
-    return new Answer(status === 'down' ? 503 : 200, { status, mysql, redis });
+    return { status, mysql, redis };
   }
 }
 
