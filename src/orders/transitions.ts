@@ -8,7 +8,7 @@ export interface Transition {
   from: OrderStatus;
   to: OrderStatus;
   /** What becomes of its reserved units. */
-  stock?: 'confirm' | 'takeBack';
+  stock?: 'confirm' | 'takeBack' | 'lapse';
   event?: EventType;
 }
 
@@ -16,7 +16,7 @@ export interface Transition {
 export const TRANSITIONS = {
   pay: { from: 'awaiting_payment', to: 'paid', stock: 'confirm', event: 'order.paid' },
   cancel: { from: 'awaiting_payment', to: 'cancelled', stock: 'takeBack', event: 'order.cancelled' },
-  expire: { from: 'awaiting_payment', to: 'expired', stock: 'takeBack', event: 'order.expired' },
+  expire: { from: 'awaiting_payment', to: 'expired', stock: 'lapse', event: 'order.expired' },
   refundInFull: { from: 'paid', to: 'refunded' },
 } as const satisfies Record<string, Transition>;
 

@@ -22,7 +22,7 @@ export class Inventory {
 
   /** Reserved units are paid for. */
   confirm(tx: Tx, units: Units[]): Promise<void> {
-    return this.move(tx, units, (sale, holding, quantity) => {
+    return this.move(tx, units, { outwait: false }, (sale, holding, quantity) => {
       closePurchase(sale, holding);
       sale.sold += quantity;
       holding.paidUnits += quantity;
@@ -30,24 +30,26 @@ export class Inventory {
     });
   }
 
-  /** Reserved units were not paid for, and go back on sale. */
+  /** Reserved units are given up, and go back on sale. */
   takeBack(tx: Tx, units: Units[]): Promise<void> {
-    return this.move(tx, units, (sale, holding, quantity) => {
-      closePurchase(sale, holding);
-      return quantity;
-    });
+    return this.move(tx, units, { outwait: true }, returnReserved);
+  }
+
+  /** Reserved units were not paid for in time, and go back on sale. No client waits to see them there. */
+  lapse(tx: Tx, units: Units[]): Promise<void> {
+    return this.move(tx, units, { outwait: false }, returnReserved);
   }
 
   /** Sold units go back on sale. */
   restock(tx: Tx, units: Units[]): Promise<void> {
-    return this.move(tx, units, (sale, holding, quantity) => {
+    return this.move(tx, units, { outwait: true }, (sale, holding, quantity) => {
       sale.sold -= quantity;
       holding.paidUnits -= quantity;
       return quantity;
     });
   }
 
-  private async move(tx: Tx, units: Units[], change: Change): Promise<void> {
+  private async move(tx: Tx, units: Units[], push: { outwait: boolean }, change: Change): Promise<void> {
     if (units.length === 0) return;
     const [locked, holdings] = await Promise.all([
       tx.lock(Sale, distinct(units.map(({ saleId }) => saleId))),
@@ -66,9 +68,14 @@ export class Inventory {
     await holdings.write();
     await tx.insert(StockMove, moves);
     for (const [saleId, own] of groupBy(moves, ({ saleId }) => saleId)) {
-      tx.afterCommit(() => this.gate.pushMoves(present(sales.get(saleId)), own));
+      tx.afterCommit(() => this.gate.pushMoves(present(sales.get(saleId)), own, push));
     }
   }
+}
+
+function returnReserved(sale: Sale, holding: Holding, quantity: number): number {
+  closePurchase(sale, holding);
+  return quantity;
 }
 
 function closePurchase(sale: Sale, holding: Holding): void {

@@ -79,8 +79,11 @@ export class SaleGate implements GateKind {
       await this.store.pushTerms(saleSubject(stock.sale.id), imageOf(stock));
   }
 
-  /** Pushes the given moves, then any others up to the sale's last that the gate turns out to lack. */
-  async pushMoves(sale: Sale, moves: StockMove[]): Promise<void> {
+  /**
+   * Pushes the given moves, then any others up to the sale's last that the gate turns out to lack.
+   * With `outwait`, returned units can be bought through every process once this resolves.
+   */
+  async pushMoves(sale: Sale, moves: StockMove[], { outwait }: { outwait: boolean }): Promise<void> {
     if (sale.strategy !== 'redis') return;
     for (let batch = moves; ;) {
       const reply = await this.store.run<[number, number] | null>(MOVES, saleSubject(sale.id), [
@@ -88,7 +91,7 @@ export class SaleGate implements GateKind {
       ]);
       if (!reply) return;
       const [applied, quietMs] = reply;
-      if (applied >= sale.moveCount) return this.store.outwait(quietMs);
+      if (applied >= sale.moveCount) return this.store.outwait(outwait ? quietMs : 0);
       batch = await this.database.session((sql) =>
         sql.rows<StockMove>(
           'SELECT * FROM stock_moves WHERE saleId = ? AND number > ? ORDER BY number LIMIT ?',
@@ -103,7 +106,7 @@ export class SaleGate implements GateKind {
   async catchUp(id: string): Promise<void> {
     const stock = present((await this.database.session((sql) => Stock.read(sql, [id])))[0]);
     await this.push(stock);
-    await this.pushMoves(stock.sale, []);
+    await this.pushMoves(stock.sale, [], { outwait: true });
   }
 
   async images(sql: Sql, ids: string[]): Promise<Map<string, GateImage | 'direct'>> {
