@@ -86,7 +86,11 @@ export class PacketGate implements GateKind {
       );
       yield { marks: claims.flatMap((claim) => [claim.userId, committedMark(claim.entryId, winOf(claim))]) };
     }
-    yield* unclaimed(packet);
+    for (const chunk of unclaimed(packet)) {
+      // Hundreds of chunks may need no read, and MySQL ends a session that is silent for a few seconds.
+      await sql.rows('SELECT 1');
+      yield chunk;
+    }
   }
 }
 
