@@ -23,6 +23,17 @@ describe.each(['realtime', 'presplit', 'database'])('a %s packet', (strategy) =>
     await untilStatus(`packets/${near.id}`, 'open');
   });
 
+  it.concurrent('holds no room in Redis until a distant start', async () => {
+    const packet = await send({ startsAt: inSeconds(30 * 24 * 3600) });
+    const gateKeys = () => qiang.redis.keys(`*${packet.id}*state*`);
+    expect(await gateKeys()).toEqual([]);
+
+    expect(await tried(qiang.user(), packet)).toBe('not_started');
+    const lives = await Promise.all((await gateKeys()).map((key) => qiang.redis.ttl(key)));
+    expect(lives).toHaveLength(strategy === 'database' ? 0 : 1);
+    for (const seconds of lives) expect(seconds).toBeLessThanOrEqual(25 * 3600);
+  });
+
   it.concurrent('is for its recipients, its group, or those who are both', async () => {
     const named = await send({ recipients: ['Bob', '小明'] });
     const grouped = await send({ group: 'Team' });

@@ -10,7 +10,7 @@ export interface GateImage {
   counters: { version: number } & Record<string, number>;
   /** How many users have a mark. */
   markCount: number;
-  /** The gate is kept at least until then, however long nobody asks. */
+  /** The gate is kept until then though nobody asks, if that is within a day. */
   opensAt: Date;
 }
 

@@ -16,6 +16,9 @@ import { type Claim, Packet } from './packet.entities';
 
 export const PACKET = 'packet';
 
+/** A packet that starts later than this takes no room in Redis until somebody asks for it. */
+const OPEN_AHEAD_MS = 86_400_000;
+
 export interface ClaimAsk {
   groups?: string[];
   /** The digest of the passphrase that the user gave. */
@@ -58,7 +61,8 @@ export class PacketGate implements GateKind {
 
   /** Opens the gate of a packet that was just sent. */
   async open(packet: Packet): Promise<void> {
-    if (packet.strategy !== 'database')
+    const startsSoon = packet.startsAt.getTime() - packet.createdAt.getTime() <= OPEN_AHEAD_MS;
+    if (packet.strategy !== 'database' && startsSoon)
       await this.store.load(packetSubject(packet.id), 0, imageOf(packet), unclaimed(packet));
   }
 

@@ -8,6 +8,7 @@ local DRAINER = KEYS[6] -- string: who drains the journal, or that someone has b
 local WATCHED = KEYS[7] -- sorted set: the partition's gates, by when reconciliation next looks
 
 local IDLE_LIFE_MS = 3600000
+local LONGEST_WAIT_MS = 86400000
 local REBUILD_STALL_MS = 5000
 
 local time = redis.call('TIME')
@@ -26,9 +27,10 @@ local function readGate()
   return gate
 end
 
--- A gate's keys expire at one instant, so none outlives the others.
+-- A gate's keys expire at one instant, so none outlives the others. A distant start holds no memory
+-- for long: the gate is built again when it is needed.
 local function keepAlive(gate)
-  local expiresAt = math.max(now, gate.opensAt or 0) + IDLE_LIFE_MS
+  local expiresAt = math.min(math.max(now, gate.opensAt or 0), now + LONGEST_WAIT_MS) + IDLE_LIFE_MS
   for _, key in ipairs({ STATE, MARKS, USERS, SHARES }) do
     redis.call('PEXPIREAT', key, expiresAt)
   end
