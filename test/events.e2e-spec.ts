@@ -116,6 +116,19 @@ describe('the feed', () => {
     expect(new Set(reader.events.map(({ data }) => data.userId ?? data.id)).size).toBe(804);
     await qiang.expectCleanAudit();
   });
+
+  test('cuts a page of large events short, and skips none', async () => {
+    const reader = await newReader();
+    const recipients = Array.from({ length: 10_000 }, (_, index) => String(index).padStart(64, 'u'));
+    const packets = await rush(7, () => qiang.sendCampaign({ recipients, strategy: 'database' }));
+    for (const { id } of packets) await qiang.admin.post(`/v1/admin/packets/${id}/expire`);
+    const expired = () => reader.events.filter(({ type }) => type === 'packet.expired');
+
+    await reader.read();
+    expect(expired()).toHaveLength(5);
+    await reader.catchUp();
+    expect(expired().map(({ data }) => data.id)).toEqual(packets.map(({ id }) => id));
+  });
 });
 
 describe('webhooks', () => {

@@ -75,6 +75,7 @@ export class Deliveries {
       let due = await dueRows(tx, limit);
       if (due.length < limit && (await this.plan(tx, planned, limit - due.length)))
         due = await dueRows(tx, limit);
+      due = await this.feed.fitting(tx, due);
       await postpone(tx, due, LEASE_SECONDS, 0);
       const events = await this.feed.eventsAt(tx, due);
       return due.map(({ position, failures }, index) => ({

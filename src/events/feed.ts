@@ -23,6 +23,8 @@ export interface Place {
 
 const INDEX_DIGITS = 2;
 const ID_LENGTH = 32;
+/** A count alone is no bound, because one packet's recipients can take 770 KB. */
+const BYTES_PER_READ = 4_000_000;
 
 /** Reads events in the sequencer's order, in which none ever appears behind a reader. */
 @Injectable()
@@ -36,7 +38,7 @@ export class Feed {
     // What was committed before the request then shows in its answer, even with no worker running.
     await this.sequencer.step();
     return this.database.session(async (sql) => {
-      const places = await this.placesAfter(sql, query);
+      const places = await this.fitting(sql, await this.placesAfter(sql, query));
       return {
         items: await this.eventsAt(sql, places),
         nextCursor: toCursor(places.at(-1)?.position ?? query.cursor ?? 0),
@@ -58,6 +60,22 @@ export class Feed {
         places.push({ seq: present(seq), position: ++position, type });
     }
     return places;
+  }
+
+  /** The first of these places, as many as have rows that fit in one read, and at least one. */
+  async fitting<T extends Pick<Place, 'seq'>>(sql: Sql, places: T[]): Promise<T[]> {
+    if (places.length === 0) return [];
+    const rows = await sql.rows<{ seq: number; bytes: number }>(
+      'SELECT seq, LENGTH(payload) AS bytes FROM events WHERE seq IN (?)',
+      [places.map(({ seq }) => seq)],
+    );
+    const uncounted = new Map(rows.map(({ seq, bytes }) => [seq, bytes]));
+    let total = 0;
+    return places.filter(({ seq }, index) => {
+      total += uncounted.get(seq) ?? 0;
+      uncounted.delete(seq);
+      return index === 0 || total <= BYTES_PER_READ;
+    });
   }
 
   async eventsAt(sql: Sql, places: Pick<Place, 'seq' | 'position'>[]): Promise<EventView[]> {
