@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, indexBy, newId, present, type Sql, type Tx } from '../platform';
 import { GateRecord, Repair } from './gate.entities';
-import type { Subject } from './gate-kind';
+import { GateKinds, type Subject } from './gate-kind';
 import { driftFindings, rebuildSeconds } from './gate-metrics';
 
 export interface Finding extends Subject {
@@ -14,7 +14,10 @@ export const REBUILD_GAP_MS = 5_000;
 /** MySQL's record of which gates are wrong, so that a finding outlives the process that made it. */
 @Injectable()
 export class Drift {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly kinds: GateKinds,
+  ) {}
 
   record(tx: Tx, findings: Finding[]): Promise<void> {
     for (const { kind } of findings) driftFindings.inc({ kind });
@@ -35,22 +38,26 @@ export class Drift {
     return present(row).count;
   }
 
-  /** The gates that are wrong and were not rebuilt lately. */
+  /** The gates that are wrong and were not rebuilt lately. Kinds with live subjects go first: a crowd may wait. */
   due(limit: number): Promise<Subject[]> {
+    const urgent = this.kinds.all().flatMap((kind) => (kind.live ? [kind.name] : []));
     return this.database.session((sql) =>
       sql.rows<Subject>(
         `SELECT kind, id AS subjectId FROM gates
-         WHERE drift > '' AND (rebuildStartedAt IS NULL OR rebuildStartedAt <= ?) ORDER BY rebuildStartedAt LIMIT ?`,
-        [new Date(sql.now.getTime() - REBUILD_GAP_MS), limit],
+         WHERE drift > '' AND (rebuildStartedAt IS NULL OR rebuildStartedAt <= ?)
+         ORDER BY FIND_IN_SET(kind, ?) = 0, rebuildStartedAt LIMIT ?`,
+        [new Date(sql.now.getTime() - REBUILD_GAP_MS), urgent.join(), limit],
       ),
     );
   }
 
   /** Hands out the next epoch, unless a rebuild began within `gapMs`. The gate counts as wrong until it ends. */
-  beginRebuild(subject: Subject, gapMs: number): Promise<GateRecord | undefined> {
+  beginRebuild(subject: Subject, cause: 'cold' | 'drift', gapMs: number): Promise<GateRecord | undefined> {
     return this.database.transaction(async (tx) => {
       await tx.insert(GateRecord, [newRecord(subject, null)], 'id = id');
       const record = present(await tx.lockOne(GateRecord, subject.subjectId));
+      // Another rebuild mended it while it waited its turn.
+      if (cause === 'drift' && record.drift === null) return undefined;
       if (record.rebuildStartedAt && tx.now.getTime() - record.rebuildStartedAt.getTime() < gapMs)
         return undefined;
       record.epoch++;

@@ -43,7 +43,8 @@ export class Rebuilder {
   private async rebuildAlone(subject: Subject, cause: 'cold' | 'drift'): Promise<Repair | undefined> {
     const { phase } = await this.store.inspect(subject);
     if (phase === 'loading' || (phase === 'open' && cause === 'cold')) return undefined;
-    const begun = await this.drift.beginRebuild(subject, phase === 'cold' ? COLD_GAP_MS : REBUILD_GAP_MS);
+    const gapMs = phase === 'cold' ? COLD_GAP_MS : REBUILD_GAP_MS;
+    const begun = await this.drift.beginRebuild(subject, cause, gapMs);
     if (!begun) return undefined;
 
     await this.store.close(subject, begun.epoch);
