@@ -11,7 +11,7 @@ const HEARTBEAT_MS = 1_000;
 /** As many as the gate has partitions, so that every cluster node that holds one is probed. */
 const PROBED_TAGS = 16;
 /** Redis gives these answers before it starts a command or a script. */
-const REFUSED_WHOLE = /^(OOM|READONLY|NOREPLICAS|MISCONF) /;
+const REFUSED_WHOLE = /^(OOM|READONLY|NOREPLICAS|MISCONF|CLUSTERDOWN|LOADING|MASTERDOWN|BUSY) /;
 
 type Argument = string | number | Buffer;
 type ScriptCommands = Record<string, ((keyCount: number, rest: Argument[]) => Promise<unknown>) | undefined>;
