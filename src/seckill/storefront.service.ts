@@ -30,7 +30,8 @@ const FRESH_MS = 500;
 export class StorefrontService {
   private readonly reads = new Batcher((ids: string[]) => this.read(ids), { lanes: 2, size: 500 });
   private readonly unknown = new LRUCache<string, true>({ max: 50_000 });
-  private readonly sales = new LRUCache<string, Stock>({
+  /** `ignoreFetchAbort` does not cover `undefined`: a fetch of it that was evicted meanwhile would reject. */
+  private readonly sales = new LRUCache<string, Stock | 'unknown'>({
     max: 5_000,
     ttl: FRESH_MS,
     ignoreFetchAbort: true,
@@ -50,9 +51,9 @@ export class StorefrontService {
   ) {}
 
   async find(id: string): Promise<Result<SaleView>> {
-    const stock = this.unknown.has(id) ? undefined : await this.sales.fetch(id);
+    const stock = this.unknown.has(id) ? 'unknown' : present(await this.sales.fetch(id));
     const now = this.clock.now();
-    return stock?.isVisible(now.getTime()) ? saleView(stock, now) : refuse('not_found');
+    return stock !== 'unknown' && stock.isVisible(now.getTime()) ? saleView(stock, now) : refuse('not_found');
   }
 
   async list(query: PageQuery): Promise<Page<SaleView>> {
@@ -62,10 +63,10 @@ export class StorefrontService {
   }
 
   /** An id is only handed out after its commit, so one that is unknown stays unknown. */
-  private async read(ids: string[]): Promise<(Stock | undefined)[]> {
+  private async read(ids: string[]): Promise<(Stock | 'unknown')[]> {
     const stocks = indexBy(await this.database.session((sql) => Stock.read(sql, ids)), ({ sale }) => sale.id);
     for (const id of ids) if (!stocks.has(id)) this.unknown.set(id, true);
-    return ids.map((id) => stocks.get(id));
+    return ids.map((id) => stocks.get(id) ?? 'unknown');
   }
 
   private readPage(query: PageQuery): Promise<Page<Stock>> {
