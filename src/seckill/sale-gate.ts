@@ -152,6 +152,8 @@ export class SaleGate implements GateKind {
 function imageOf(stock: Stock): GateImage {
   const { sale } = stock;
   const { version, taken, returned, moveCount } = sale;
+  // Terms are compared as text, so their order must not depend on which edit came first.
+  const releases = [...stock.releases].sort((a, b) => (a.id < b.id ? -1 : 1));
   // What was due when it was stored is due by any clock, however far Redis's lags.
   const dueMs = (time: Date | null, storedAt: Date) => (time && time > storedAt ? time.getTime() : 0);
   return {
@@ -165,7 +167,7 @@ function imageOf(stock: Stock): GateImage {
       closed: sale.closedAt !== null,
       challenged: sale.challengedAt !== null,
       removed: sale.removed,
-      releases: stock.releases.map((release) => ({
+      releases: releases.map((release) => ({
         at: dueMs(stock.timeOf(release), release.createdAt),
         quantity: release.quantity,
       })),
