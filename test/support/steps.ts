@@ -14,9 +14,11 @@ export async function polledToEnd(user, response) {
   return body.status === 'rejected' ? { status: 409, body: { code: body.reason } } : { status: 201, body };
 }
 
+/** Sends once and polls a 202 to its end, where the one in `tries.ts` sends again. */
 export const buy = async (user, sale, body?) =>
   polledToEnd(user, await user.post(`/v1/sales/${sale.id}/purchases`, body));
 
+/** Sends once and polls a 202 to its end, where the one in `tries.ts` sends again. */
 export const claim = async (user, packet, body?) =>
   polledToEnd(user, await user.post(`/v1/packets/${packet.id}/claims`, body));
 

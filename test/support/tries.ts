@@ -8,9 +8,11 @@ export function decided(send) {
   });
 }
 
+/** Sends again after a 202, 408 or 503, where the one in `steps.ts` sends once and polls. */
 export const claim = (user, packet, body?) =>
   decided(() => user.post(`/v1/packets/${packet.id}/claims`, body));
 
+/** Sends again after a 202, 408 or 503, where the one in `steps.ts` sends once and polls. */
 export const buy = (user, sale, body?) => decided(() => user.post(`/v1/sales/${sale.id}/purchases`, body));
 
 /** A refusal's code, or `won`: a request that was repeated hears of its win with 200, not 201. */
