@@ -119,13 +119,13 @@ describe('the feed', () => {
 
   test('cuts a page of large events short, and skips none', async () => {
     const reader = await newReader();
-    const recipients = Array.from({ length: 10_000 }, (_, index) => String(index).padStart(64, 'u'));
-    const packets = await rush(7, () => qiang.sendCampaign({ recipients, strategy: 'database' }));
+    const recipients = Array.from({ length: 1_000 }, (_, index) => '🧧'.repeat(124) + (1_000 + index));
+    const packets = await rush(9, () => qiang.sendCampaign({ recipients, strategy: 'database' }));
     for (const { id } of packets) await qiang.admin.post(`/v1/admin/packets/${id}/expire`);
     const expired = () => reader.events.filter(({ type }) => type === 'packet.expired');
 
     await reader.read();
-    expect(expired()).toHaveLength(5);
+    expect(expired()).toHaveLength(7);
     await reader.catchUp();
     expect(expired().map(({ data }) => data.id)).toEqual(packets.map(({ id }) => id));
   });
