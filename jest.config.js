@@ -19,7 +19,8 @@ const shared = {
 };
 
 module.exports = {
-  maxWorkers: 2,
+  // One more than two cores, because the tests of faults mostly wait.
+  maxWorkers: 3,
   testTimeout: 120_000,
   projects: [
     {

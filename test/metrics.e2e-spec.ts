@@ -84,7 +84,7 @@ describe('two API processes and a worker', () => {
     const { text } = await qiang.admin.get('/metrics', { via });
     await via.stop();
     expect(total(text, 'qiang_answers_total')).toBe(30);
-    expect(text.match(/^process_start_time_seconds\{process="\d"\}/gm)).toHaveLength(2);
+    expect(text.match(/^process_cpu_seconds_total\{process="\d"\}/gm)).toHaveLength(2);
     expect(text.match(/^qiang_journal_depth /gm)).toHaveLength(1);
   });
 

@@ -67,13 +67,13 @@ export const PROBLEM_EXAMPLES = Object.fromEntries(
   (Object.keys(PROBLEMS) as Code[]).map((code) => [code, { value: problemOf(new Refusal(code)) }]),
 );
 
-/** Has the required fields, which makes a request valid and a response whole. */
+/** Has the required fields, and `saleId` where it is one of a choice, which makes a request valid and a response whole. */
 export function exampleOf(unresolved: Schema, schemas: Schemas, values = {}, name = ''): unknown {
   const schema = resolve(unresolved, schemas);
   const known: Record<string, unknown> = { ...VALUES, ...values };
   if (name in known) return known[name];
   if (schema.example !== undefined) return schema.example;
-  if (unresolved.nullable && !/^(id|orderId|position|claimedAt)$/.test(name)) return null;
+  if (unresolved.nullable && !/^(id|saleId|orderId|position|claimedAt)$/.test(name)) return null;
   if (schema.enum) return USUAL_CHOICES.find((choice) => schema.enum?.includes(choice)) ?? schema.enum[0];
   switch (schema.type) {
     case 'array':
@@ -86,7 +86,9 @@ export function exampleOf(unresolved: Schema, schemas: Schemas, values = {}, nam
     case 'string':
       return schema.format === 'date-time' ? '2030-11-11T02:00:00.000Z' : /(^i|I)d$/.test(name) ? ID : name;
     default: {
-      const required = propertiesOf(schema).filter(([field]) => schema.required?.includes(field));
+      const required = propertiesOf(schema).filter(
+        ([field]) => schema.required?.includes(field) || field === 'saleId',
+      );
       return Object.fromEntries(
         required.map(([field, property]) => [field, exampleOf(property, schemas, values, field)]),
       );

@@ -12,7 +12,7 @@ import { ImportView } from './spreadsheets.view';
 
 const STALLED_CLIENT_MS = 60_000;
 const SHEET_EXAMPLE =
-  'sku,title,price,quantity,startsAt,endsAt\nteapot-blue,Blue teapot,19.90,100,2030-11-11 10:00+08:00,2030-11-11 22:00+08:00';
+  'sku,title,price,quantity,startsAt,endsAt\nkettle-red,Red kettle,19.90,100,2030-11-11 10:00+08:00,2030-11-11 22:00+08:00';
 const EXPORT_EXAMPLE = 'id,createdAtUtc,…\r\n0t6nq3k2000c41f7a09be35d8216f4b,2030-11-11 02:00:00,…';
 
 @Controller('v1/admin')
