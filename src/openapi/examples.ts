@@ -75,7 +75,7 @@ export function exampleOf(unresolved: Schema, schemas: Schemas, values = {}, nam
   if (schema.example !== undefined) return schema.example;
   if (unresolved.nullable && !/^(id|saleId|orderId|position|claimedAt)$/.test(name)) return null;
   if (schema.enum) return USUAL_CHOICES.find((choice) => schema.enum?.includes(choice)) ?? schema.enum[0];
-  switch (schema.type) {
+  switch (schema.type ?? 'object') {
     case 'array':
       return [exampleOf(schema.items ?? {}, schemas)];
     case 'integer':

@@ -30,7 +30,8 @@ export const PROBLEM_SCHEMA: Schema = {
 };
 
 export function resolve(schema: Schema, schemas: Schemas): Schema {
-  const reference = schema.$ref ?? (schema.allOf?.[0] as Schema | undefined)?.$ref;
+  const parts: Schema[] = schema.allOf ?? [];
+  const reference = schema.$ref ?? parts[0]?.$ref;
   return schemas[reference?.split('/').at(-1) ?? ''] ?? schema;
 }
 

@@ -9,9 +9,10 @@ local gate = readGate()
 gate.markCount = redis.call('HLEN', MARKS)
 gate.idle = not gate.lastRecord or #redis.call('XRANGE', JOURNAL, '-', gate.lastRecord, 'COUNT', 1) == 0
 
-local recent = gate.phase ~= 'cold' and now - math.max(gate.usedAt or 0, gate.beatAt or 0) < WATCH_LIFE_MS
-if recent and ARGV[2] ~= 'final' then
-  redis.call('ZADD', WATCHED, 'XX', now + WATCH_INTERVAL_MS, ARGV[1])
+-- Any request brings the next look forward, so a gate that nobody asks can be looked at ever more rarely.
+local unusedMs = now - math.max(gate.usedAt or 0, gate.beatAt or 0)
+if gate.phase ~= 'cold' and unusedMs < WATCH_LIFE_MS and ARGV[2] ~= 'final' then
+  redis.call('ZADD', WATCHED, 'XX', now + math.max(WATCH_INTERVAL_MS, unusedMs), ARGV[1])
 else
   redis.call('ZREM', WATCHED, ARGV[1])
 end
