@@ -1,4 +1,4 @@
-// Rows that fall due together. They are made through the API, and then only their deadline is moved.
+// Rows that fall due together. They are made through the API, and only an order's deadline is moved afterwards.
 const { setTimeout: sleep } = require('node:timers/promises');
 const { load, until } = require('./measure');
 const { sale, smallPackets } = require('./subjects');
@@ -11,7 +11,11 @@ async function fallDue(stage, count, update) {
   const dueAt = new Date(Date.now() + leadMs(count));
   const { affectedRows } = await stage.sql(update, [dueAt, count]);
   if (affectedRows !== count) throw new Error(`Only ${affectedRows} of ${count} rows were made.`);
-  if (Date.now() > dueAt) throw new Error('The rows fell due before they were all changed.');
+  await sleepUntil(dueAt);
+}
+
+async function sleepUntil(dueAt) {
+  if (Date.now() > dueAt) throw new Error('The rows fell due before they were all ready.');
   await sleep(dueAt - Date.now());
 }
 
@@ -27,14 +31,17 @@ async function unpaidOrders(stage, count) {
   };
 }
 
-/** At least `count` packets that nobody has claimed. */
+/**
+ * At least `count` packets that nobody has claimed. They are sent with their end: moving it in MySQL would
+ * make every gate wrong, and the time would go to rebuilding them.
+ */
 async function unclaimedPackets(stage, count) {
-  const subject = await smallPackets(stage, { claimsPerPacket: 0 });
+  const endsAt = new Date(Date.now() + 10_000 + count);
+  const subject = await smallPackets(stage, { claimsPerPacket: 0, endsAt });
   await load(stage, { ...subject, stored: () => stage.count('packets') }, { wins: count });
-  const due = `packets WHERE status = 'open' AND endsAt <= UTC_TIMESTAMP(3) + INTERVAL 1 MINUTE`;
   return {
-    fallDue: () => fallDue(stage, count, `UPDATE packets SET endsAt = ? WHERE status = 'open' LIMIT ?`),
-    ended: () => until('the packets to expire', () => isEmpty(stage, due)),
+    fallDue: () => sleepUntil(endsAt),
+    ended: () => until('the packets to expire', () => isEmpty(stage, `packets WHERE status = 'open'`)),
   };
 }
 

@@ -34,7 +34,7 @@ async function sale(stage, { quantity = 100_000_000, ...fields } = {}) {
 }
 
 /** Packets of ten shares, which users with money send while the load runs. */
-async function smallPackets(stage, { claimsPerPacket = 10 } = {}) {
+async function smallPackets(stage, { claimsPerPacket = 10, endsAt } = {}) {
   const senders = Array.from({ length: SENDERS }, (_, index) => `sender-${index}`);
   await Promise.all(senders.map((id) => stage.admin('POST', `/wallets/${id}/deposits`, { amount: 1e9 })));
   const before = await stage.count('claims');
@@ -42,7 +42,7 @@ async function smallPackets(stage, { claimsPerPacket = 10 } = {}) {
     script: 'wrk-packets.lua',
     env: {
       SENDERS: senders.map(stage.users.tokenOf).join(' '),
-      SHARES: 10,
+      PACKET: JSON.stringify({ amount: 1_000, count: 10, endsAt }),
       CLAIMS_PER_PACKET: claimsPerPacket,
       RUN: randomUUID(),
     },

@@ -1,14 +1,14 @@
 -- Senders send packets, and new users claim them as soon as they exist.
 --
 -- SENDERS             the tokens of users with money, separated by spaces
--- SHARES              shares in a packet
--- CLAIMS_PER_PACKET   how many of them are claimed
+-- PACKET              the body of a send
+-- CLAIMS_PER_PACKET   how many of its shares are claimed
 -- RUN                 a word that keeps this run's idempotency keys apart from other runs'
 local common = dofile(os.getenv('COMMON'))
 
 local senders = {}
 for token in os.getenv('SENDERS'):gmatch('%S+') do senders[#senders + 1] = token end
-local packet = string.format('{"amount":%d,"count":%d}', 100 * os.getenv('SHARES'), os.getenv('SHARES'))
+local packet = os.getenv('PACKET')
 local claimsPerPacket = tonumber(os.getenv('CLAIMS_PER_PACKET'))
 local keyHeader = 'Content-Type: application/json\r\nIdempotency-Key: ' .. os.getenv('RUN') .. '-'
 

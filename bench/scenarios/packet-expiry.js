@@ -7,6 +7,7 @@ exports.run = async (stage) => {
   const count = stage.scaled(50_000);
   const packets = await unclaimedPackets(stage, count);
   const result = await measureExpiry(stage, packets, count, packets.ended);
-  assert.equal(await stage.count(`refunds WHERE status = 'completed'`), count, 'Each packet needs a refund.');
+  const refunds = await stage.count(`refunds WHERE status = 'completed'`);
+  assert.equal(refunds, await stage.count('packets'), 'Each packet needs a refund.');
   return result;
 };

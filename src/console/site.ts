@@ -44,9 +44,9 @@ const shellOf = (name: string, { code, digits }: Currency) => `<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Qiang</title>
-<link rel="icon" href="shared/logo.svg">
+<link rel="icon" href="common/logo.svg">
 <link rel="stylesheet" href="vendor/uplot.css">
-<link rel="stylesheet" href="shared/base.css">
+<link rel="stylesheet" href="common/base.css">
 <link rel="stylesheet" href="${name}/style.css">
 <script type="importmap">${IMPORT_MAP}</script>
 <script type="module" src="${name}/app.js"></script>
@@ -54,7 +54,7 @@ const shellOf = (name: string, { code, digits }: Currency) => `<!doctype html>
 </html>
 `;
 
-/** Serves `public/<name>` at `/<name>/`, with the shared files and the libraries. Nothing is bundled. */
+/** Serves `public/<name>` at `/<name>/`, with the common files and the libraries. Nothing is bundled. */
 export function site(name: 'console' | 'demo', currency: string): FastifyPluginAsync {
   const shell = shellOf(name, new Currency(currency));
   return async (fastify) => {
@@ -64,7 +64,7 @@ export function site(name: 'console' | 'demo', currency: string): FastifyPluginA
     });
     fastify.get(`/${name}`, (_request, reply) => reply.redirect(`${name}/`));
     fastify.get(`/${name}/`, (_request, reply) => reply.type('text/html; charset=utf-8').send(shell));
-    for (const folder of [name, 'shared']) {
+    for (const folder of [name, 'common']) {
       const root = join(__dirname, 'public', folder);
       await fastify.register(serveFiles, { root, prefix: `/${name}/${folder}/`, decorateReply: false });
     }

@@ -10,7 +10,7 @@ const dictionary = (name) => runInNewContext(read(name).replace('export const', 
 const blanksOf = (phrase) => phrase.match(/\{\w+\}/g)?.sort();
 
 describe('the Chinese of the console and the demo', () => {
-  const phrases = dictionary('shared/zh-phrases.js');
+  const phrases = dictionary('common/zh-phrases.js');
 
   it('has each phrase that the pages use, and no other', () => {
     const used = readdirSync(PUBLIC, { recursive: true })
@@ -26,7 +26,7 @@ describe('the Chinese of the console and the demo', () => {
   });
 
   it('names every error code', () => {
-    const words = dictionary('shared/zh-words.js');
+    const words = dictionary('common/zh-words.js');
     expect(Object.keys(PROBLEMS).filter((code) => !words[code])).toEqual([]);
   });
 });

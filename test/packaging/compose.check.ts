@@ -30,9 +30,7 @@ test('the Compose file is valid, gives Qiang valid settings, and publishes one p
 test('JWT_SECRET may give way to another source of keys, but not to none', () => {
   const { environment } = JSON.parse(resolveCompose({ ...secrets, JWT_SECRET: '' }).stdout).services.api;
   expect(() => loadSettings(environment)).toThrow(/Exactly one of JWT_SECRET/);
-  expect(
-    loadSettings({ ...environment, JWT_JWKS_URL: 'https://shop.example/keys' }).jwtSecret,
-  ).toBeUndefined();
+  expect(loadSettings({ ...environment, JWT_JWKS_URL: 'https://shop.example/keys' }).jwtSecret).toBeNull();
 });
 
 test.each(['MYSQL_PASSWORD', 'REDIS_PASSWORD', 'ADMIN_TOKEN'])('%s has no default', (name) => {

@@ -1,8 +1,8 @@
 import { render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { useEvent } from '../shared/hooks.js';
-import { html } from '../shared/html.js';
-import { t } from '../shared/language.js';
+import { useEvent } from '../common/hooks.js';
+import { html } from '../common/html.js';
+import { t } from '../common/language.js';
 import { ActionsPage } from './pages/actions.js';
 import { AuditPage } from './pages/audit.js';
 import { OrdersPage } from './pages/orders.js';

@@ -1,5 +1,5 @@
 import { createContext } from 'preact';
-import { get, Problem, send, setToken } from '../shared/api.js';
+import { get, Problem, send, setToken } from '../common/api.js';
 
 /** The token is kept for this tab only, and goes when the tab closes. */
 const STORED = 'qiang.adminToken';

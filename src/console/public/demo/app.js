@@ -1,10 +1,10 @@
 import { render } from 'preact';
-import { get, post, setToken } from '../shared/api.js';
-import { money } from '../shared/format.js';
-import { useResource } from '../shared/hooks.js';
-import { html } from '../shared/html.js';
-import { LanguageSwitch, t } from '../shared/language.js';
-import { Notice } from '../shared/notice.js';
+import { get, post, setToken } from '../common/api.js';
+import { money } from '../common/format.js';
+import { useResource } from '../common/hooks.js';
+import { html } from '../common/html.js';
+import { LanguageSwitch, t } from '../common/language.js';
+import { Notice } from '../common/notice.js';
 import { PacketSection } from './packet.js';
 import { SalesSection } from './sales.js';
 
@@ -27,7 +27,7 @@ function Demo() {
   const { data: wallet } = useResource('/v1/wallet', { everyMs: 2_000 });
   return html`<main>
     <header>
-      <img src="shared/logo.svg" alt="" />
+      <img src="common/logo.svg" alt="" />
       <div>
         <h1>${t('Qiang demo')}</h1>
         <span class="muted visitor">${wallet?.userId}</span>

@@ -1,9 +1,9 @@
-import { post } from '../shared/api.js';
-import { count } from '../shared/format.js';
-import { useTask } from '../shared/hooks.js';
-import { html } from '../shared/html.js';
-import { t } from '../shared/language.js';
-import { Notice } from '../shared/notice.js';
+import { post } from '../common/api.js';
+import { count } from '../common/format.js';
+import { useTask } from '../common/hooks.js';
+import { html } from '../common/html.js';
+import { t } from '../common/language.js';
+import { Notice } from '../common/notice.js';
 
 /** `at` is `sales/<id>` or `packets/<id>`. */
 export function CrowdButton({ at }) {

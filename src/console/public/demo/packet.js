@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'preact/hooks';
-import { post } from '../shared/api.js';
-import { count, money } from '../shared/format.js';
-import { announceChange, useResource, useTask } from '../shared/hooks.js';
-import { html } from '../shared/html.js';
-import { t, word } from '../shared/language.js';
-import { Notice } from '../shared/notice.js';
+import { post } from '../common/api.js';
+import { count, money } from '../common/format.js';
+import { announceChange, useResource, useTask } from '../common/hooks.js';
+import { html } from '../common/html.js';
+import { t, word } from '../common/language.js';
+import { Notice } from '../common/notice.js';
 import { CrowdButton } from './crowd.js';
 
 /** A claim that is answered as pending shows in the packet's `myClaim` once it is settled. */

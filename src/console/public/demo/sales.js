@@ -1,8 +1,8 @@
-import { post } from '../shared/api.js';
-import { announceChange, useResource, useTask } from '../shared/hooks.js';
-import { html } from '../shared/html.js';
-import { t } from '../shared/language.js';
-import { Notice } from '../shared/notice.js';
+import { post } from '../common/api.js';
+import { announceChange, useResource, useTask } from '../common/hooks.js';
+import { html } from '../common/html.js';
+import { t } from '../common/language.js';
+import { Notice } from '../common/notice.js';
 import { Sale } from './sale.js';
 
 const MAX_SHOWN = 3;

@@ -1,6 +1,6 @@
-import { time } from '../../shared/format.js';
-import { html } from '../../shared/html.js';
-import { t, word } from '../../shared/language.js';
+import { time } from '../../common/format.js';
+import { html } from '../../common/html.js';
+import { t, word } from '../../common/language.js';
 import { Filters } from '../parts/filters.js';
 import { Card, Heading } from '../parts/layout.js';
 import { List } from '../parts/table.js';

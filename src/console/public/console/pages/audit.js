@@ -1,10 +1,10 @@
 import { useContext } from 'preact/hooks';
-import { get, post } from '../../shared/api.js';
-import { count, time } from '../../shared/format.js';
-import { announceChange, useTask } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t, word } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { get, post } from '../../common/api.js';
+import { count, time } from '../../common/format.js';
+import { announceChange, useTask } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t, word } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { Card, Heading } from '../parts/layout.js';
 import { List, Table } from '../parts/table.js';
 import { Operator } from '../session.js';

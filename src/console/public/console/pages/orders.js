@@ -1,7 +1,7 @@
-import { useResource } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { useResource } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { Filters } from '../parts/filters.js';
 import { Card, Heading } from '../parts/layout.js';
 import { ORDER_COLUMNS } from '../parts/order-columns.js';

@@ -1,6 +1,6 @@
-import { count } from '../../shared/format.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
+import { count } from '../../common/format.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
 import { ActivityCard, backlogFigure, useActivity } from '../parts/activity.js';
 import { Card, Figures, Heading } from '../parts/layout.js';
 import { NewSale } from '../parts/sale-actions.js';

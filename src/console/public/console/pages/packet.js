@@ -1,9 +1,9 @@
-import { get, post, withQuery } from '../../shared/api.js';
-import { count, money, time } from '../../shared/format.js';
-import { useResource } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t, word } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { get, post, withQuery } from '../../common/api.js';
+import { count, money, time } from '../../common/format.js';
+import { useResource } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t, word } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { ActivityCard, backlogFigure, useActivity } from '../parts/activity.js';
 import { Action } from '../parts/dialog.js';
 import { Histogram } from '../parts/histogram.js';

@@ -1,7 +1,7 @@
-import { post } from '../../shared/api.js';
-import { count, money, time } from '../../shared/format.js';
-import { html } from '../../shared/html.js';
-import { t, word } from '../../shared/language.js';
+import { post } from '../../common/api.js';
+import { count, money, time } from '../../common/format.js';
+import { html } from '../../common/html.js';
+import { t, word } from '../../common/language.js';
 import { Action } from '../parts/dialog.js';
 import { Badge, Bar, Card, Heading } from '../parts/layout.js';
 import { userLink } from '../parts/order-columns.js';

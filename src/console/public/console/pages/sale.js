@@ -1,8 +1,8 @@
-import { count, money, time } from '../../shared/format.js';
-import { useResource } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { count, money, time } from '../../common/format.js';
+import { useResource } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { ActivityCard, backlogFigure, useActivity } from '../parts/activity.js';
 import { Card, Figures, Heading } from '../parts/layout.js';
 import { ORDER_COLUMNS } from '../parts/order-columns.js';

@@ -1,6 +1,6 @@
-import { count, money, time } from '../../shared/format.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
+import { count, money, time } from '../../common/format.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
 import { Filters } from '../parts/filters.js';
 import { Badge, Card, Heading } from '../parts/layout.js';
 import { NewSale } from '../parts/sale-actions.js';

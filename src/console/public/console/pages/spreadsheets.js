@@ -1,5 +1,5 @@
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
 import { ExportCard } from '../parts/export-card.js';
 import { ImportCard } from '../parts/import-card.js';
 import { Heading } from '../parts/layout.js';

@@ -1,9 +1,9 @@
-import { post, send } from '../../shared/api.js';
-import { money, time } from '../../shared/format.js';
-import { useResource } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t, word } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { post, send } from '../../common/api.js';
+import { money, time } from '../../common/format.js';
+import { useResource } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t, word } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { Action } from '../parts/dialog.js';
 import { Filters } from '../parts/filters.js';
 import { Card, Heading } from '../parts/layout.js';

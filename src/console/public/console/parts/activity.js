@@ -1,10 +1,10 @@
 import uPlot from 'uplot';
-import { withQuery } from '../../shared/api.js';
-import { count } from '../../shared/format.js';
-import { useResource } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { withQuery } from '../../common/api.js';
+import { count } from '../../common/format.js';
+import { useResource } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { AXIS, Chart, COUNT_AXIS, COUNT_SCALE } from './chart.js';
 import { Card } from './layout.js';
 

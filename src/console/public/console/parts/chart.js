@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import { html } from '../../shared/html.js';
+import { html } from '../../common/html.js';
 
 const HEIGHT = 230;
 

@@ -1,9 +1,9 @@
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { newKey } from '../../shared/api.js';
-import { announceChange, useEvent, useTask } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { newKey } from '../../common/api.js';
+import { announceChange, useEvent, useTask } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { Operator } from '../session.js';
 import { Field, readFields } from './fields.js';
 

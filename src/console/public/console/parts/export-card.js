@@ -1,8 +1,8 @@
-import { request, withQuery } from '../../shared/api.js';
-import { useTask } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t, word } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { request, withQuery } from '../../common/api.js';
+import { useTask } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t, word } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { Field, readFields } from './fields.js';
 import { Card } from './layout.js';
 

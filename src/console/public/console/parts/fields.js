@@ -1,6 +1,6 @@
-import { currency, moneyPattern, toMajorText, toMinor } from '../../shared/format.js';
-import { html } from '../../shared/html.js';
-import { t, word } from '../../shared/language.js';
+import { currency, moneyPattern, toMajorText, toMinor } from '../../common/format.js';
+import { html } from '../../common/html.js';
+import { t, word } from '../../common/language.js';
 
 /** The value of a `datetime-local` input, which is in the browser's time zone. */
 function toLocalText(instant) {

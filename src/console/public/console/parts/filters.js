@@ -1,6 +1,6 @@
-import { withQuery } from '../../shared/api.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
+import { withQuery } from '../../common/api.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
 import { Field, readFields } from './fields.js';
 
 /** Keeps the filters in the address, so that a search can be shared and gone back to. */

@@ -1,7 +1,7 @@
 import uPlot from 'uplot';
-import { money } from '../../shared/format.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
+import { money } from '../../common/format.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
 import { AXIS, Chart, COUNT_AXIS, COUNT_SCALE } from './chart.js';
 
 const MAX_BINS = 24;

@@ -1,10 +1,10 @@
 import { useContext } from 'preact/hooks';
-import { post, withQuery } from '../../shared/api.js';
-import { count, money, time } from '../../shared/format.js';
-import { useTask } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { post, withQuery } from '../../common/api.js';
+import { count, money, time } from '../../common/format.js';
+import { useTask } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { Operator } from '../session.js';
 import { Field, readFields } from './fields.js';
 import { Badge, Card } from './layout.js';

@@ -1,5 +1,5 @@
-import { html } from '../../shared/html.js';
-import { word } from '../../shared/language.js';
+import { html } from '../../common/html.js';
+import { word } from '../../common/language.js';
 
 const TONES = {
   good: ['open', 'paid', 'completed', 'created'],

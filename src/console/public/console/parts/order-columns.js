@@ -1,7 +1,7 @@
-import { post, withQuery } from '../../shared/api.js';
-import { count, money, time } from '../../shared/format.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
+import { post, withQuery } from '../../common/api.js';
+import { count, money, time } from '../../common/format.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
 import { Action } from './dialog.js';
 import { Badge } from './layout.js';
 

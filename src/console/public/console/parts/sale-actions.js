@@ -1,6 +1,6 @@
-import { post, send } from '../../shared/api.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
+import { post, send } from '../../common/api.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
 import { Action } from './dialog.js';
 
 const HOUR_MS = 3_600_000;

@@ -1,8 +1,8 @@
 import { useContext } from 'preact/hooks';
-import { useTask } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { LanguageSwitch, t } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { useTask } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { LanguageSwitch, t } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { openQueues, Operator, signOut } from '../session.js';
 
 export function Sidebar({ sections, current }) {
@@ -11,7 +11,7 @@ export function Sidebar({ sections, current }) {
   const link = (section) =>
     html`<a href="#/${section.name}" aria-current=${section === current && 'page'}>${section.label}</a>`;
   return html`<aside>
-    <div class="brand"><img src="shared/logo.svg" alt="" />Qiang 抢</div>
+    <div class="brand"><img src="common/logo.svg" alt="" />Qiang 抢</div>
     <nav>
       ${sections.map(link)}
       <button class="link" onClick=${() => queues.run(openQueues)}>${t('Queues')} ↗</button>

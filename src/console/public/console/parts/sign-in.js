@@ -1,7 +1,7 @@
-import { useTask } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { LanguageSwitch, t } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { useTask } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { LanguageSwitch, t } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 import { signIn } from '../session.js';
 
 export function SignIn({ onSignedIn }) {
@@ -14,7 +14,7 @@ export function SignIn({ onSignedIn }) {
   const refusal =
     problem?.code === 'unauthenticated' ? { message: t('That is not an admin token.') } : problem;
   return html`<form class="sign-in card" method="post" onSubmit=${submit}>
-    <h1 class="brand"><img src="shared/logo.svg" alt="" />${t('Qiang console')}</h1>
+    <h1 class="brand"><img src="common/logo.svg" alt="" />${t('Qiang console')}</h1>
     <label class="field">
       ${t('Admin token')}
       <input name="token" type="password" autocomplete="current-password" required autofocus />

@@ -1,7 +1,7 @@
-import { send } from '../../shared/api.js';
-import { count, time } from '../../shared/format.js';
-import { html } from '../../shared/html.js';
-import { t, word } from '../../shared/language.js';
+import { send } from '../../common/api.js';
+import { count, time } from '../../common/format.js';
+import { html } from '../../common/html.js';
+import { t, word } from '../../common/language.js';
 import { Action } from './dialog.js';
 import { Badge, Bar, Card } from './layout.js';
 import { Table } from './table.js';

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
-import { withQuery } from '../../shared/api.js';
-import { useResource } from '../../shared/hooks.js';
-import { html } from '../../shared/html.js';
-import { t } from '../../shared/language.js';
-import { Notice } from '../../shared/notice.js';
+import { withQuery } from '../../common/api.js';
+import { useResource } from '../../common/hooks.js';
+import { html } from '../../common/html.js';
+import { t } from '../../common/language.js';
+import { Notice } from '../../common/notice.js';
 
 /** Each column is `[heading, cell(row), class]`. */
 export function Table({ columns, rows, empty = t('Nothing here yet.') }) {
