@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { findProgram, installPrograms, newSecret } from '../../dist/src/cli/local';
+import { findProgram, newSecret } from '../../dist/src/cli/local';
 import { loadSettings } from '../../dist/src/platform';
 
 const secrets = Object.fromEntries(
@@ -14,8 +14,6 @@ function resolveCompose(env) {
     encoding: 'utf8',
   });
 }
-
-beforeAll(() => installPrograms('docker-compose', 'promtool'));
 
 test('the Compose file is valid, gives Qiang valid settings, and publishes one port on loopback', () => {
   const { status, stdout, stderr } = resolveCompose(secrets);

@@ -1,11 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import {
-  findProgram,
-  freePort,
-  installPrograms,
-  ManagedProcess,
-  TemporaryDirectory,
-} from '../../dist/src/cli/local';
+import { findProgram, freePort, ManagedProcess, TemporaryDirectory } from '../../dist/src/cli/local';
 import { eventually, rush, tally, useQiang } from '../support';
 
 /** The shipped configuration, with only its addresses and its scratch directory changed. */
@@ -13,7 +7,6 @@ class Nginx extends ManagedProcess {
   directory = new TemporaryDirectory();
 
   async start(upstreams) {
-    installPrograms('nginx');
     const port = await freePort();
     const config = readFileSync('docker/nginx.conf', 'utf8')
       .replace(/server api:3000(.*)/, (_, rest) =>
