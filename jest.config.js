@@ -12,10 +12,12 @@ const transpile = [
   },
 ];
 
+// These are published only as ES modules, which Node can require and Jest cannot.
+const esModules = ['content-disposition', 'jose', 'p-limit', 'yocto-queue'].join('|');
+
 const shared = {
-  // @fastify/static needs content-disposition, which is published only as an ES module.
-  transform: { '\\.ts$': transpile, '/content-disposition/.+\\.js$': transpile },
-  transformIgnorePatterns: ['/node_modules/(?!(.+/)?content-disposition/)'],
+  transform: { '\\.ts$': transpile, [`/node_modules/(${esModules})/.+\\.js$`]: transpile },
+  transformIgnorePatterns: [`/node_modules/(?!(.+/)?(${esModules})/)`],
 };
 
 module.exports = {
