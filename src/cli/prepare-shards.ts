@@ -5,7 +5,9 @@ import {
   Database,
   dataSourceOptions,
   idFloor,
+  idRanges,
   keyAhead,
+  LAST_ID,
   named,
   positionOfChore,
   type Settings,
@@ -63,12 +65,14 @@ async function goThrough(
   from: string,
 ): Promise<number> {
   let changed = 0;
-  for (let after = from; after !== '~';) {
-    after = await database.session(async (sql) => {
-      const end = (await keyAhead(sql, table, 'id', after, ROWS_PER_STEP)) ?? '~';
-      for (const statement of statements) changed += await sql.run(...named(statement, { after, end }));
-      return end;
-    }, STEP_TIMEOUT_MS);
+  const ahead = (after: string) =>
+    database.session((sql) => keyAhead(sql, table, 'id', after, ROWS_PER_STEP), STEP_TIMEOUT_MS);
+  for await (const [after, end] of idRanges(from, LAST_ID, ahead)) {
+    for (const statement of statements)
+      changed += await database.session(
+        (sql) => sql.run(...named(statement, { after, end })),
+        STEP_TIMEOUT_MS,
+      );
   }
   return changed;
 }

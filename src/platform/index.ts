@@ -15,7 +15,7 @@ export * from './config/settings';
 export * from './database/clock';
 export * from './database/data-source';
 export * from './database/database';
-
+export * from './database/keyset';
 export * from './database/locking';
 export * from './database/migrator';
 export * from './database/repository';

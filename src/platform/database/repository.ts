@@ -25,14 +25,6 @@ export function range<T>(from: T | undefined, ...before: (T | undefined)[]): Fin
   return conditions.length > 0 ? And(...conditions) : undefined;
 }
 
-/** The key of the row that is `count` rows past `after`, which bounds a scan. Nothing if fewer are left. */
-export async function keyAhead(sql: Sql, table: string, key: string, after: string | number, count: number) {
-  const statement = 'SELECT ?? FROM ?? FORCE INDEX (PRIMARY) WHERE ?? > ? ORDER BY ?? LIMIT 1 OFFSET ?';
-  return (
-    await sql.values<string | number>(statement, [key, table, key, after, key, count - 1])
-  )[0]?.toString();
-}
-
 /** Newest first, of rows that count themselves. */
 export async function pageByNumber<T extends { number: number; createdAt: Date }>(
   table: Repository<T>,

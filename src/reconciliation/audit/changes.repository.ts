@@ -1,4 +1,4 @@
-import { distinct, idFloor, isId, keyAhead, named, Sql, timeOfId } from '../../platform';
+import { distinct, idFloor, idRanges, isId, keyAhead, named, Sql, timeOfId } from '../../platform';
 import { liveAmong } from '../live-subjects.repository';
 import { type Kind, KINDS } from './invariants';
 
@@ -77,9 +77,8 @@ export async function changedBetween(
 
 async function actedOnBetween(sql: Sql, start: string, end: string): Promise<IdsByKind> {
   const actedOn: IdsByKind = {};
-  for (let from = start, before = end; from < end; from = before) {
-    const ahead = (await keyAhead(sql, 'actions', 'id', from, ACTIONS_PER_READ)) ?? end;
-    before = ahead < end ? ahead : end;
+  const ahead = (from: string) => keyAhead(sql, 'actions', 'id', from, ACTIONS_PER_READ);
+  for await (const [from, before] of idRanges(start, end, ahead)) {
     const targets = (
       await sql.values(...named(`SELECT target FROM ${newIn('actions')}`, { from, before }))
     ).filter(isId);
