@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { Redis } from 'ioredis';
 import { createConnection } from 'mysql2/promise';
-import { isPortFree, TemporaryDirectory } from '../servers';
-import { eventually, startMysql, startRedis } from '../support';
+import { isPortFree, MysqlServer, TemporaryDirectory } from '../servers';
+import { eventually, startRedis } from '../support';
 
 const directory = new TemporaryDirectory();
 afterAll(() => directory.remove());
@@ -18,7 +18,10 @@ async function query(url, text) {
 describe('a private MySQL', () => {
   let mysql;
   // The path is too long for a socket, and has a space in it.
-  beforeAll(async () => (mysql = await startMysql(directory.join(`my data ${'x'.repeat(120)}`))));
+  beforeAll(
+    async () =>
+      (mysql = await new MysqlServer({ directory: directory.join(`my data ${'x'.repeat(120)}`) }).start()),
+  );
   afterAll(() => mysql.kill());
 
   it('flushes every commit to disk', async () => {

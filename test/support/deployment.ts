@@ -5,7 +5,8 @@ import { createPool } from 'mysql2/promise';
 import { newSecret, QiangProcess, runQiang, TemporaryDirectory } from '../servers';
 import { Client } from './client';
 import { unique } from './helpers';
-import { applyMigrations, startMysql, startRedis, startVitess } from './servers';
+import { createDatabase } from './schema-template';
+import { startMysql, startRedis, startVitess } from './servers';
 import { addressesOf, emptiedVitess, IS_ON_VITESS } from './vitess';
 
 /** Which deployment has this worker's Vitess. */
@@ -42,7 +43,6 @@ export class Deployment {
     this.directory = new TemporaryDirectory();
     await Promise.all([this.openMysql(ownMysql, migrate), this.openRedis(ownRedis)]);
     Object.assign(this.env, typeof env === 'function' ? await env() : env);
-    if (migrate && !IS_ON_VITESS) await applyMigrations(this.env.MYSQL_URL);
     await Promise.all(roles.map((role) => this.spawn(role)));
   }
 
@@ -133,20 +133,15 @@ export class Deployment {
   private async openMysql(own, migrate) {
     const { url, primaryUrls } = await (IS_ON_VITESS
       ? this.newKeyspace(own, migrate)
-      : this.newDatabase(own));
+      : this.newDatabase(own, migrate));
     this.env.MYSQL_URL = url;
     this.pool = poolOf(url);
     this.primaries = primaryUrls?.map(poolOf) ?? [this.pool];
   }
 
-  private async newDatabase(own) {
+  private async newDatabase(own, migrate) {
     if (own) this.mysqlServer = await startMysql(this.directory.join('mysql'), own === true ? {} : own);
-    const url = new URL(this.mysqlServer?.url ?? process.env.TEST_MYSQL_URL);
-    const database = unique('test');
-    const server = createPool(url.href);
-    await server.query(`CREATE DATABASE ${database}`).finally(() => server.end());
-    url.pathname = database;
-    return { url: url.href };
+    return { url: await createDatabase(this.mysqlServer?.url ?? process.env.TEST_MYSQL_URL, { migrate }) };
   }
 
   private async newKeyspace(own, migrate) {

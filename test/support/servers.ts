@@ -2,10 +2,12 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { freePort, MysqlServer, RedisServer, VitessCluster } from '../servers';
 import { eventually } from './helpers';
+import { provideMysqlData } from './mysql-template';
 
 /** Its time zone is not UTC, so that code which leans on the server's zone fails here first. */
-export function startMysql(directory, options = {}) {
-  return new MysqlServer({ directory, args: ['--default-time-zone=+08:00'], ...options }).start();
+export async function startMysql(directory, { args = [], ...options } = {}) {
+  await provideMysqlData(directory);
+  return new MysqlServer({ directory, args: ['--default-time-zone=+08:00', ...args], ...options }).start();
 }
 
 export async function startVitess(directory, { migrate = true } = {}) {

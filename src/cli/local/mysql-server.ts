@@ -23,6 +23,13 @@ export interface MysqlServerOptions {
   args?: string[];
 }
 
+export async function findMysql(): Promise<{ program: string; version: string; flavour: Flavour }> {
+  const chosen = process.env.QIANG_MYSQLD;
+  const program = chosen ? findProgram(chosen) : findProgram('mysqld', 'mariadbd');
+  const { stdout: version } = await run(program, ['--version']);
+  return { program, version, flavour: version.includes('MariaDB') ? 'MariaDB' : 'MySQL' };
+}
+
 /** A private MySQL or MariaDB on loopback, with full durability and a database named `qiang`. */
 export class MysqlServer extends ManagedProcess {
   port: number;
@@ -43,9 +50,7 @@ export class MysqlServer extends ManagedProcess {
   }
 
   async start(): Promise<this> {
-    const chosen = process.env.QIANG_MYSQLD;
-    const program = chosen ? findProgram(chosen) : findProgram('mysqld', 'mariadbd');
-    const flavour = (await run(program, ['--version'])).stdout.includes('MariaDB') ? 'MariaDB' : 'MySQL';
+    const { program, flavour } = await findMysql();
     if (existsSync(this.dataDirectory)) this.requireDataOf(flavour);
     else await this.initialise(program, flavour);
     const initFile = await this.writeInitFile();
