@@ -1,4 +1,4 @@
-import { is, MAX_MONEY, type Metadata, Optional, Required } from '../platform';
+import { is, MAX_MONEY, type Metadata, Nullable, Optional, Required } from '../platform';
 
 export class CheckoutDto {
   /** One that `GET /v1/providers` lists: `stripe`, `wechatpay` or `alipay`. */
@@ -6,24 +6,24 @@ export class CheckoutDto {
   provider!: string;
 
   /** For WeChat Pay `native`, `jsapi` or `h5`, and for Alipay `page`, `wap` or `qr`. The first is the default. */
-  @Optional(is.text(16))
+  @Nullable(is.text(16))
   channel?: string | null;
 
   /** Where the buyer comes back to. Its origin must be in `RETURN_ORIGINS` or `CORS_ORIGINS`, or be Qiang's own. */
-  @Optional(is.url)
+  @Nullable(is.url)
   returnUrl?: string | null;
 
   /** The buyer's `openid` under your app, which WeChat's `jsapi` needs. */
-  @Optional(is.text(128))
+  @Nullable(is.text(128))
   openId?: string | null;
 }
 
 export class AdjustOrderDto {
   /** Added to the price of the units, in minor units: shipping, or a discount if negative. It replaces the last one. */
   @Optional(is.integer(-MAX_MONEY, MAX_MONEY))
-  adjustment?: number | null;
+  adjustment?: number;
 
   /** Replaces the order's. `null` clears it. */
-  @Optional(is.metadata)
+  @Nullable(is.metadata)
   metadata?: Metadata | null;
 }

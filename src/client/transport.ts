@@ -56,6 +56,7 @@ export async function send(client: ClientOptions, method: string, path: string, 
   const url = urlOf(client.baseUrl, path, request);
   const { body, key = method === 'POST' ? newKey() : undefined } = request;
   const isFile = body instanceof Blob || typeof body === 'string';
+  const content = isFile ? body : JSON.stringify(body, refuseFalseNulls);
   const pauses = new Pauses(request.retryForMs ?? client.retryForMs);
   let undecided: Problem | undefined;
   for (;;) {
@@ -64,7 +65,7 @@ export async function send(client: ClientOptions, method: string, path: string, 
     if (token) headers.set('authorization', `Bearer ${token}`);
     if (key) headers.set('idempotency-key', key);
     if (body !== undefined) headers.set('content-type', isFile ? 'text/csv' : 'application/json');
-    const init = { method, headers, body: isFile ? body : JSON.stringify(body), cache: 'no-store' } as const;
+    const init = { method, headers, body: content, cache: 'no-store' } as const;
     const answer = await exchange(url, init, request.timeoutMs ?? client.timeoutMs ?? TIMEOUT_MS);
     if (!(answer instanceof Problem)) return answer;
 
@@ -78,6 +79,14 @@ export async function send(client: ClientOptions, method: string, path: string, 
   }
 }
 
+/** JSON would send `NaN` or an invalid date as `null`, which in an edit clears the field. */
+function refuseFalseNulls(this: Record<string, unknown>, name: string, value: unknown): unknown {
+  const given = this[name];
+  if ((typeof given === 'number' || given instanceof Date) && !Number.isFinite(Number(given)))
+    throw new TypeError(`${name} cannot be ${String(given)}.`);
+  return value;
+}
+
 function urlOf(baseUrl: string, path: string, request: Request): string {
   const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
     const value = String(Reflect.get(request, name) ?? '');
@@ -85,6 +94,10 @@ function urlOf(baseUrl: string, path: string, request: Request): string {
     if (['', '.', '..'].includes(value)) throw new TypeError(`${name} cannot be "${value}".`);
     return encodeURIComponent(value);
   });
+  for (const [name, value] of Object.entries(request.query ?? {})) {
+    // Without its filter, a list would have everything.
+    if (value === null && name !== 'cursor') throw new TypeError(`${name} cannot be null.`);
+  }
   const given = Object.entries(request.query ?? {}).filter(([, value]) => value != null);
   const query = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
   return `${baseUrl.replace(/\/$/, '')}${filled}${given.length > 0 ? `?${query.toString()}` : ''}`;

@@ -1,23 +1,23 @@
 import { isSolution } from '../access';
-import { is, type Metadata, Optional, PeriodQuery, Required } from '../platform';
+import { is, type Metadata, Nullable, Optional, PeriodQuery, Required } from '../platform';
 import { MAX_UNITS } from '../seckill';
 import { ORDER_STATUSES, type OrderStatus } from './transitions';
 
 export class PurchaseDto {
   /** 1 by default. */
   @Optional(is.integer(1, MAX_UNITS))
-  quantity?: number | null;
+  quantity?: number;
 
   /** The unit price that the user saw. At any other the purchase is refused. */
   @Optional(is.price)
-  expectedPrice?: number | null;
+  expectedPrice?: number;
 
   /** Carried on to the order. */
-  @Optional(is.metadata)
+  @Nullable(is.metadata)
   metadata?: Metadata | null;
 
   /** A solved challenge, as ALTCHA's payload. */
-  @Optional(isSolution)
+  @Nullable(isSolution)
   solution?: string | null;
 }
 
@@ -30,13 +30,13 @@ export class RestockDto {
 export class CloseSaleDto {
   /** Also cancels the orders that await payment. */
   @Optional(is.boolean)
-  cancelUnpaid?: boolean | null;
+  cancelUnpaid?: boolean;
 }
 
 export class BlockDto {
   /** Also cancels the orders that await payment. */
   @Optional(is.boolean)
-  cancelUnpaid?: boolean | null;
+  cancelUnpaid?: boolean;
 }
 
 export class BlockManyDto extends BlockDto {

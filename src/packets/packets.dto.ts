@@ -1,5 +1,5 @@
 import { isSolution } from '../access';
-import { is, type Metadata, Optional, Required } from '../platform';
+import { is, type Metadata, Nullable, Optional, Required } from '../platform';
 import {
   PACKET_KINDS,
   PACKET_STRATEGIES,
@@ -21,43 +21,43 @@ export class SendPacketDto {
   count!: number;
 
   /** `lucky` by default. The shares of an `equal` packet differ by at most a cent. */
-  @Optional(is.oneOf(PACKET_KINDS))
+  @Nullable(is.oneOf(PACKET_KINDS))
   kind?: PacketKind | null;
 
-  @Optional(is.text(200, 0))
+  @Nullable(is.text(200, 0))
   greeting?: string | null;
 
   /** Now by default. */
   @Optional(is.time)
-  startsAt?: Date | null;
+  startsAt?: Date;
 
   /** 24 hours after the start by default. */
-  @Optional(is.time)
+  @Nullable(is.time)
   endsAt?: Date | null;
 
   /** The only users who may claim. */
   @Optional(is.listOf(is.userId, 1_000))
-  recipients?: string[] | null;
+  recipients?: string[];
 
   /** A claimant's token must list this in `groups`. */
   @Optional(is.userId)
-  group?: string | null;
+  group?: string;
 
   /** Compared without invisible characters, after trimming, NFKC and case folding. It is never returned. */
   @Optional(is.text(200))
-  passphrase?: string | null;
+  passphrase?: string;
 
   @Optional(is.money)
-  minShare?: number | null;
+  minShare?: number;
 
   @Optional(is.money)
-  maxShare?: number | null;
+  maxShare?: number;
 
   /** Who sees the claims and the luckiest. */
   @Optional(is.oneOf(VISIBILITIES))
-  claimsVisibility?: Visibility | null;
+  claimsVisibility?: Visibility;
 
-  @Optional(is.metadata)
+  @Nullable(is.metadata)
   metadata?: Metadata | null;
 }
 
@@ -66,7 +66,7 @@ export class SendCampaignDto extends SendPacketDto {
   @Required(is.userId)
   senderId!: string;
 
-  @Optional(is.oneOf(PACKET_STRATEGIES))
+  @Nullable(is.oneOf(PACKET_STRATEGIES))
   strategy?: PacketStrategy | null;
 }
 
@@ -77,10 +77,10 @@ export class EditPacketDto {
 }
 
 export class ClaimDto {
-  @Optional(is.text(200, 0))
+  @Nullable(is.text(200, 0))
   passphrase?: string | null;
 
   /** A solved challenge, as ALTCHA's payload. */
-  @Optional(isSolution)
+  @Nullable(isSolution)
   solution?: string | null;
 }

@@ -1,5 +1,5 @@
 import { SaleFilter } from '../orders';
-import { is, Optional, Required } from '../platform';
+import { is, Nullable, Optional, Required } from '../platform';
 
 export class PaymentReportDto {
   /** Any name but `wallet`, such as `wechat`, `alipay` or `stripe`. */
@@ -15,7 +15,7 @@ export class PaymentReportDto {
   amount!: number;
 
   /** The provider's own time, which can save an order that expired meanwhile. Now by default, and at the latest. */
-  @Optional(is.time)
+  @Nullable(is.time)
   paidAt?: Date | null;
 }
 

@@ -1,4 +1,4 @@
-import { is, Optional, Required, type Rule } from '../platform';
+import { is, Nullable, Optional, Required, type Rule } from '../platform';
 import { AudienceDto, MAX_UNITS, OfferDto } from '../seckill';
 import { LIMIT_SCOPES, type LimitScope } from './promotion.entity';
 
@@ -37,7 +37,7 @@ export class SlotsDto {
 /** With slots, it leaves out its start, its end and the times of its releases. */
 export class PromotionSaleDto extends OfferDto {
   /** Required unless the promotion has slots. */
-  @Optional(is.time)
+  @Nullable(is.time)
   endsAt?: Date | null;
 }
 
@@ -47,14 +47,14 @@ export class CreatePromotionDto extends AudienceDto {
 
   /** Counts a user's units, unpaid and paid, over all the sales. Each sale's own limit holds as well. */
   @Optional(is.integer(1, MAX_UNITS))
-  perUserLimit?: number | null;
+  perUserLimit?: number;
 
   /** `promotion` by default. With `slot`, the count starts again in each. */
-  @Optional(is.oneOf(LIMIT_SCOPES))
+  @Nullable(is.oneOf(LIMIT_SCOPES))
   limitPer?: LimitScope | null;
 
   /** Each sale is then made once in each slot, with its own stock. */
-  @Optional(is.object(SlotsDto))
+  @Nullable(is.object(SlotsDto))
   slots?: SlotsDto | null;
 
   @Required(is.listOf(is.object(PromotionSaleDto), MAX_SALES))
@@ -64,8 +64,8 @@ export class CreatePromotionDto extends AudienceDto {
 /** A field that is left out stays. `null` removes `perUserLimit`. */
 export class EditPromotionDto {
   @Optional(is.text(200))
-  title?: string | null;
+  title?: string;
 
-  @Optional(is.integer(1, MAX_UNITS))
+  @Nullable(is.integer(1, MAX_UNITS))
   perUserLimit?: number | null;
 }

@@ -1,13 +1,13 @@
 import { isSolution } from '../access';
-import { is, type Metadata, Optional, PageQuery } from '../platform';
+import { is, type Metadata, Nullable, Optional, PageQuery } from '../platform';
 
 export class TicketDto {
   /** Carried on to the order, if the ticket gets an offer. */
-  @Optional(is.metadata)
+  @Nullable(is.metadata)
   metadata?: Metadata | null;
 
   /** A solved challenge, as ALTCHA's payload. */
-  @Optional(isSolution)
+  @Nullable(isSolution)
   solution?: string | null;
 }
 

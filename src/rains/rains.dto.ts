@@ -1,5 +1,5 @@
 import { MAX_CAMPAIGN_SHARES } from '../packets';
-import { is, Optional, PeriodQuery, Required } from '../platform';
+import { is, Nullable, Optional, PeriodQuery, Required } from '../platform';
 import { type Pace, PACES } from './rain.entities';
 
 export const MAX_ROUNDS = 100;
@@ -33,7 +33,7 @@ export class RoundDto {
   @Required(is.integer(0, MAX_CAMPAIGN_SHARES))
   count!: number;
 
-  @Optional(is.listOf(is.object(PrizeDto), MAX_PRIZES, 0))
+  @Nullable(is.listOf(is.object(PrizeDto), MAX_PRIZES, 0))
   prizes?: PrizeDto[] | null;
 }
 
@@ -60,18 +60,18 @@ export class CreateRainDto {
   odds!: number;
 
   @Optional(is.money)
-  minShare?: number | null;
+  minShare?: number;
 
   @Optional(is.money)
-  maxShare?: number | null;
+  maxShare?: number;
 
   /** `even` by default: a round's wins come free evenly over its length. */
-  @Optional(is.oneOf(PACES))
+  @Nullable(is.oneOf(PACES))
   pace?: Pace | null;
 
   /** A tapper's token must list this in `groups`. */
   @Optional(is.userId)
-  group?: string | null;
+  group?: string;
 }
 
 export class TapDto {

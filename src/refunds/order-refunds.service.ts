@@ -15,6 +15,7 @@ import {
   Batching,
   byId,
   type CreatingBatch,
+  invalid,
   isAlias,
   keyed,
   type Keyed,
@@ -113,6 +114,8 @@ function refundOrder(
       { maximum: left },
     );
   if (restockQuantity > held) return moreThanHeld('restockQuantity', held);
+  if (dto.amount === undefined && restockQuantity > 0 && restockQuantity < held)
+    return invalid('amount', 'required', `must be given to restock only some of the order's ${held} units`);
 
   orders.addRefund(order, amount);
   if (restockQuantity > 0) orders.restock(order, restockQuantity);

@@ -1,16 +1,16 @@
-import { is, Optional, PeriodQuery, Required } from '../platform';
+import { is, Nullable, Optional, PeriodQuery, Required } from '../platform';
 import { REFUND_STATUSES, type RefundStatus } from './refund.entity';
 
 export class RefundDto {
-  /** By default all that is left of the payment. */
+  /** By default all that is left of the payment. It is required if `restockQuantity` is only some of the order's units. */
   @Optional(is.money)
-  amount?: number | null;
+  amount?: number;
 
   /** How many of the order's units go back on sale. None by default. */
   @Optional(is.integer(0, 1e9))
-  restockQuantity?: number | null;
+  restockQuantity?: number;
 
-  @Optional(is.text(500, 0))
+  @Nullable(is.text(500, 0))
   note?: string | null;
 }
 
@@ -19,7 +19,7 @@ export class CompleteRefundDto {
   @Required(is.text(255))
   reference!: string;
 
-  @Optional(is.text(500))
+  @Nullable(is.text(500))
   note?: string | null;
 }
 
@@ -29,7 +29,7 @@ export class FailRefundDto {
   note!: string;
 
   /** The provider's name for the attempt that failed. To undo a completion, it must be that one's. */
-  @Optional(is.text(255))
+  @Nullable(is.text(255))
   reference?: string | null;
 }
 

@@ -85,7 +85,7 @@ export class SaleControlService {
             return refuse('invalid_state', 'The sale has ended.');
           if (dto.at && dto.at >= stock.sale.endsAt)
             return invalid('at', 'not_before_end', "must be before the sale's end");
-          const at = dto.at ?? (stock.sale.startsAt > tx.now ? null : tx.now);
+          const at = dto.at ?? (stock.sale.startsAt > tx.now ? undefined : tx.now);
           const release = newRelease(id, saleId, { ...dto, at }, tx.now);
           stock.releases.push(release);
           return flawInReleases(stock, 'quantity') ?? this.sales.queueRelease(tx, release);

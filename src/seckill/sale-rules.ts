@@ -68,7 +68,7 @@ export function newAudience(dto: AudienceDto, now: Date): Audience {
 
 function editAudience(
   audience: Audience,
-  { group, earlyAccess, hideFigures }: AudienceDto,
+  { group, earlyAccess, hideFigures }: Pick<EditSaleDto, keyof AudienceDto>,
   now: Date,
 ): Audience {
   if (group !== undefined) audience.groupName = group;

@@ -1,4 +1,4 @@
-import { is, type Metadata, Optional, PageQuery, PeriodQuery, Required } from '../platform';
+import { is, type Metadata, Nullable, Optional, PageQuery, PeriodQuery, Required } from '../platform';
 import { SALE_STATUSES, SALE_STRATEGIES, type SaleStatus, type SaleStrategy } from './sale.entities';
 
 export const MAX_RELEASES = 100;
@@ -14,7 +14,7 @@ export class ReleaseDto {
 
   /** By default as soon as possible: at the start, or now if that has passed. */
   @Optional(is.time)
-  at?: Date | null;
+  at?: Date;
 }
 
 export class EarlyAccessDto {
@@ -35,57 +35,58 @@ export class RaffleDto {
 export class AudienceDto {
   /** A buyer's token must list this in `groups`. */
   @Optional(is.text(128))
-  group?: string | null;
+  group?: string;
 
   @Optional(is.object(EarlyAccessDto))
-  earlyAccess?: EarlyAccessDto | null;
+  earlyAccess?: EarlyAccessDto;
 
   /** The public view then gives no counts of units, and its `available` is at most 1. */
   @Optional(is.boolean)
-  hideFigures?: boolean | null;
+  hideFigures?: boolean;
 }
 
-class SaleOptionsDto extends AudienceDto {
+/** What a new sale and an edit take alike. */
+class SaleOptionsDto {
+  /** The public view then gives no counts of units, and its `available` is at most 1. */
+  @Optional(is.boolean)
+  hideFigures?: boolean;
+
   /** The usual price, for showing beside the sale's. */
-  @Optional(is.money)
+  @Nullable(is.money)
   listPrice?: number | null;
 
-  @Optional(is.url)
+  @Nullable(is.url)
   imageUrl?: string | null;
 
   /** Now by default. */
   @Optional(is.time)
-  startsAt?: Date | null;
-
-  /** Until then the public routes do not know the sale. */
-  @Optional(is.time)
-  visibleAt?: Date | null;
+  startsAt?: Date;
 
   /** 1 by default. Counts units pending, awaiting payment and sold, over all releases. */
   @Optional(units)
-  perUserLimit?: number | null;
+  perUserLimit?: number;
 
   /** 900 by default, counted from the order's creation. */
   @Optional(is.integer(1, YEAR_SECONDS))
-  paymentWindowSeconds?: number | null;
+  paymentWindowSeconds?: number;
 
   /** 0 by default. An unpaid order keeps its units this long past `payBy`, for a provider's slow callback. */
   @Optional(is.integer(0, YEAR_SECONDS))
-  paymentGraceSeconds?: number | null;
+  paymentGraceSeconds?: number;
 
   /** Whether a purchase needs a solved challenge. */
   @Optional(is.boolean)
-  challenge?: boolean | null;
+  challenge?: boolean;
 
   /** Its units go to tickets in a drawn order, and nobody can buy them. A sale is a raffle from its creation, or never. */
   @Optional(is.object(RaffleDto))
-  raffle?: RaffleDto | null;
+  raffle?: RaffleDto;
 
   /** Whoever finds it sold out may take a ticket, and units that come back go to the tickets in their order. */
   @Optional(is.boolean)
-  waitingList?: boolean | null;
+  waitingList?: boolean;
 
-  @Optional(is.metadata)
+  @Nullable(is.metadata)
   metadata?: Metadata | null;
 }
 
@@ -104,8 +105,19 @@ export class OfferDto extends SaleOptionsDto {
   @Required(is.listOf(is.object(ReleaseDto), MAX_RELEASES))
   releases!: ReleaseDto[];
 
+  /** Until then the public routes do not know the sale. */
+  @Optional(is.time)
+  visibleAt?: Date;
+
+  /** A buyer's token must list this in `groups`. */
+  @Optional(is.text(128))
+  group?: string;
+
+  @Optional(is.object(EarlyAccessDto))
+  earlyAccess?: EarlyAccessDto;
+
   /** `redis` by default. A raffle has no gate, so its own is always `database`. */
-  @Optional(is.oneOf(SALE_STRATEGIES))
+  @Nullable(is.oneOf(SALE_STRATEGIES))
   strategy?: SaleStrategy | null;
 }
 
@@ -117,13 +129,22 @@ export class CreateSaleDto extends OfferDto {
 /** A field that is left out stays. `null` clears `listPrice`, `imageUrl`, `visibleAt`, `metadata`, `group` and `earlyAccess`. */
 export class EditSaleDto extends SaleOptionsDto {
   @Optional(is.text(200))
-  title?: string | null;
+  title?: string;
 
   @Optional(is.price)
-  price?: number | null;
+  price?: number;
 
   @Optional(is.time)
-  endsAt?: Date | null;
+  endsAt?: Date;
+
+  @Nullable(is.time)
+  visibleAt?: Date | null;
+
+  @Nullable(is.text(128))
+  group?: string | null;
+
+  @Nullable(is.object(EarlyAccessDto))
+  earlyAccess?: EarlyAccessDto | null;
 }
 
 export class RemovalDto {

@@ -1,10 +1,10 @@
-import { is, Optional, Required } from '../platform';
+import { is, Nullable, Required } from '../platform';
 
 export class TransferDto {
   @Required(is.money)
   amount!: number;
 
   /** The host's own name for this payment. */
-  @Optional(is.text(255))
+  @Nullable(is.text(255))
   reference?: string | null;
 }

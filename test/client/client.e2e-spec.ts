@@ -80,6 +80,17 @@ describe('any other call', () => {
     await expect(deposit(clientOf(qiang.admin), '..')).rejects.toThrow('userId cannot be');
   });
 
+  it('sends no null that would clear a field or drop a filter by mistake', async () => {
+    const client = clientOf(qiang.admin);
+    const { id } = await qiang.createSale();
+    const edit = (body) => client.patch('/v1/admin/sales/{id}', { id, body });
+    await expect(edit({ listPrice: NaN })).rejects.toThrow('listPrice cannot be NaN');
+    await expect(edit({ visibleAt: new Date('soon') })).rejects.toThrow('visibleAt cannot be Invalid Date');
+    expect(await edit({ listPrice: null })).toMatchObject({ listPrice: null });
+    const query = { cursor: null, saleId: null };
+    await expect(client.get('/v1/admin/orders', { query })).rejects.toThrow('saleId cannot be null');
+  });
+
   it('stays undecided, with its key, if time runs out on a rate limit after a lost answer', async () => {
     const userId = unique('user');
     const client = clientOf(qiang.admin, loseAnswer, ...Array(9).fill(refuse(429, 'rate_limited')));

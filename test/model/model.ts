@@ -108,10 +108,12 @@ export class Model {
     return 201;
   }
 
-  refund(order, amount = order.total - order.refundedAmount, restockQuantity) {
+  refund(order, namedAmount, restockQuantity) {
+    const amount = namedAmount ?? order.total - order.refundedAmount;
     if (!order.paidBy) return 'invalid_state';
     if (amount === 0 || order.refundedAmount + amount > order.total) return 'refund_exceeds_payment';
     if (restockQuantity > order.held) return 'invalid_state';
+    if (!namedAmount && restockQuantity > 0 && restockQuantity < order.held) return 'validation_failed';
     order.held -= restockQuantity;
     order.refundedAmount += amount;
     if (order.refundedAmount === order.total) order.status = 'refunded';

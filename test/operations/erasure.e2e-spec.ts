@@ -285,7 +285,11 @@ describe('an erasure', () => {
   });
 
   it('lets a promotion with no limit go on', async () => {
-    const { id, sales } = await qiang.createPromotion({ sizes: 1, perUserLimit: null, sale: { price: 0 } });
+    const { id, sales } = await qiang.createPromotion({
+      sizes: 1,
+      perUserLimit: undefined,
+      sale: { price: 0 },
+    });
     const { userId } = await till.placeOrder(sales[0]);
     await close(sales[0]);
     await untilErased(userId);

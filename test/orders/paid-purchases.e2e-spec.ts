@@ -82,7 +82,7 @@ describe.each(['redis', 'database'])('in a %s sale', (strategy) => {
     expect(await stockOf(sale)).toMatchObject({ sold: 3, reserved: 0, available: 7 });
     await qiang.expectCleanAudit();
 
-    expect(await refund(order, { restockQuantity: 2 })).toMatchObject({ status: 201 });
+    expect(await refund(order, { amount: 1_400, restockQuantity: 2 })).toMatchObject({ status: 201 });
     expect(await stockOf(sale)).toMatchObject({ sold: 1, reserved: 0, available: 9 });
     expect(await buy(buyer, sale, { quantity: 3 })).toMatchObject(refused('limit_reached'));
     await placeOrder(sale, buyer, { quantity: 2 });

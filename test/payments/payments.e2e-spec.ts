@@ -178,6 +178,24 @@ describe('a refund', () => {
     expect(await stockOf(sale)).toMatchObject({ reserved: 2, sold: 0, available: 1 });
   });
 
+  it.concurrent('never takes the whole payment for a null, or for a part of the units', async () => {
+    const order = await paidFromWallet(await qiang.createSale({ perUserLimit: 3 }), 3);
+    for (const [body, code] of [
+      [{ amount: NaN }, 'amount_out_of_range'],
+      [{ restockQuantity: 2 }, 'required'],
+    ] as const) {
+      expect(await refund(order, body)).toMatchObject({
+        status: 400,
+        body: { code: 'validation_failed', errors: [{ field: 'amount', code }] },
+      });
+    }
+    expect(await qiang.balance(order.userId)).toBe(0);
+    expect(await refund(order, { restockQuantity: 3 })).toMatchObject({
+      status: 201,
+      body: { amount: 1_500 },
+    });
+  });
+
   it.concurrent('to a provider is owed until the host completes it, even after a failure', async () => {
     const order = await newOrder();
     await report(order);

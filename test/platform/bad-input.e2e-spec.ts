@@ -97,6 +97,15 @@ describe('a refused request changes nothing, and names the field', () => {
   });
 
   it.each([
+    ['packet', ['recipients', 'group', 'passphrase', 'startsAt', 'minShare', 'maxShare', 'claimsVisibility']],
+    ['sale', ['group', 'earlyAccess', 'startsAt', 'visibleAt', 'perUserLimit', 'challenge', 'raffle']],
+    ['purchase', ['quantity', 'expectedPrice']],
+  ])('%s: null where it would drop a guard', async (route, fields) => {
+    for (const field of fields) expectInvalid(await post(route, { [field]: null }), field);
+  });
+
+  it.each([
+    ['sale', 'releases.0.at', { releases: [{ quantity: 1, at: null }] }],
     ['sale', 'releases.1.quantity', { releases: [{ quantity: 1 }, { quantity: 0 }] }],
     ['sale', 'releases.0.when', { releases: [{ quantity: 1, when: 'now' }] }],
     ['sale', 'releases.0.at', { releases: [{ quantity: 1, at: inSeconds(7_200) }] }],
@@ -182,7 +191,7 @@ describe('a POST with nothing to say', () => {
   });
 });
 
-it('accepts input right at the limits, and null for what is optional', async () => {
+it('accepts input right at the limits, and null where it is harmless', async () => {
   const answers = [
     await post('packet', {
       amount: 2_000_000,

@@ -73,7 +73,7 @@ describe.each(['redis', 'database'])('the limit over %s sales', (strategy) => {
   });
 
   it('can be set, raised and removed while it runs, and counts what was bought before', async () => {
-    const promotion = await promotionOf({ sizes: 4, perUserLimit: null });
+    const promotion = await promotionOf({ sizes: 4, perUserLimit: undefined });
     const user = qiang.user();
     const outcomes = [];
     for (const [limit, size] of [

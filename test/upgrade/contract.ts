@@ -81,6 +81,8 @@ const parametersOf = ({ parameters = [] }) =>
 /** A refusal has one example for each of its codes. */
 const codesOf = (response) => response.content?.['application/problem+json']?.examples;
 
-const typeOf = ({ type = 'anything', format }) => (format ? `${type} (${format})` : type);
+/** An integer's format says how a client should store it, and changes nothing in the JSON. */
+const typeOf = ({ type = 'anything', format }) =>
+  format && type !== 'integer' ? `${type} (${format})` : type;
 
 const missing = (these = [], from = []) => these.filter((value) => !from.includes(value));

@@ -4,6 +4,17 @@ import { useQiang } from '../support';
 import { ours, releases } from './build';
 import { breachesOf } from './contract';
 
+/** A `null` in these meant "all", dropped a guard or was ignored. The changelog has the upgrade step. */
+const NO_LONGER_NULL = [
+  ...['adjustment', 'amount', 'at', 'cancelUnpaid', 'challenge', 'claimsVisibility', 'earlyAccess', 'endsAt'],
+  ...['expectedPrice', 'group', 'hideFigures', 'maxShare', 'minShare', 'passphrase', 'paymentGraceSeconds'],
+  ...['paymentWindowSeconds', 'perUserLimit', 'price', 'quantity', 'raffle', 'recipients', 'restockQuantity'],
+  ...['startsAt', 'title', 'visibleAt', 'waitingList'],
+];
+
+const isRefusedOnPurpose = (breach) =>
+  NO_LONGER_NULL.some((name) => breach.endsWith(`field ${name} may no longer be null`));
+
 /** The variables that a build looks for when it reads its settings. */
 function settingsOf(build) {
   const { loadSettings, SetupError } = build.load('platform/config/settings');
@@ -23,7 +34,8 @@ describe.each(releases)('the contract of $name', (release) => {
   }
 
   it('keeps every route, field, value, status and code', () => {
-    expect(breachesOf(release.openapi, ours.openapi)).toEqual([]);
+    const breaches = breachesOf(release.openapi, ours.openapi);
+    expect(breaches.filter((breach) => !isRefusedOnPurpose(breach))).toEqual([]);
   });
 
   it('keeps its migrations as they were released', () => {

@@ -35,12 +35,12 @@ function sizeOf({ size, schema: { maxLength } }: Rule): JsonSize {
   return size ?? (maxLength ? textSize(maxLength) : valueSize(SCALAR_LENGTH * ESCAPED_ASCII_BYTES));
 }
 
-function field(rule: Rule, required: boolean): PropertyDecorator {
+function field(rule: Rule, { required = false, nullable = false }): PropertyDecorator {
   const { code = 'malformed', values = {} } = rule;
   const message = `must be ${rule.mustBe}`;
   const mistakeIn = (value: unknown): Mistake | undefined => {
-    if (value === undefined || value === null)
-      return required ? { code: 'required', values: {}, message } : undefined;
+    if (required && (value === undefined || value === null)) return { code: 'required', values: {}, message };
+    if (value === undefined || (nullable && value === null)) return undefined;
     return rule.accepts(value) ? undefined : { code, values, message };
   };
   return (prototype, name) => {
@@ -49,13 +49,18 @@ function field(rule: Rule, required: boolean): PropertyDecorator {
       size: sizeOf(rule),
       mistakeIn,
     });
-    ApiProperty({ ...rule.schema, required } as ApiPropertyOptions)(prototype, name);
+    ApiProperty({ ...rule.schema, required, ...(nullable && { nullable }) } as ApiPropertyOptions)(
+      prototype,
+      name,
+    );
   };
 }
 
-export const Required = (rule: Rule) => field(rule, true);
-/** The field may be left out or be `null`. */
-export const Optional = (rule: Rule) => field(rule, false);
+export const Required = (rule: Rule) => field(rule, { required: true });
+/** The field may be left out, but not be `null`, which is what JSON makes of `NaN` and of an invalid date. */
+export const Optional = (rule: Rule) => field(rule, {});
+/** The field may be left out or be `null`. Use it only where `null` clears a value, or can do no harm. */
+export const Nullable = (rule: Rule) => field(rule, { nullable: true });
 
 /** Lengths count characters, not UTF-16 units. */
 export function isText(value: unknown, maxLength: number, minLength = 1): value is string {

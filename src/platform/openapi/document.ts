@@ -2,11 +2,11 @@ import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { PROBLEM_EXAMPLES } from './examples';
 import { completeOperation, type Operation } from './operation';
-import { PROBLEM_SCHEMA, type Schema, type Schemas, tidy } from './schemas';
+import { markIntegers, PROBLEM_SCHEMA, type Schema, type Schemas, sortEnums } from './schemas';
 
 const DESCRIPTION = `Flash sales and red packets for a host application.
 
-Money is an integer of minor units. Times are RFC 3339, and need an offset on input. An absent value is \`null\`.
+Money is an integer of minor units. Times are RFC 3339, and need an offset on input. An absent value is \`null\` in an answer. In a request, leave it out unless the field is nullable.
 Errors are \`application/problem+json\` with a stable \`code\`. Clients must tolerate new fields, codes, enum values and event types.`;
 
 const VARIANTS = new Map<string, Schema[]>();
@@ -31,12 +31,13 @@ export function describeApi(app: INestApplication): OpenAPIObject {
   });
 
   const schemas = { ...document.components?.schemas, Problem: PROBLEM_SCHEMA } as Schemas;
-  tidy(schemas);
+  sortEnums(schemas);
   for (const [name, oneOf] of VARIANTS) schemas[name] = { ...schemas[name], oneOf };
   for (const [path, operations] of Object.entries(document.paths)) {
     for (const operation of Object.values(operations) as Operation[])
       completeOperation(path, operation, schemas);
   }
+  markIntegers([schemas, document.paths]);
   return { ...document, components: { ...document.components, schemas, examples: PROBLEM_EXAMPLES } };
 }
 

@@ -33,7 +33,7 @@ export const PROBLEM_SCHEMA: Schema = {
   properties: {
     type: { type: 'string' },
     title: { type: 'string' },
-    status: { type: 'integer' },
+    status: { type: 'integer', format: 'int32' },
     code: { type: 'string', enum: Object.keys(PROBLEMS) },
     detail: { type: 'string' },
     errors: {
@@ -62,10 +62,23 @@ export function propertiesOf(schema: Schema): [string, Schema][] {
   return Object.entries(schema.properties ?? {});
 }
 
-/** Every number with no format is an integer, and the compiler lists a union's members in no stable order. */
-export function tidy(schemas: Schemas): void {
-  for (const [, property] of Object.values(schemas).flatMap(propertiesOf)) {
-    if (property.type === 'number' && !property.format) property.type = 'integer';
-    if (property.enum) property.enum = property.enum.toSorted();
+/**
+ * Every number with no format is an integer. A generated client takes a plain one for 32 bits, so it is `int64`
+ * unless its bounds show that it fits.
+ */
+export function markIntegers(node: unknown): void {
+  if (typeof node !== 'object' || node === null) return;
+  const schema = node as Schema;
+  if ((schema.type === 'number' || schema.type === 'integer') && !schema.format) {
+    const { minimum = -Infinity, maximum = Infinity } = schema;
+    schema.type = 'integer';
+    if (Math.max(-minimum, maximum) >= 2 ** 31) schema.format = 'int64';
   }
+  Object.values(node).forEach(markIntegers);
+}
+
+/** The compiler lists a union's members in no stable order. */
+export function sortEnums(schemas: Schemas): void {
+  for (const [, property] of Object.values(schemas).flatMap(propertiesOf))
+    if (property.enum) property.enum = property.enum.toSorted();
 }

@@ -22,5 +22,9 @@ export function offerOf<Values extends ValuesOf<typeof OFFER_FIELDS>>(
   { quantity, ...terms }: Values,
   perUserLimit?: number | null,
 ) {
-  return { ...terms, perUserLimit: terms.price === 0 ? 1 : perUserLimit, releases: [{ quantity }] };
+  return {
+    ...terms,
+    perUserLimit: terms.price === 0 ? 1 : (perUserLimit ?? undefined),
+    releases: [{ quantity }],
+  };
 }
