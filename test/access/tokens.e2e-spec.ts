@@ -2,6 +2,7 @@ import { createSigner } from 'fast-jwt';
 import { createHmac, generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { verifierOf } from '../../dist/src/access/tokens/token-verifier';
 import { loadSettings } from '../../dist/src/platform';
 import { eventually, rush, tally, unique, useQiang } from '../support';
 
@@ -149,32 +150,29 @@ test('a crowd of bad tokens is counted, and logged by its reason in a line or tw
   expect(via.logs).not.toMatch(/eyJ|stranger/);
 });
 
-describe('a key set with neither issuer nor audience', () => {
-  const FIREBASE_PATH = '/service_accounts/v1/jwk/securetoken@system.gserviceaccount.com';
+describe('with neither issuer nor audience', () => {
   const NEITHER = { JWT_ISSUER: undefined, JWT_AUDIENCE: undefined };
 
-  test("stops the start if it is Firebase's, before anything is fetched", async () => {
+  test('a key set stops the start, before anything is fetched', async () => {
     const fetchesBefore = host.fetches;
-    await expect(qiang.spawn('api', { ...NEITHER, JWT_JWKS_URL: hostUrl(FIREBASE_PATH) })).rejects.toThrow(
-      /Firebase.*JWT_AUDIENCE/,
+    await expect(qiang.spawn('api', { ...NEITHER, JWT_JWKS_URL: hostUrl('/jwks.json') })).rejects.toThrow(
+      /JWT_JWKS_URL needs JWT_ISSUER or JWT_AUDIENCE/,
     );
     expect(host.fetches).toBe(fetchesBefore);
   });
 
-  test('is known as Firebase however it is written, and either setting will do', () => {
-    for (const path of [FIREBASE_PATH, '/robot/v1/metadata/jwk/securetoken%40system.gserviceaccount.com']) {
-      const load = (env) => loadSettings({ ...qiang.env, ...NEITHER, JWT_JWKS_URL: hostUrl(path), ...env });
-      expect(() => load({})).toThrow('Firebase');
-      expect(load({ JWT_AUDIENCE: 'shop' }).jwtAudience).toBe('shop');
-      expect(load({ JWT_ISSUER: 'shop' }).jwtIssuer).toBe('shop');
-    }
+  test.each(['JWT_ISSUER', 'JWT_AUDIENCE'])('%s will do for a key set', (name) => {
+    const env = { ...qiang.env, ...NEITHER, JWT_JWKS_URL: hostUrl('/jwks.json'), [name]: 'shop' };
+    expect(loadSettings(env).jwtJwksUrl).toBe(env.JWT_JWKS_URL);
   });
 
-  test('gets a warning if it is any other', async () => {
-    const lax = await qiang.spawn('api', { ...NEITHER, JWT_JWKS_URL: hostUrl('/jwks.json') });
-    await lax.kill();
-    expect(lax.logs).toMatch(/"level":"warn".*without JWT_ISSUER or JWT_AUDIENCE/);
-    expect(processes.JWT_JWKS_URL.logs).not.toContain('without JWT_ISSUER');
+  test('a public key accepts no token that is addressed to some application', () => {
+    const settings = loadSettings({ ...qiang.env, ...NEITHER, JWT_PUBLIC_KEY: keys.ES256.pem });
+    const verify = verifierOf({ algorithm: 'ES256', key: keys.ES256.pem }, settings);
+
+    expect(verify(keys.ES256.sign({ aud: undefined })).caller.userId).toBe('alice');
+    for (const claims of [{ aud: 'other' }, { aud: ['other'] }, { aud: undefined, client_id: 'other' }])
+      expect(verify(keys.ES256.sign(claims))).toBe('wrong_audience');
   });
 });
 

@@ -29,7 +29,8 @@ test('the Compose file is valid, gives Qiang valid settings, and publishes one p
 test('JWT_SECRET may give way to another source of keys, but not to none', () => {
   const { environment } = JSON.parse(resolveCompose({ ...secrets, JWT_SECRET: '' }).stdout).services.api;
   expect(() => loadSettings(environment)).toThrow(/Exactly one of JWT_SECRET/);
-  expect(loadSettings({ ...environment, JWT_JWKS_URL: 'https://shop.example/keys' }).jwtSecret).toBeNull();
+  const keySet = { JWT_JWKS_URL: 'https://shop.example/keys', JWT_AUDIENCE: 'shop' };
+  expect(loadSettings({ ...environment, ...keySet }).jwtSecret).toBeNull();
 });
 
 describe('with .env and qiang.env beside the Compose file', () => {

@@ -41,6 +41,9 @@ export function verifierOf({ key, algorithm }: SigningKey, settings: ClaimSettin
     requiredClaims: ['exp'],
     clockTolerance: skewMs,
   });
+  // A provider's key signs for many applications, so a token that names one is not ours unless JWT_AUDIENCE says so.
+  const isForUs = (audience: unknown) =>
+    jwtAudience ? names(audience, jwtAudience) : audience === undefined || algorithm === 'HS256';
 
   return (token) => {
     let claims: Claims;
@@ -51,7 +54,7 @@ export function verifierOf({ key, algorithm }: SigningKey, settings: ClaimSettin
     }
     if (jwtIssuer && !names(claims.iss, jwtIssuer)) return 'wrong_issuer';
     // Cognito's access tokens have no `aud`.
-    if (jwtAudience && !names(claims.aud ?? claims.client_id, jwtAudience)) return 'wrong_audience';
+    if (!isForUs(claims.aud ?? claims.client_id)) return 'wrong_audience';
     const userId = toUserId(claims.sub);
     if (userId === undefined) return 'bad_subject';
     // A name with dots is a claim of its own at Auth0, and a path at Keycloak.

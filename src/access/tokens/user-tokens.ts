@@ -1,4 +1,4 @@
-import { Inject, Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { createSigner } from 'fast-jwt';
 import { refuse, type Result, type Role, ROLE, type Settings, SETTINGS, SetupError } from '../../platform';
 import type { Caller } from './caller';
@@ -11,9 +11,6 @@ import { type Verified, verifierOf } from './token-verifier';
 type TokenSettings = Pick<Settings, 'jwtSecret' | 'jwtIssuer' | 'jwtAudience' | 'jwtGroupsClaim'>;
 
 const NO_KEYS = refuse('try_again', "The token's key could not be fetched.");
-const ANY_TOKEN_WARNING =
-  'JWT_JWKS_URL is set without JWT_ISSUER or JWT_AUDIENCE, so every token that these keys sign is accepted, ' +
-  'also one for another application. Set both.';
 
 /** Verifies the tokens that the host issues to its users. */
 @Injectable()
@@ -39,7 +36,6 @@ export class UserTokens implements OnModuleInit, OnModuleDestroy {
   async onModuleInit(): Promise<void> {
     const { jwks } = this;
     if (!jwks || this.role === 'worker') return;
-    if (!this.settings.jwtIssuer && !this.settings.jwtAudience) new Logger('Tokens').warn(ANY_TOKEN_WARNING);
     await jwks.refresh();
     this.refresher = setInterval(() => void jwks.refresh(), this.settings.jwtJwksRefreshSeconds * 1_000);
   }

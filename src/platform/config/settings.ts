@@ -31,6 +31,7 @@ const PARSERS = {
 
   mysqlUrl: required(url('mysql')),
   mysqlPoolSize: withDefault('20', integer(4, 1_000)),
+  mysqlAcceptDataLoss: withDefault('false', oneOf('false', 'true')),
 
   redisUrl: required(listOf(url('redis', 'rediss'))),
   redisMode: withDefault('standalone', oneOf('standalone', 'cluster', 'sentinel')),
@@ -98,8 +99,6 @@ const PARSERS = {
 } satisfies Record<string, Parser<unknown>>;
 
 const KEY_SOURCES = ['JWT_SECRET', 'JWT_PUBLIC_KEY', 'JWT_JWKS_URL'];
-/** Known by its path, which a mirror of it keeps. */
-const FIREBASE_KEY_SET = /securetoken(@|%40)system\.gserviceaccount\.com/i;
 
 type Name = keyof typeof PARSERS;
 export type Settings = { readonly [N in Name]: ReturnType<(typeof PARSERS)[N]> };
@@ -126,17 +125,10 @@ export function loadSettings<N extends Name = Name>(
   }
   if ('jwtJwksUrl' in settings && KEY_SOURCES.filter((variable) => env[variable]).length !== 1)
     faults.push(`Exactly one of ${KEY_SOURCES.join(', ')} is required`);
-  if (
-    'jwtJwksUrl' in settings &&
-    FIREBASE_KEY_SET.test(env.JWT_JWKS_URL ?? '') &&
-    !env.JWT_ISSUER &&
-    !env.JWT_AUDIENCE
-  ) {
+  if (settings.jwtJwksUrl && !env.JWT_ISSUER && !env.JWT_AUDIENCE)
     faults.push(
-      "JWT_JWKS_URL is the key set that Firebase shares between all projects, so a stranger's project could sign in " +
-        'as any of your users. Set JWT_AUDIENCE to your project id, and JWT_ISSUER to https://securetoken.google.com/<project id>',
+      "JWT_JWKS_URL needs JWT_ISSUER or JWT_AUDIENCE, and best both, since the same keys may sign other applications' tokens",
     );
-  }
   if ('publicUrl' in settings) faults.push(...missingProviderSettings(env));
   if (faults.length > 0) throw new SetupError(`Bad settings:\n  ${faults.join('\n  ')}`);
   return settings as Pick<Settings, N>;
