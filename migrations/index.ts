@@ -15,6 +15,7 @@ import { Raffles1799000000000 } from './1799000000000-raffles';
 import { Rains1799100000000 } from './1799100000000-rains';
 import { MorningAfter1799200000000 } from './1799200000000-morning-after';
 import { ShardKeys1799300000000 } from './1799300000000-shard-keys';
+import { StoredSettings1799400000100 } from './1799400000100-stored-settings';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -35,4 +36,5 @@ export const migrations = [
   Rains1799100000000,
   MorningAfter1799200000000,
   ShardKeys1799300000000,
+  StoredSettings1799400000100,
 ];

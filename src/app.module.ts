@@ -13,7 +13,7 @@ import { UsersModule } from './operations/users';
 import { OrdersModule } from './orders';
 import { PacketsModule } from './packets';
 import { PaymentsModule } from './payments';
-import { ignoreOutage, PlatformModule, type Role, type Settings } from './platform';
+import { ignoreOutage, PlatformModule, type Role, type Settings, StoredCurrency } from './platform';
 import { PromotionsModule } from './promotions';
 import { PretendModule, ProvidersModule } from './providers';
 import { RafflesModule } from './raffles';
@@ -31,10 +31,14 @@ export interface AppOptions {
 
 @Module({})
 export class AppModule implements OnModuleInit {
-  constructor(private readonly hashTags: HashTagCheck) {}
+  constructor(
+    private readonly hashTags: HashTagCheck,
+    private readonly currency: StoredCurrency,
+  ) {}
 
   /** By now every kind of rush is registered, and no worker has started. */
   async onModuleInit(): Promise<void> {
+    await this.currency.requireSame();
     await this.hashTags.requireNothingLeftBehind().catch(ignoreOutage);
   }
 

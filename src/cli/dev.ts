@@ -26,7 +26,6 @@ export async function dev({ directory = '.data' }: DevOptions = {}): Promise<voi
 
   const secrets = data.readSecrets();
   const servers = { MYSQL_URL: mysql.url, REDIS_URL: redis.url, REDIS_MODE: 'standalone' };
-  data.writeSettings({ ...secrets, ...servers });
   const settings = loadSettings({
     // Other settings come from the environment, but never the address of a real database.
     ...process.env,
@@ -35,6 +34,7 @@ export async function dev({ directory = '.data' }: DevOptions = {}): Promise<voi
     ADMIN_TOKEN: [secrets.ADMIN_TOKEN, process.env.ADMIN_TOKEN].filter(Boolean).join(','),
     PORT: process.env.PORT || (await usualOrAnyPort()),
   });
+  data.writeSettings({ ...secrets, ...servers, CURRENCY: settings.currency });
 
   await applyMigrations(settings);
   const serving = await serve(settings, { role: 'all', demo: true });

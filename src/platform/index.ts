@@ -20,6 +20,7 @@ export * from './database/locking';
 export * from './database/migrator';
 export * from './database/repository';
 export * from './database/sql';
+export * from './database/stored-currency';
 export * from './database/update-rows';
 export { SEQUENCE_VSCHEMA, sliceOf, vschemaOf } from './database/vschema';
 export * from './currency';

@@ -11,6 +11,8 @@ import { type Settings, SETTINGS } from './config/settings';
 import { Clock } from './database/clock';
 import { connectToServe, dataSourceOptions } from './database/data-source';
 import { Database } from './database/database';
+import { Durability } from './database/durability';
+import { StoredCurrency } from './database/stored-currency';
 import { FastLane } from './http/fast-route';
 import { Idempotency } from './idempotency/idempotency';
 import { UsedKey } from './idempotency/used-key.entity';
@@ -26,7 +28,9 @@ export class PlatformModule implements OnApplicationBootstrap {
       { provide: SETTINGS, useValue: settings },
       { provide: ROLE, useValue: role },
       Clock,
+      Durability,
       Database,
+      StoredCurrency,
       Redis,
       Subscriber,
       RedisProof,

@@ -65,6 +65,14 @@ describe('once several have run migrate at the same time', () => {
     }
   });
 
+  it('the database keeps the currency of its first start, and serve and import stop with another', async () => {
+    for (const command of [['serve'], ['import', __filename]]) {
+      const { code, stderr } = await qiang.cli(command, { CURRENCY: 'JPY', PORT: '0' });
+      expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/^CURRENCY must be CNY/) });
+    }
+    expect(await qiang.sql('SELECT id FROM sales')).toEqual([]);
+  });
+
   it('no secret is in the logs', () => {
     const { JWT_SECRET, ADMIN_TOKEN, MYSQL_URL } = qiang.env;
     expect(qiang.logs).toContain('listening');

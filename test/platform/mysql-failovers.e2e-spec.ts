@@ -149,6 +149,68 @@ describe('after MySQL goes back to a backup', () => {
     ));
 });
 
+describe('a server that could lose a commit', () => {
+  const CAUSE = 'innodb_flush_log_at_trx_commit must be 1, and is 0';
+  const setFlushing = (value) => qiang.sql('SET GLOBAL innodb_flush_log_at_trx_commit = ?', [value]);
+  const deposit = async (via) =>
+    outcomeOf(await qiang.admin.post('/v1/admin/wallets/bea/deposits', { amount: 1 }, { via }));
+  const readiness = async (via) => (await qiang.anonymous.get('/health/ready', { via })).body;
+  const whenAll = (expected) =>
+    eventually(async () => {
+      for (const via of qiang.processes.filter(({ pid }) => pid))
+        expect(await readiness(via)).toMatchObject(expected);
+    });
+
+  afterEach(async () => {
+    await setFlushing(1);
+    await whenAll({ status: 'ok' });
+  });
+
+  test('stops the start by name, unless the risk is accepted', async () => {
+    await setFlushing(0);
+    await expect(qiang.spawn('api')).rejects.toThrow(new RegExp(`${CAUSE}.*MYSQL_ACCEPT_DATA_LOSS`));
+
+    const daring = await qiang.spawn('api', { MYSQL_ACCEPT_DATA_LOSS: 'true' });
+    expect(await deposit(daring)).toBe(201);
+    await daring.kill();
+  });
+
+  test('counts as away from when it is set so until it is mended', async () => {
+    const sale = await qiang.createSale();
+    await steps.placeOrder(sale);
+    await setFlushing(0);
+    await whenAll({ status: 'degraded', mysql: 'down', mysqlCause: expect.stringContaining(CAUSE) });
+
+    expect(await deposit(qiang.apis[0])).toBe('try_again');
+    expect(outcomeOf(await qiang.user().post(`/v1/sales/${sale.id}/purchases`))).toBe(202);
+    expect(qiang.apis[0].logs).toContain(CAUSE);
+    const orders = () => qiang.sql('SELECT id FROM orders WHERE saleId = ?', [sale.id]);
+    expect(await orders()).toHaveLength(1);
+
+    await setFlushing(1);
+    await eventually(async () => (await orders()).length === 2);
+    await eventually(async () => (await deposit(qiang.apis[0])) === 201);
+    await qiang.expectCleanAudit();
+  });
+
+  test('gets not one write when it takes over from a sound one', async () => {
+    const [via] = qiang.apis;
+    const others =
+      'SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()';
+    const connection = await qiang.pool.getConnection();
+    // To a process that wakes up, a failover is new connections to a server with other settings.
+    via.freeze();
+    await setFlushing(0);
+    for (const { id } of (await connection.query(others))[0])
+      await connection.query('KILL ?', [id]).catch(() => 'It had ended by itself.');
+    connection.release();
+    const answer = deposit(via);
+    via.thaw();
+
+    expect(await answer).toBe('try_again');
+  });
+});
+
 describe('a server with innodb_read_only, as an Aurora reader has', () => {
   const name = new HostName();
   let reader, via;

@@ -6,6 +6,7 @@ import { Batcher } from '../batching/batcher';
 import { withDeadline } from '../deadline';
 import { ignoreOutage, Outage, Refusal } from '../refusal';
 import { Clock } from './clock';
+import { Durability } from './durability';
 import { HalfCommitted, isDeadlock, isLostConnection, isOutage, isReadOnly } from './errors';
 import { Sql, Tx } from './sql';
 import { Dialect, dialectOf, Vitess, Bracket, IF_WRITABLE } from './dialect';
@@ -29,6 +30,8 @@ export class Database implements OnModuleInit, OnModuleDestroy {
   constructor(
     private readonly source: DataSource,
     private readonly clock: Clock,
+    /** A command that confirms nothing to anyone needs none. */
+    private readonly durability?: Durability,
   ) {
     this.dialect = dialectOf(source);
   }
@@ -195,6 +198,8 @@ export class Database implements OnModuleInit, OnModuleDestroy {
     try {
       const leftMs = () => Math.min(Math.max(deadlineMs - performance.now(), 1), SNAPSHOT_TIMEOUT_MS);
       connection = await withDeadline(connecting, Math.min(leftMs(), TIMEOUT_MS), 'MySQL');
+      const checking = this.durability?.require(connection, runner);
+      if (checking) await withDeadline(checking, leftMs(), 'MySQL');
       return await withDeadline(work(runner), leftMs(), 'MySQL');
     } catch (error) {
       if (connection) await this.abandon(connection, runner, error);

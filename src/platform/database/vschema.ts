@@ -20,7 +20,7 @@ const LOOKUPS = { idempotency_keys: 'idempotencyKey', payment_references: 'refer
 
 /** Only a webhook that is still owed has a row here for a win. They lie together, so that a change to several is seen whole. */
 const ON_FIRST_SHARD = {
-  ...keyedBy('name', 'migrations event_cursors chores secrets'),
+  ...keyedBy('name', 'migrations event_cursors chores secrets stored_settings'),
   ...keyedBy('position', 'event_gaps webhook_deliveries'),
   ...keyedBy('id', 'blocklist import_lock erasures'),
   ...keyedBy('userId', 'blocks block_changes'),

@@ -1,5 +1,6 @@
 import { Controller, Get } from '@nestjs/common';
 import { Database } from '../database/database';
+import { Durability } from '../database/durability';
 import { Answer } from '../http/answer';
 import { Route } from '../http/route';
 import { RedisProof } from '../redis/proof';
@@ -11,6 +12,7 @@ export class HealthController {
 
   constructor(
     private readonly database: Database,
+    private readonly durability: Durability,
     private readonly redis: RedisProof,
   ) {}
 
@@ -33,7 +35,7 @@ export class HealthController {
     const [mysql, flaw] = await Promise.all([stateOf(this.database.probe()), this.redis.findFlaw()]);
     const redis = flaw ? 'down' : 'up';
     const status = mysql !== redis ? 'degraded' : mysql === 'up' ? 'ok' : 'down';
-    return { status, mysql, redis, redisCause: flaw?.summary };
+    return { status, mysql, mysqlCause: this.durability.risk, redis, redisCause: flaw?.summary };
   }
 }
 
