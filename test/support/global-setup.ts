@@ -16,6 +16,7 @@ export default async function globalSetup() {
   globalThis.sharedServers = { directory, mysql, redis };
   process.env.TEST_MYSQL_URL = mysql.url;
   process.env.TEST_REDIS_URL = redis.url;
+  process.env.TEST_LOAD_CACHE = directory.join('load-cache');
   process.env.TEST_SCHEMA_TEMPLATE = directory.join('schema.sql');
   await writeSchemaTemplate(mysql.url, process.env.TEST_SCHEMA_TEMPLATE);
 }
