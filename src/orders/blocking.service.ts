@@ -1,7 +1,15 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BLOCK_DELAY_MS, BlocklistService } from '../access';
-import { Bulkhead, Database, Refusal, type Result, type Settings, SETTINGS } from '../platform';
+import {
+  Bulkhead,
+  Database,
+  Refusal,
+  refuseAliases,
+  type Result,
+  type Settings,
+  SETTINGS,
+} from '../platform';
 import { CancellationsService } from './cancellations.service';
 import type { BlockDto } from './orders.dto';
 import { OrdersRepository } from './orders.repository';
@@ -26,7 +34,9 @@ export class BlockingService {
     { cancelUnpaid }: BlockDto,
     operator: string,
   ): Promise<Result<BlockingView>> {
-    const added = await this.bulkhead.run(() => this.blocklist.set(userIds, 'blocked'));
+    const added =
+      refuseAliases('userIds', userIds) ??
+      (await this.bulkhead.run(() => this.blocklist.set(userIds, 'blocked')));
     if (added instanceof Refusal) return added;
     return { added, cancelledOrders: cancelUnpaid ? await this.cancelUnpaid(userIds, operator) : 0 };
   }

@@ -1,4 +1,12 @@
-import { distinct, invalid, MAX_MONEY, type Refusal, type Result, toJsonText } from '../platform';
+import {
+  distinct,
+  invalid,
+  MAX_MONEY,
+  type Refusal,
+  refuseAliases,
+  type Result,
+  toJsonText,
+} from '../platform';
 import type { Packet, PacketStrategy, Visibility } from './packet.entities';
 import type { SendPacketDto } from './packets.dto';
 import { isBlank, passphraseDigest } from './passphrase';
@@ -51,7 +59,12 @@ export function newPacket(id: string, dto: SendPacketDto, sending: Sending, now:
   };
   if (dto.passphrase && isBlank(dto.passphrase))
     return invalid('passphrase', 'blank', 'must have a character that can be seen');
-  return flawIn(packet, sending) ?? packet;
+  return (
+    refuseAliases('senderId', [packet.senderId]) ??
+    refuseAliases('recipients', dto.recipients ?? []) ??
+    flawIn(packet, sending) ??
+    packet
+  );
 }
 
 function flawIn(packet: Packet, { maxCount, maxAmount }: Sending): Refusal | undefined {

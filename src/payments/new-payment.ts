@@ -1,5 +1,5 @@
 import { type Order, type Payment, type PaymentOutcome, totalOf, wasPaid } from '../orders';
-import { newId } from '../platform';
+import { erasedFormOf, newId } from '../platform';
 import type { PaymentReportDto } from './payments.dto';
 
 /** What a provider took. With a `checkoutId`, it was Qiang that collected it. */
@@ -24,6 +24,11 @@ export function newPayment(order: Order, dto: Taken, now: Date, retakes = false)
     paidAt,
     createdAt: now,
   };
+}
+
+/** What an earlier report of it may be stored as, since an erasure replaces a host's reference that holds the user's id. */
+export function storedFormsOf(dto: Taken): Taken[] {
+  return dto.checkoutId ? [dto] : [dto, { ...dto, reference: erasedFormOf(dto.reference) }];
 }
 
 /** Whether the order expired only because this report was slow. */

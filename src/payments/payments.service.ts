@@ -26,6 +26,7 @@ import {
 import { type Charge, idInNumber } from '../providers';
 import { RefundIssuer } from '../refunds';
 import { Ledger } from '../wallets';
+import { storedFormsOf } from './new-payment';
 import type { PaymentsQuery } from './payments.dto';
 import { NeedsStock, type PaymentReport, ReportBatch, type Reported } from './report-batch';
 import { type Payer, WalletPaymentBatch } from './wallet-payment-batch';
@@ -111,7 +112,7 @@ export class PaymentsService {
   }
 
   private earlierOf(tx: Tx, reports: PaymentReport[]): Promise<Payment[]> {
-    const references = reports.map(({ dto }) => dto);
+    const references = reports.flatMap(({ dto }) => storedFormsOf(dto));
     return this.payments.ofReferences(tx, references);
   }
 }

@@ -18,7 +18,7 @@ import {
   type Witnessed,
 } from '../platform';
 import type { NewRefunds } from '../refunds';
-import { isPunctual, newPayment, type Taken } from './new-payment';
+import { isPunctual, newPayment, storedFormsOf, type Taken } from './new-payment';
 import type { PaymentReportDto } from './payments.dto';
 
 export interface PaymentReport extends Witnessed {
@@ -64,7 +64,9 @@ export class ReportBatch implements Batch<PaymentReport, Reported | NeedsStock> 
   decide({ orderId, dto, isUnchecked }: PaymentReport): Reported | NeedsStock {
     const order = this.orders.find(orderId);
     if (order instanceof Refusal) return order;
-    const earlier = this.reported.get(nameOf(dto));
+    const earlier = storedFormsOf(dto)
+      .map((each) => this.reported.get(nameOf(each)))
+      .find(Boolean);
     if (earlier) {
       const isRepeat = earlier.orderId === orderId && earlier.amount === dto.amount;
       return isRepeat ? new Answer(200, paymentView(earlier)) : refuse('reference_reused');

@@ -10,6 +10,7 @@ export const FIELD_ERRORS = {
   bad_list: 'It is not a list of `minItems` to `maxItems` valid items.',
   not_a_choice: 'It is not one of `choices`.',
   not_an_id: 'It is not an id.',
+  erased_user: 'It is the alias of an erased user.',
   not_a_time: 'It is not a time from 1970 to 2199.',
   not_a_day: 'It is not a day of the calendar.',
   not_a_url: 'It is not a web address that is allowed there.',

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { flawInSplit } from '../packets';
-import { invalid, MAX_MONEY, Refusal, type Result } from '../platform';
+import { invalid, MAX_MONEY, Refusal, refuseAliases, type Result } from '../platform';
 import type { WholeRain, WholeRound } from './rain.entities';
 import { CreateRainDto, MAX_ROUNDS, RoundDto } from './rains.dto';
 
@@ -27,7 +27,7 @@ export function newRain(id: string, dto: CreateRainDto, now: Date): Result<Whole
     const round = addRound(rain, each, `rounds.${index}.`);
     if (round instanceof Refusal) return round;
   }
-  return rain;
+  return refuseAliases('senderId', [senderId]) ?? rain;
 }
 
 /** `prefix` goes before the names of the round's fields in an error. */

@@ -1,7 +1,17 @@
 import { Counter } from 'prom-client';
 import type { Outbox } from '../events';
 import type { PaymentsById } from '../orders';
-import { type Batch, present, Refusal, refuse, type Result, type Tx, type Witnessed } from '../platform';
+import {
+  type Batch,
+  erasedFormOf,
+  isAlias,
+  present,
+  Refusal,
+  refuse,
+  type Result,
+  type Tx,
+  type Witnessed,
+} from '../platform';
 import type { ProviderTasksRepository, Task } from '../providers';
 import { isInQiangsHands, type Refund, type RefundStep } from './refund.entity';
 import { refundTask } from './refund-issuer';
@@ -50,13 +60,14 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
     private readonly stored: Map<string, RefundStep[]>,
   ) {}
 
-  decide({ id, news, attempt, isRefused }: RefundReport): Result<RefundView> {
+  decide({ id, news: told, attempt, isRefused }: RefundReport): Result<RefundView> {
     const refund = this.refunds.get(id);
     if (!refund) return refuse('not_found');
     if (attempt === undefined && isInQiangsHands(refund))
       return refuse('invalid_state', 'Qiang pays this refund itself, and has not given up.');
     // A slow worker's news of an earlier attempt.
     if (attempt !== undefined && attempt !== refund.attempt) return this.view(refund);
+    const news = this.asStored(refund, told);
     const isNew = isNewStep(refund, this.stepsOf(refund), news);
     if (isNew instanceof Refusal) {
       if (isNew.code === 'refund_already_paid') this.surprises.push('paid_twice');
@@ -77,6 +88,13 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
       this.outbox.emit(tx, { 'refund.failed': those('failed'), 'refund.completed': those('completed') });
     }
     for (const kind of this.surprises) tx.afterCommit(() => surprises.inc({ kind }));
+  }
+
+  /** An erasure replaces a reference that holds the user's id, and the host goes on using the original. */
+  private asStored(refund: Refund, news: News): News {
+    if (!isAlias(refund.userId) || news.reference === null) return news;
+    const reference = erasedFormOf(news.reference);
+    return this.stepsOf(refund).some((step) => step.reference === reference) ? { ...news, reference } : news;
   }
 
   private moveOn(refund: Refund, isRefused = false): void {

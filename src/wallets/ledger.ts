@@ -149,6 +149,7 @@ function withSystemSides(entries: LedgerEntry[], now: Date): LedgerEntry[] {
       number: 0,
       amount: -sum(own, ({ amount }) => amount),
       balanceAfter: null,
+      reference: null,
     };
   });
   return [...entries, ...sides];

@@ -9,6 +9,7 @@ import {
   type Keyed,
   present,
   Refusal,
+  refuseAliases,
   type Result,
   type Tx,
   type Witnessed,
@@ -54,8 +55,8 @@ export class TransfersService {
     private readonly ledger: Ledger,
   ) {}
 
-  deposit(transfer: HostTransfer): Promise<Result<Answer<EntryView>>> {
-    return this.deposits.add(transfer);
+  async deposit(transfer: HostTransfer): Promise<Result<Answer<EntryView>>> {
+    return refuseAliases('userId', [transfer.userId]) ?? this.deposits.add(transfer);
   }
 
   withdraw(transfer: HostTransfer): Promise<Result<Answer<EntryView>>> {

@@ -66,6 +66,13 @@ describe.each(LANGUAGES)('the morning after, in $locale', ({ locale, t, word }) 
       shows(personal, t('The user is erased.')),
       shows(card(page, t('Timeline')), t('Nothing here yet.')),
     ]);
+
+    const other = card(
+      await stage.console(`#/users?userId=${unique('nobody')}`, { locale }),
+      t('Personal data'),
+    );
+    await act(other, t('Erase'));
+    await shows(other, t('Nothing names this user.'));
   });
 
   it('the audit covers what has changed, or everything with its progress', async () => {

@@ -1,15 +1,18 @@
 import { partitionOf } from '../../src/gate';
 import { HASH_TAGS } from '../../src/platform';
 import { ticketStepsOf, take } from '../raffles/tickets';
-import { useTill } from '../providers/till';
-import { StripeStandIn } from '../servers';
+import { SHOP, useTill } from '../providers/till';
+import { AlipayStandIn, StripeStandIn } from '../servers';
 import { eventually, inSeconds, rush, tally, unique, useQiang } from '../support';
-import { placesWith } from '../support/everywhere';
+import { columnsOf, placesWith } from '../support/everywhere';
 import { buy, claim, tap } from '../support/steps';
 import { useWebhookReceiver } from '../support/webhook-receiver';
 
 const stripe = new StripeStandIn();
-const till = useTill([stripe], { roles: ['api', 'api', 'worker'], env: { RATE_LIMIT_USER: '1000/600' } });
+const till = useTill([stripe, new AlipayStandIn()], {
+  roles: ['api', 'api', 'worker'],
+  env: { RATE_LIMIT_USER: '1000/600' },
+});
 const { qiang } = till;
 const tickets = ticketStepsOf(qiang);
 
@@ -22,8 +25,8 @@ const untilErased = (userId) =>
   );
 const close = (sale) => post(`sales/${sale.id}/close`);
 
-async function post(path, body?) {
-  const answer = await qiang.admin.post(`/v1/admin/${path}`, body);
+async function post(path, body?, options?) {
+  const answer = await qiang.admin.post(`/v1/admin/${path}`, body, options);
   expect([path, answer.body?.code]).toEqual([path, undefined]);
   return answer.body;
 }
@@ -35,10 +38,23 @@ async function emptyWallet(userId) {
 /** A user who has been through every kind of rush, beside a neighbour. All of it has ended. */
 async function fullLife(id, address, neighbour) {
   const [user, other, metadata] = [qiang.user(id), qiang.user(neighbour), { address }];
-  await qiang.deposit(id, 10_000);
+  const encoded = encodeURIComponent(id);
+  const topUp = [
+    `wallets/${encoded}/deposits`,
+    { amount: 10_000, reference: `in-${id}` },
+    { key: `in-${encoded}` },
+  ];
+  await post(...topUp);
+  await post(`wallets/${encoded}/withdrawals`, { amount: 1, reference: `out-${encoded}` });
 
-  const promotion = await qiang.createPromotion({ perUserLimit: 3 });
-  await till.cancel(await till.placeOrder(promotion.sales[0], user, { metadata }));
+  const promotion = await qiang.createPromotion({ sizes: 3, perUserLimit: 4 });
+  const abandoned = await till.placeOrder(promotion.sales[0], user, { metadata });
+  const atAlipay = await till.ask(abandoned, {
+    provider: 'alipay',
+    returnUrl: `${SHOP}/back?user=${encoded}`,
+  });
+  expect(atAlipay.status).toBe(201);
+  await till.cancel(abandoned);
   const fromWallet = await till.placeOrder(promotion.sales[0], user);
   await till.adjust(fromWallet, { metadata });
   await till.pay(fromWallet);
@@ -50,6 +66,13 @@ async function fullLife(id, address, neighbour) {
   await till.deliverAll();
   await qiang.sql('UPDATE checkouts SET openId = ? WHERE id = ?', [id, checkout.id]);
   await till.untilStatus(`refunds/${(await till.refund(atProvider, { amount: 1 })).body.id}`, 'completed');
+  const reported = await till.placeOrder(promotion.sales[2], user);
+  const payment = { provider: 'bank', reference: `paid-${encoded}`, amount: reported.total };
+  await post(`orders/${reported.id}/payments`, payment);
+  const refund = await post(`orders/${reported.id}/refunds`, { amount: 1 }, { key: `back-${encoded}` });
+  await post(`refunds/${refund.id}/fail`, { reference: `try-${id}`, note: `No account for ${id}` });
+  const completion = [`refunds/${refund.id}/complete`, { reference: `back-${id}` }];
+  await post(...completion);
   await till.placeOrder(promotion.sales[1], other, { metadata: { address: 'Next door' } });
   await post(`promotions/${promotion.id}/close`, { cancelUnpaid: true });
 
@@ -70,6 +93,9 @@ async function fullLife(id, address, neighbour) {
   ).body;
   await claim(other, sent);
   await post(`packets/${sent.id}/expire`);
+  await claim(other, await qiang.sendCampaign({ senderId: id, count: 1, recipients: [neighbour] }));
+  const inChat = await post('packets', { senderId: id, amount: 5, count: 1, group: `chat:${id}` });
+  await post(`packets/${inChat.id}/expire`);
   const received = await qiang.sendPacket({
     senderId: neighbour,
     count: 1,
@@ -79,7 +105,7 @@ async function fullLife(id, address, neighbour) {
   await claim(user, received, { passphrase: 'open' });
   await post(`packets/${(await qiang.sendPacket({ recipients: [id, neighbour], count: 2 })).id}/expire`);
 
-  const rain = await qiang.createRain({ senderId: id });
+  const rain = await qiang.createRain({ senderId: id, title: `From ${id}` });
   await tap(user, rain);
   await post(`rains/${rain.id}/rounds/1/end`);
 
@@ -87,7 +113,8 @@ async function fullLife(id, address, neighbour) {
   await post('blocklist', { userIds: [id, ...Array.from({ length: 99 }, () => unique('b'.repeat(100)))] });
   await qiang.admin.delete(`/v1/admin/blocklist/${encodeURIComponent(id)}`);
   await emptyWallet(id);
-  return { promotion, raffle, fromWallet, atProvider, received };
+  const repeatable = [topUp, [`orders/${reported.id}/payments`, payment], completion];
+  return { promotion, raffle, fromWallet, atProvider, received, repeatable };
 }
 
 describe('a user who took part in everything', () => {
@@ -101,11 +128,11 @@ describe('a user who took part in everything', () => {
   });
 
   it('is in every table that has a column for a user, so a new table must join this test', async () => {
-    const [columns] = await qiang.primaries[0].query(
-      `SELECT DISTINCT TABLE_NAME AS name FROM information_schema.COLUMNS
-       WHERE TABLE_SCHEMA = DATABASE() AND COLUMN_NAME REGEXP 'userId|senderId|holder|scope'`,
-    );
-    const lacking = columns.map(({ name }) => String(name)).filter((name) => !before.tables.includes(name));
+    const lacking = (await columnsOf(qiang))
+      .filter(
+        ({ table, column }) => /userId|senderId|holder|scope/i.test(column) && !before.tables.includes(table),
+      )
+      .map(({ table }) => table);
     expect(lacking).toEqual(['erasures']);
     expect(before.keys.length).toBeGreaterThan(3);
   });
@@ -178,10 +205,37 @@ describe('a user who took part in everything', () => {
       expect(await placesWith(qiang, mark, address)).toEqual(NOWHERE);
     });
 
+    it('has an alias that takes no money, no part, no block and no token', async () => {
+      const { userId: alias } = await till.read(`orders/${life.fromWallet.id}`);
+      const rounds = [{ startsAt: inSeconds(5), endsAt: inSeconds(60), amount: 5, count: 1 }];
+      const rain = { senderId: alias, title: 'Rain', tapsPerRound: 1, winsPerUser: 1, odds: 1, rounds };
+      const answers = await Promise.all([
+        qiang.admin.post(`/v1/admin/wallets/${alias}/deposits`, { amount: 5 }),
+        qiang.admin.post('/v1/admin/packets', { senderId: alias, amount: 5, count: 1 }),
+        qiang.user().post('/v1/packets', { amount: 5, count: 1, recipients: [alias] }),
+        qiang.admin.post('/v1/admin/rains', rain),
+        qiang.admin.put(`/v1/admin/blocklist/${alias}`),
+        erase(alias),
+      ]);
+      expect(answers.map(({ status, body }) => [status, body?.errors?.[0].code])).toEqual(
+        answers.map(() => [400, 'erased_user']),
+      );
+      expect((await qiang.user(alias).get('/v1/orders')).status).toBe(401);
+    });
+
     it('is erased again from a list of recipients that names them later', async () => {
       await post(`packets/${(await qiang.sendPacket({ recipients: [id], count: 1 })).id}/expire`);
       await untilErased(id);
       expect(await placesWith(qiang, mark)).toEqual(NOWHERE);
+    });
+
+    it("still has the host's repeats recognised, though their keys and references named the user", async () => {
+      for (const [path, body, options] of life.repeatable)
+        expect([path, (await qiang.admin.post(`/v1/admin/${path}`, body, options)).status]).toEqual([
+          path,
+          200,
+        ]);
+      expect(await qiang.balance(id)).toBe(0);
     });
 
     it('may come back as a new user', async () => {
@@ -192,6 +246,22 @@ describe('a user who took part in everything', () => {
 });
 
 describe('an erasure', () => {
+  it('of an id that nothing names is not found, also when it is repeated', async () => {
+    const id = unique('nobody');
+    for (let round = 0; round < 2; round++)
+      await eventually(async () =>
+        expect(await erase(id)).toMatchObject({ status: 404, body: { code: 'not_found' } }),
+      );
+    expect(await placesWith(qiang, id)).toEqual(NOWHERE);
+  });
+
+  it('finds a user who was only ever a recipient', async () => {
+    const id = unique('guest');
+    await post(`packets/${(await qiang.sendPacket({ recipients: [id], count: 1 })).id}/expire`);
+    await untilErased(id);
+    expect(await placesWith(qiang, id)).toEqual(NOWHERE);
+  });
+
   it('is refused with every reason, and changes nothing, until each is gone', async () => {
     const [user, sale] = [qiang.user(), await qiang.createSale({ perUserLimit: 2 })];
     const paid = await till.placeOrder(sale, user);

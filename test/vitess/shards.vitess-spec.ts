@@ -1,3 +1,4 @@
+import { hash, randomUUID } from 'node:crypto';
 import { keyspaceIdOf } from '../../src/platform/database/vschema';
 import { eventually, outcomeOf, rush, tally, unique, useQiang } from '../support';
 
@@ -107,7 +108,8 @@ describe('while a commit has reached only one shard', () => {
   });
 
   it("a repeat of a withdrawal gets the first one's answer, and not that the wallet is empty", async () => {
-    const [user, { id: key }] = [await userOn(0), await userOn(1)];
+    const stored = (key) => ({ key, id: hash('sha256', key, 'base64') });
+    const [user, { key }] = [await userOn(0), await onShard(1, () => stored(randomUUID()))];
     await qiang.deposit(user.id, 5);
     const withdraw = () =>
       qiang.admin.post(`/v1/admin/wallets/${user.id}/withdrawals`, { amount: 5 }, { key });

@@ -53,6 +53,7 @@ export const MISTAKES = {
   more_than_left: ({ maximum }: Pick<Bounds, 'maximum'>) =>
     t('Only {maximum} is left to refund.', { maximum: money(maximum) }),
   more_than_held: ({ maximum }: Bounds) => t('The order holds only {maximum}.', { maximum: count(maximum) }),
+  erased_user: () => t('This is the alias of an erased user.'),
   reference_failed: () => t('This reference was reported as failed. Another attempt needs its own.'),
 };
 

@@ -1,5 +1,5 @@
 import { createVerifier, TokenError } from 'fast-jwt';
-import { isRecord, type Settings, toUserId } from '../../platform';
+import { isAlias, isRecord, type Settings, toUserId } from '../../platform';
 import type { Caller } from './caller';
 import type { SigningKey } from './signing-keys';
 import type { TokenFlaw } from './token-flaws';
@@ -56,7 +56,7 @@ export function verifierOf({ key, algorithm }: SigningKey, settings: ClaimSettin
     // Cognito's access tokens have no `aud`.
     if (!isForUs(claims.aud ?? claims.client_id)) return 'wrong_audience';
     const userId = toUserId(claims.sub);
-    if (userId === undefined) return 'bad_subject';
+    if (userId === undefined || isAlias(userId)) return 'bad_subject';
     // A name with dots is a claim of its own at Auth0, and a path at Keycloak.
     const listed = claims[jwtGroupsClaim] ?? groupsPath.reduce(memberOf, claims);
     const groups = Array.isArray(listed) ? listed.flatMap((group) => toUserId(group) ?? []) : [];

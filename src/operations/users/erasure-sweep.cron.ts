@@ -85,7 +85,7 @@ export class ErasureSweepCron {
   /** Returns where to go on, or nothing at the table's end. */
   private async rewriteNext(
     table: MentioningTable,
-    { position, createdAt, lastEventSeq }: Erasure,
+    { id, position, createdAt, lastEventSeq, hasFound }: Erasure,
     renaming: Renaming,
   ) {
     const search = { ...searchFor(renaming.userId, renaming.alias), createdAt, lastEventSeq };
@@ -98,7 +98,12 @@ export class ErasureSweepCron {
       await this.database.transaction(async (tx) => {
         for (const key of some) {
           const row = await this.mentions.read(tx, table, key, search, 'FOR UPDATE');
-          if (row) await this.mentions.write(tx, table, key, MENTIONS[table].rewrite(row, renaming));
+          if (!row) continue;
+          const columns = MENTIONS[table].rewrite(row, renaming);
+          await this.mentions.write(tx, table, key, columns);
+          // The search also finds rows in which something only looks like the id.
+          if (!hasFound && JSON.stringify(columns).includes(renaming.alias))
+            await this.erasures.noteFind(tx, id);
         }
       }, STEP_TIMEOUT_MS);
     }

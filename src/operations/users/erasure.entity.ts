@@ -16,6 +16,8 @@ export class Erasure {
   /** Where the search starts in a table with ids. */
   @Column('varchar') firstId!: string;
   @Column('bigint') lastEventSeq!: number;
+  /** Whether any row named the user. */
+  @Column('boolean') hasFound!: boolean;
   @Column('datetime') createdAt!: Date;
   @Column('datetime') finishedAt!: Date | null;
 }

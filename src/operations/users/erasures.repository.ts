@@ -22,6 +22,10 @@ export class ErasuresRepository extends RepositoryOf(Erasure) {
     await sql.use(this.table).update({ id, stage, position }, changes);
   }
 
+  async noteFind(sql: Sql, id: string): Promise<void> {
+    await sql.use(this.table).update({ id }, { hasFound: true });
+  }
+
   async forgetDigests(sql: Sql, finishedBefore: Date): Promise<void> {
     await sql
       .use(this.table)

@@ -13,6 +13,7 @@ import {
   Outage,
   Refusal,
   refuse,
+  refuseAliases,
   type Result,
   Sql,
   Tx,
@@ -57,6 +58,8 @@ export class ErasuresService {
   ) {}
 
   async erase(userId: string): Promise<Result<Answer<ErasureView>>> {
+    const ofAlias = refuseAliases('userId', [userId]);
+    if (ofAlias) return ofAlias;
     const askedAt = this.clock.now();
     await this.outwaitJournals(askedAt.getTime());
     const refusal = await this.database.session(
@@ -71,6 +74,7 @@ export class ErasuresService {
     );
     if (erasure instanceof Refusal) return erasure;
     const view = erasureView((await this.sweepForAWhile(erasure).catch(ignoreOutage)) ?? erasure);
+    if (view.status === 'not_found') return refuse('not_found', 'Nothing that is stored names this user.');
     return view.finishedAt ? new Answer(200, view) : new Answer(202, view, `/v1/admin/erasures/${view.id}`);
   }
 
@@ -105,6 +109,7 @@ export class ErasuresService {
         finishedAt: null,
         stage: STAGES[0],
       },
+      hasFound: changed > 0 || Boolean(earlier?.hasFound),
       position: String(searched?.lastEventSeq ?? ''),
       firstId: searched ? idFloor(new Date(searched.createdAt.getTime() - COMMIT_LAG_MS)) : '',
     };

@@ -1,6 +1,6 @@
 import { fromPayload, toPayload } from '../../events';
 import { fromJsonText, isRecord, toUserId } from '../../platform';
-import { anonymise, belongsTo, NAMING, type Renaming } from './anonymise';
+import { anonymise, belongsTo, FREE_TEXT, HOST_TEXT, NAMING, type Renaming } from './anonymise';
 
 type Row = Record<string, unknown>;
 
@@ -34,6 +34,8 @@ export function searchFor(userId: string, owner: string) {
 /** `:own` are the ids of the user's orders, refunds and packets, of those that the actions at hand are about. */
 const IS_ABOUT_OWN = 'target IN (:own)';
 
+const REMOVED_FROM_REQUESTS = [...FREE_TEXT, ...HOST_TEXT, 'title'];
+
 const eventsIn = ({ payload, count }: Row) => {
   const dataAt = fromPayload(payload as string);
   return Array.from({ length: count as number }, (_, index) => dataAt(index));
@@ -62,8 +64,13 @@ const actions: Mentions = {
     // A long body was cut and kept as one text, whose parts cannot be told apart.
     const isCut = typeof body === 'string' && (Boolean(row.isOwn) || namesInText(body, renaming.userId));
     const kept = isCut
-      ? '…'
-      : anonymise(body, renaming, Boolean(row.isOwn) || belongsTo(params, renaming.userId));
+      ? `…${renaming.alias}…`
+      : anonymise(
+          body,
+          renaming,
+          Boolean(row.isOwn) || belongsTo(params, renaming.userId),
+          REMOVED_FROM_REQUESTS,
+        );
     return {
       params: JSON.stringify(anonymise(params, renaming)),
       body: body === null ? null : JSON.stringify(kept),
@@ -71,9 +78,10 @@ const actions: Mentions = {
   },
   show({ isOwn, subjectId: _, ...row }, userId) {
     const [params, body] = [parsed(row.params), parsed(row.body)];
-    if (isOwn || belongsTo(params, userId) || belongsTo(body, userId)) return [{ ...row, params, body }];
     const isListed = isRecord(body) && [body.userIds].flat().map(toUserId).includes(userId);
-    return isListed ? [{ ...row, params, body: { ...body, userIds: [userId] } }] : [];
+    if (!isOwn && !isListed && !belongsTo(params, userId) && !belongsTo(body, userId)) return [];
+    // Other users cannot be taken out of a body that was cut.
+    return [{ ...row, params, body: typeof body === 'string' ? '…' : body }];
   },
 };
 
@@ -81,8 +89,10 @@ const packets: Mentions = {
   key: 'id',
   where: holds('recipients', ':quoted'),
   until: `createdAt <= :createdAt AND status <> 'open'`,
-  rewrite: (row, renaming) => ({
-    recipients: JSON.stringify(anonymise(parsed(row.recipients), renaming, false, 'recipients')),
+  rewrite: (row, { userId, alias }) => ({
+    recipients: JSON.stringify(
+      (parsed(row.recipients) as string[]).map((id) => (id === userId ? alias : id)),
+    ),
   }),
   show: ({ id, recipients }, userId) =>
     (parsed(recipients) as string[]).includes(userId) ? [{ packetId: id }] : [],

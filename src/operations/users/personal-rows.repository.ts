@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { isId, named, Sql, Tx, updateRows } from '../../platform';
+import { distinct, erasedFormOf, isId, named, Sql, Tx, updateRows } from '../../platform';
 import { liveAmong } from '../../reconciliation';
+import { namesUser } from './anonymise';
 import { holds } from './mentions';
-import { PERSONAL_TABLES } from './personal-tables';
+import { PERSONAL_TABLES, type PersonalTable } from './personal-tables';
 
 /** What a user took part in. Each list starts with an empty id, since SQL has no empty list. */
 export type Parts = Record<
@@ -71,8 +72,10 @@ export class PersonalRowsRepository {
     let changed = await run(
       `UPDATE actions SET target = :alias WHERE target = :userId AND route LIKE '%/:userId%'`,
     );
-    for (const { name, where, erase } of PERSONAL_TABLES)
-      if (erase) changed += await updateRows(tx, name, erase, where, values);
+    for (const table of PERSONAL_TABLES) {
+      await this.eraseHostText(tx, table, values);
+      if (table.erase) changed += await updateRows(tx, table.name, table.erase, table.where, values);
+    }
     return changed;
   }
 
@@ -104,6 +107,22 @@ export class PersonalRowsRepository {
       tx.rows(`SELECT 1 FROM ${table} FORCE INDEX (${index}) WHERE userId = ? LIMIT 1 FOR UPDATE`, [userId]),
     );
     return (await Promise.all(reads)).flat().length > 0;
+  }
+
+  private async eraseHostText(tx: Tx, { name, where, hostText }: PersonalTable, values: { userId: string }) {
+    if (!hostText) return;
+    const { column, copiedTo } = hostText;
+    const rows = `${where} AND ${hostText.where ?? 'TRUE'}`;
+    const texts = await tx.values(
+      ...named(`SELECT ${column} FROM ${name} WHERE ${rows} AND ${column} IS NOT NULL`, values),
+    );
+    for (const text of distinct(texts).filter((each) => namesUser(each, values.userId))) {
+      const change = `SET ${column} = :erased WHERE ${column} = :text`;
+      const all = { ...values, text, erased: erasedFormOf(text) };
+      await tx.run(...named(`UPDATE ${name} ${change} AND ${rows}`, all));
+      // Vitess keeps its lookup tables right by itself.
+      if (copiedTo && !tx.isSharded) await tx.run(...named(`UPDATE ${copiedTo} ${change}`, all));
+    }
   }
 
   /** Whether an open packet has the user among its recipients. */

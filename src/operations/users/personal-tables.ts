@@ -5,6 +5,8 @@ export interface PersonalTable {
   where: string;
   /** The new values, in SQL, that take the user out of a row. Rows with none name no user, and stay as they are. */
   erase?: Record<string, string>;
+  /** Text that the host chose. It stays unless it holds the user's id. `where` leaves out the rows in which it is not the host's. */
+  hostText?: { column: string; where?: string; copiedTo?: string };
   /** Columns that are secret, about somebody else, or only a shard key. */
   withheld?: string[];
 }
@@ -19,13 +21,42 @@ const OF_ORDERS = 'saleId IN (:saleIds) AND orderId IN (:orderIds)';
  */
 export const PERSONAL_TABLES: PersonalTable[] = [
   { name: 'wallets', where: OWN, erase: RENAME },
-  { name: 'orders', where: OWN, erase: { ...RENAME, metadata: 'NULL' } },
-  { name: 'payments', where: 'orderId IN (:orderIds)', withheld: ['saleId'] },
-  { name: 'checkouts', where: OF_ORDERS, erase: { openId: 'NULL' } },
+  { name: 'orders', where: OWN, erase: { ...RENAME, metadata: 'NULL' }, withheld: ['cancelledBy'] },
+  {
+    name: 'payments',
+    where: 'orderId IN (:orderIds)',
+    hostText: {
+      column: 'reference',
+      where: `checkoutId IS NULL AND provider <> 'wallet'`,
+      copiedTo: 'payment_references',
+    },
+    withheld: ['saleId'],
+  },
+  {
+    name: 'checkouts',
+    where: OF_ORDERS,
+    erase: { openId: 'NULL', handout: `JSON_REMOVE(handout, '$.url')` },
+  },
   { name: 'restocks', where: OF_ORDERS },
-  { name: 'refunds', where: OWN, erase: { ...RENAME, note: 'NULL' }, withheld: ['subjectId'] },
-  { name: 'refund_steps', where: OWN, erase: { ...RENAME, note: 'NULL' }, withheld: ['subjectId'] },
-  { name: 'ledger_entries', where: `account = 'wallet' AND holder = :userId`, erase: { holder: ':alias' } },
+  {
+    name: 'refunds',
+    where: OWN,
+    erase: { ...RENAME, note: 'NULL' },
+    hostText: { column: 'reference' },
+    withheld: ['subjectId'],
+  },
+  {
+    name: 'refund_steps',
+    where: OWN,
+    erase: { ...RENAME, note: 'NULL' },
+    hostText: { column: 'reference' },
+    withheld: ['subjectId'],
+  },
+  {
+    name: 'ledger_entries',
+    where: `account = 'wallet' AND holder = :userId`,
+    erase: { holder: ':alias', reference: 'NULL' },
+  },
   { name: 'holdings', where: `saleId IN (:saleIds) AND ${OWN}`, erase: RENAME },
   {
     name: 'purchase_keys',
@@ -45,10 +76,17 @@ export const PERSONAL_TABLES: PersonalTable[] = [
     name: 'packets',
     where: 'senderId = :userId',
     erase: { senderId: ':alias', greeting: 'NULL', metadata: 'NULL' },
+    hostText: { column: 'groupName' },
     withheld: ['passphraseDigest', 'luckiestUserId'],
   },
   { name: 'claims', where: OWN, erase: RENAME },
-  { name: 'rains', where: 'senderId = :userId', erase: { senderId: ':alias' }, withheld: ['secret'] },
+  {
+    name: 'rains',
+    where: 'senderId = :userId',
+    erase: { senderId: ':alias' },
+    hostText: { column: 'title' },
+    withheld: ['secret'],
+  },
   { name: 'rain_wins', where: OWN, erase: RENAME },
   { name: 'blocks', where: OWN, erase: RENAME },
   { name: 'block_changes', where: OWN, erase: RENAME },

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, fromJsonText, present, refuse, type Result, Sql } from '../../platform';
+import { withoutOthers } from './anonymise';
 import { type MentioningTable, MENTIONS, searchFor } from './mentions';
 import { MentionsRepository } from './mentions.repository';
 import { PersonalRowsRepository } from './personal-rows.repository';
@@ -38,7 +39,7 @@ export class UserDataService {
           'invalid_state',
           `The user has more than ${MAX_ROWS_PER_TABLE} rows in ${large}. Use the exports.`,
         );
-      return { userId, records };
+      return { userId, records: withoutOthers(records, userId) as typeof records };
     });
   }
 

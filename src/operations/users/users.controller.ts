@@ -37,7 +37,7 @@ export class UsersController {
     summary: "Replace a user's id with a random alias, and remove their metadata and greetings",
     returns: ErasureView,
     statuses: [200, 202],
-    refuses: ['invalid_state'],
+    refuses: ['not_found', 'invalid_state'],
   })
   erase(@UserIdParam() userId: string, @Body() _: EmptyBody) {
     return this.erasures.erase(userId);

@@ -78,11 +78,13 @@ export class UserDataView {
 
 export class ErasureView {
   id!: string;
-  status!: 'running' | 'done';
+  /** `not_found` if it ended without finding anything that names the user. */
+  status!: 'running' | 'done' | 'not_found';
   createdAt!: Date;
   finishedAt!: Date | null;
 }
 
-export function erasureView({ id, createdAt, finishedAt }: Erasure): ErasureView {
-  return { id, status: finishedAt ? 'done' : 'running', createdAt, finishedAt };
+export function erasureView({ id, hasFound, createdAt, finishedAt }: Erasure): ErasureView {
+  const ending = hasFound ? 'done' : 'not_found';
+  return { id, status: finishedAt ? ending : 'running', createdAt, finishedAt };
 }

@@ -22,7 +22,7 @@ const LOOKUPS = { idempotency_keys: 'idempotencyKey', payment_references: 'refer
 const ON_FIRST_SHARD = {
   ...keyedBy('name', 'migrations event_cursors chores secrets stored_settings'),
   ...keyedBy('position', 'event_gaps webhook_deliveries'),
-  ...keyedBy('id', 'blocklist import_lock erasures'),
+  ...keyedBy('id', 'blocklist import_lock erasures full_audit'),
   ...keyedBy('userId', 'blocks block_changes'),
   blocklist_revisions: 'blocklistId',
   statements: 'provider',

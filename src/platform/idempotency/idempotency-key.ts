@@ -35,13 +35,16 @@ export function optionalKeyOf(request: FastifyRequest): string | undefined {
   );
 }
 
-/** The request's `Idempotency-Key`, scoped to its user or to all operators together. */
+/**
+ * The request's `Idempotency-Key`, scoped to its user or to all operators together. An operator's is kept only as a
+ * digest: it may hold a user's id, and a repeat must still be recognised after that user's erasure.
+ */
 export function idempotencyKeyOf(request: FastifyRequest): IdempotencyKey {
   const key = optionalKeyOf(request);
   if (key === undefined) throw new BadInput(refuse('idempotency_key_required'));
   return {
-    scope: request.caller ? `user:${request.caller.userId}` : 'operators',
-    key,
+    scope: request.caller ? `user:${request.caller.userId}` : 'operator-digests',
+    key: request.caller ? key : hash('sha256', key, 'base64'),
     fingerprint: () => digest([request.routeOptions.url, request.params, request.body ?? {}]),
   };
 }

@@ -527,6 +527,8 @@ export const PHRASES = {
     '用户 ID 将被替换为随机别名，附加信息和祝福语将被清除。此操作无法撤销。',
   'Personal data': '个人信息',
   'Nothing was erased.': '没有删除任何信息。',
+  'This is the alias of an erased user.': '这是已删除用户的别名。',
+  'Nothing names this user.': '没有任何记录提到该用户。',
   'The user is erased.': '该用户的个人信息已删除。',
   'The erasure is running. You may leave this page.': '正在删除，可以离开此页面。',
   Timeline: '时间线',

@@ -18,6 +18,7 @@ const OBSTACLES: Partial<Record<string, string>> = {
   open_order: t('An order of theirs awaits payment.'),
   money_owed: t('They are owed a refund.'),
   live_part: t('They have a part in something that has not ended.'),
+  not_found: t('Nothing names this user.'),
 };
 
 export function PersonalDataCard({ userId }: { userId: string }) {
@@ -32,8 +33,9 @@ export function PersonalDataCard({ userId }: { userId: string }) {
     api.post('/v1/admin/users/{userId}/erasure', { userId, timeoutMs: LONG_WORK_MS }).then(
       ({ id }) => setOutcome({ erasureId: id }),
       (refusal: Problem) => {
-        if (!refusal.reasons) throw refusal;
-        setOutcome({ reasons: refusal.reasons });
+        const reasons = refusal.code === 'not_found' ? ['not_found'] : refusal.reasons;
+        if (!reasons) throw refusal;
+        setOutcome({ reasons });
       },
     );
   const buttons = (
@@ -55,21 +57,24 @@ export function PersonalDataCard({ userId }: { userId: string }) {
   return (
     <Card title={t('Personal data')} aside={buttons}>
       <Failure problem={problem} />
-      {outcome.reasons && (
-        <Alert>
-          {[t('Nothing was erased.'), ...outcome.reasons.map((reason) => OBSTACLES[reason] ?? reason)].join(
-            ' ',
-          )}
-        </Alert>
-      )}
+      {outcome.reasons && <NothingErased reasons={outcome.reasons} />}
       {outcome.erasureId && <ErasureStatus id={outcome.erasureId} />}
     </Card>
+  );
+}
+
+function NothingErased({ reasons }: { reasons: string[] }) {
+  return (
+    <Alert>
+      {[t('Nothing was erased.'), ...reasons.map((reason) => OBSTACLES[reason] ?? reason)].join(' ')}
+    </Alert>
   );
 }
 
 function ErasureStatus({ id }: { id: string }) {
   const { data, problem } = useResource(() => api.get('/v1/admin/erasures/{id}', { id }), POLL_MS, id);
   if (data?.status === 'done') return <Success>{t('The user is erased.')}</Success>;
+  if (data?.status === 'not_found') return <NothingErased reasons={['not_found']} />;
   return problem ? (
     <Unread problem={problem} />
   ) : (
