@@ -1,4 +1,5 @@
 // The builds of Qiang that a run measures. Each brings its own migrations and starts its own processes.
+const { readFileSync } = require('node:fs');
 const { basename, join } = require('node:path');
 const { builtCheckout } = require('../scripts/checkout');
 const { QiangProcess, runQiang } = require('../test/servers');
@@ -9,7 +10,10 @@ function buildIn(checkout) {
     const { code, stderr } = await runQiang(['migrate'], env, { checkout });
     if (code !== 0) throw new Error(`qiang migrate failed: ${stderr}`);
   }
-  return { migrate, newProcess: (options) => new QiangProcess({ ...options, checkout }) };
+  // A build from before this refusal makes raffles with no setting, and would not start with `off`.
+  const needsDrand = readFileSync(join(checkout, 'openapi.json'), 'utf8').includes('beacon_required');
+  const env = needsDrand ? { DRAND_URL: 'off' } : {};
+  return { env, migrate, newProcess: (options) => new QiangProcess({ ...options, checkout }) };
 }
 
 const ourBuild = buildIn(join(__dirname, '..'));

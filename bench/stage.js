@@ -35,6 +35,7 @@ class Stage {
     this.users = rig.users;
     this.redis = rig.redis;
     this.env = {
+      ...build.env,
       ...Object.fromEntries(rig.options.set.map((pair) => pair.split(/=(.*)/s, 2))),
       ...rig.secrets,
       MYSQL_URL: rig.mysqlServer.url,

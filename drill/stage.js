@@ -57,6 +57,7 @@ class Stage {
       MYSQL_URL: Object.assign(new URL(this.mysql.url), { port: this.proxy.port }).href,
       JWT_SECRET: local.newSecret(),
       ADMIN_TOKEN: local.newSecret(),
+      DRAND_URL: 'off',
     };
     const { code, stderr } = await local.runQiang(['migrate'], this.env);
     if (code !== 0) throw new Error(`The migrations failed:\n${stderr}`);

@@ -32,6 +32,7 @@ export async function dev({ directory = '.data' }: DevOptions = {}): Promise<voi
     ...servers,
     JWT_SECRET: process.env.JWT_SECRET || secrets.JWT_SECRET,
     ADMIN_TOKEN: [secrets.ADMIN_TOKEN, process.env.ADMIN_TOKEN].filter(Boolean).join(','),
+    DRAND_URL: process.env.DRAND_URL || 'off',
     PORT: process.env.PORT || (await usualOrAnyPort()),
   });
   data.writeSettings({ ...secrets, ...servers, CURRENCY: settings.currency });

@@ -20,6 +20,7 @@ export const PROBLEMS = {
   sold_out: [409, 'Nothing is left'],
   not_sold_out: [409, 'Units are left, so there is nothing to wait for'],
   raffle_only: [409, 'The sale is a raffle: take a ticket'],
+  beacon_required: [409, 'A raffle needs a drand chain, or DRAND_URL=off'],
   limit_reached: [409, "The user's limit is reached"],
   purchase_in_progress: [409, 'The user has another purchase in progress'],
   price_changed: [409, 'The price is not the expected one'],

@@ -3,10 +3,13 @@ import { groupBy, indexBy, invalid, present, Refusal, refuse, type Result, sum }
 import {
   audienceView,
   type CreateSaleDto,
+  flawInTerms,
+  followLimit,
   newAudience,
   newSale,
   type Quota,
   type Sale,
+  setPause,
   type Stock,
 } from '../seckill';
 import type { Promotion } from './promotion.entity';
@@ -70,8 +73,7 @@ export class Lineup {
     const added: Stock[] = [];
     for (const [place, slot] of places) {
       for (const [index, offer] of offers.entries()) {
-        const dto = this.termsOf(offer, slot);
-        const stock = dto instanceof Refusal ? dto : newSale(present(ids[added.length]), dto, now);
+        const stock = this.planSale(present(ids[added.length]), offer, slot, now);
         if (stock instanceof Refusal) return under(pathOf(index), stock);
         const twins = bySku.get(offer.sku) ?? [];
         if (twins.some((twin) => overlap(twin, stock.sale)))
@@ -83,6 +85,14 @@ export class Lineup {
     }
     this.stocks.push(...added);
     return added;
+  }
+
+  private planSale(id: string, offer: PromotionSaleDto, slot: Slot | undefined, now: Date): Result<Stock> {
+    const dto = this.termsOf(offer, slot);
+    const stock = dto instanceof Refusal ? dto : newSale(id, dto, now);
+    if (stock instanceof Refusal || offer.perUserLimit) return stock;
+    followLimit(stock.sale, this.promotion.perUserLimit, now);
+    return flawInTerms(stock.sale) ?? stock;
   }
 
   /** A sale may repeat what its promotion says of who may buy, but not contradict it. */
@@ -111,7 +121,8 @@ export class Lineup {
 
   private enrol({ sale, opensAt }: Stock, slot: number | null, quota: Quota): void {
     const { id: promotionId, pausedAt } = this.promotion;
-    Object.assign(sale, { promotionId, slot, quotaId: quota.id, pausedAt });
+    Object.assign(sale, { promotionId, slot, quotaId: quota.id });
+    setPause(sale, 'promotionPausedAt', pausedAt);
     if (sale.strategy === 'redis' && (!quota.gatedFrom || opensAt < quota.gatedFrom))
       quota.gatedFrom = opensAt;
   }

@@ -14,14 +14,15 @@ import {
 } from '../platform';
 import {
   Drand,
-  type Position,
+  flawInTerms,
+  followLimit,
   type Quota,
   QuotaGate,
   QuotasRepository,
   SaleControlService,
   SalesRepository,
   SalesService,
-  switchTo,
+  setPause,
 } from '../seckill';
 import { Lineup } from './lineup';
 import type { Promotion } from './promotion.entity';
@@ -34,7 +35,7 @@ type Change = (promotion: Promotion, tx: Tx) => Promise<Refusal | void>;
 
 const CLOSED = refuse('invalid_state', 'The promotion is closed.');
 
-/** An operator's changes to a promotion as a whole. Each locks the promotion, and then its sales or its quotas. */
+/** An operator's changes to a promotion as a whole. Each locks the promotion, and then its sales, then its quotas. */
 @Injectable()
 export class PromotionControlService {
   constructor(
@@ -58,6 +59,11 @@ export class PromotionControlService {
       promotion.title = title ?? promotion.title;
       if (perUserLimit === undefined) return;
       promotion.perUserLimit = perUserLimit;
+      const refusal = await this.saleControl.changeAllOf(tx, id, ['perUserLimit', 'highestLimit'], (sale) => {
+        if (sale.followsLimitAt) followLimit(sale, perUserLimit, tx.now);
+        return flawInTerms(sale);
+      });
+      if (refusal) return refusal;
       const quotas = await this.lockQuotas(tx, id);
       for (const quota of quotas) setLimit(quota, perUserLimit);
       this.quotas.queueUpdate(tx, quotas, ['perUserLimit', 'highestLimit', 'version']);
@@ -65,16 +71,13 @@ export class PromotionControlService {
     });
   }
 
-  switch(id: string, position: Position): Promise<Result<AdminPromotionView>> {
+  setPaused(id: string, paused: boolean): Promise<Result<AdminPromotionView>> {
     return this.changeAndShow(id, async (promotion, tx) => {
-      if (promotion.closedAt && position !== 'closed') return CLOSED;
-      const stocks = await this.sales.stocksOfPromotion(tx, id);
-      await this.saleControl.switchAll(
-        tx,
-        stocks.map(({ sale }) => sale.id),
-        position,
+      if (promotion.closedAt) return CLOSED;
+      await this.saleControl.changeAllOf(tx, id, ['promotionPausedAt', 'pausedAt'], (sale) =>
+        setPause(sale, 'promotionPausedAt', paused ? tx.now : null),
       );
-      switchTo(promotion, position, tx.now);
+      promotion.pausedAt = paused ? (promotion.pausedAt ?? tx.now) : null;
     });
   }
 
@@ -83,7 +86,12 @@ export class PromotionControlService {
     { cancelUnpaid }: CloseSaleDto,
     operator: string,
   ): Promise<Result<AdminPromotionView>> {
-    const closed = await this.switch(id, 'closed');
+    const closed = await this.changeAndShow(id, async (promotion, tx) => {
+      await this.saleControl.changeAllOf(tx, id, ['closedAt'], (sale) => {
+        sale.closedAt = tx.now;
+      });
+      promotion.closedAt ??= tx.now;
+    });
     if (closed instanceof Refusal || !cancelUnpaid) return closed;
     for (const sale of closed.sales)
       if (sale.stock.reserved > 0) await this.cancellations.cancelUnpaidOf(sale.id, operator);
@@ -96,13 +104,13 @@ export class PromotionControlService {
     offer: PromotionSaleDto,
   ): Promise<Result<Answer<AdminPromotionView>>> {
     const chain = await this.drand.chainFor([offer]);
-    if (chain instanceof Refusal) return chain;
     const extend: Change = async (promotion, tx) => {
       if (promotion.closedAt) return CLOSED;
       const stocks = await this.sales.stocksOfPromotion(tx, id);
       const quotas = await this.lockQuotas(tx, id);
       const added = new Lineup(promotion, quotas, stocks).extend(offer, tx.now);
       if (added instanceof Refusal) return added;
+      if (chain instanceof Refusal) return chain;
       const refusal = await whyNotReopened(
         tx,
         added.map(({ sale }) => sale.quotaId),

@@ -51,6 +51,7 @@ export class AdminPromotionsController {
     summary: 'Create a promotion with all its sales, or nothing',
     returns: AdminPromotionView,
     keyed: true,
+    refuses: ['beacon_required'],
   })
   create(@Key() key: IdempotencyKey, @Body() dto: CreatePromotionDto) {
     return this.promotions.create(key, dto);
@@ -85,7 +86,7 @@ export class AdminPromotionsController {
     summary: 'Add a sale, to each slot that has not ended',
     returns: AdminPromotionView,
     keyed: true,
-    refuses: ['invalid_state'],
+    refuses: ['invalid_state', 'beacon_required'],
   })
   addSale(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: PromotionSaleDto) {
     return this.control.addSale(key, id, dto);
@@ -99,18 +100,18 @@ export class AdminPromotionsController {
     refuses: ['invalid_state'],
   })
   pause(@IdParam() id: string, @Body() _: EmptyBody) {
-    return this.control.switch(id, 'paused');
+    return this.control.setPaused(id, true);
   }
 
   @Post(':id/resume')
   @OwnBulkhead()
   @Route({
-    summary: 'Resume all its sales, also those that were paused one by one',
+    summary: 'Resume its sales, except those that were paused by themselves',
     returns: AdminPromotionView,
     refuses: ['invalid_state'],
   })
   resume(@IdParam() id: string, @Body() _: EmptyBody) {
-    return this.control.switch(id, 'running');
+    return this.control.setPaused(id, false);
   }
 
   @Post(':id/close')

@@ -45,7 +45,7 @@ export class CreatePromotionDto extends AudienceDto {
   @Required(is.text(200))
   title!: string;
 
-  /** Counts a user's units, unpaid and paid, over all the sales. Each sale's own limit holds as well. */
+  /** Counts a user's units, unpaid and paid, over all the sales. A sale that names no limit follows this one. */
   @Optional(is.integer(1, MAX_UNITS))
   perUserLimit?: number;
 
@@ -61,7 +61,7 @@ export class CreatePromotionDto extends AudienceDto {
   sales!: PromotionSaleDto[];
 }
 
-/** A field that is left out stays. `null` removes `perUserLimit`. */
+/** A field that is left out stays. `null` removes `perUserLimit`, and the sales that follow it go back to 1. */
 export class EditPromotionDto {
   @Optional(is.text(200))
   title?: string;

@@ -47,11 +47,11 @@ export class PromotionsService {
 
   async create(key: IdempotencyKey, dto: CreatePromotionDto): Promise<Result<Answer<AdminPromotionView>>> {
     const chain = await this.drand.chainFor(dto.sales);
-    if (chain instanceof Refusal) return chain;
     return this.idempotency.once(key, {
       create: (tx, id) => {
         const lineup = Lineup.plan(id, dto, tx.now);
         if (lineup instanceof Refusal) return lineup;
+        if (chain instanceof Refusal) return chain;
         this.add(tx, lineup, chain);
         return this.viewOf(tx, lineup.promotion, lineup.stocks);
       },

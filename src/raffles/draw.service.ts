@@ -40,17 +40,45 @@ export class DrawService {
     private readonly outbox: Outbox,
   ) {}
 
-  /** Goes as far as it can now. `signal` stops it between two steps. */
+  /** Freezes the list, and ranks it if it needs no beacon or has one. `signal` stops it between two steps. */
   async advance(id: string, signal: AbortSignal): Promise<void> {
-    if (!(await this.database.session((sql) => this.raffles.lease(sql, id, inMs(sql, LEASE_MS))))) return;
-    if (!(await this.seal(id))) return;
-    const raffle = present(await this.database.session((sql) => this.raffles.find(sql, id)));
-    if (raffle.listHash === null) {
-      await this.freeze(raffle, signal);
-      // It is due again at the time of its round.
-      if (raffle.chain) return;
-    } else if (raffle.beacon === null && !(await this.getBeacon(raffle))) return;
-    await this.rank(id, signal);
+    if (!(await this.lease(id)) || !(await this.seal(id))) return;
+    const raffle = await this.read(id);
+    if (raffle.listHash === null) await this.freeze(raffle, signal);
+    if (raffle.chain === null || raffle.beacon !== null) await this.rank(id, signal);
+  }
+
+  /** Stores the beacon of a frozen raffle, which makes it due for ranking, or else stores why drand did not give it. */
+  async fetchBeacon(id: string): Promise<void> {
+    if (!(await this.lease(id))) return;
+    const { chain, round } = await this.read(id);
+    const signed = await this.drand
+      .signedRound(present(fromJsonText<Chain>(chain)), present(round))
+      .catch(async (error: unknown) => {
+        if (!(error instanceof Outage)) throw error;
+        const trouble = `Round ${round} cannot be had: ${error.message}.`;
+        this.logger.warn({ msg: 'a draw waits for its beacon', saleId: id, trouble });
+        await this.database.session((sql) =>
+          this.raffles.putOff(sql, id, { trouble, resumeAt: inMs(sql, BEACON_RETRY_MS) }),
+        );
+      });
+    if (!signed) return;
+    const { randomness: beacon, signature, previousSignature } = signed;
+    await this.setOnce(id, 'beacon', () => ({
+      beacon,
+      signature,
+      previousSignature,
+      trouble: null,
+      resumeAt: null,
+    }));
+  }
+
+  private lease(id: string): Promise<boolean> {
+    return this.database.session((sql) => this.raffles.lease(sql, id, inMs(sql, LEASE_MS)));
+  }
+
+  private async read(id: string): Promise<Raffle> {
+    return present(await this.database.session((sql) => this.raffles.find(sql, id)));
   }
 
   /** Every batch of tickets holds the same lock, so all that were answered are committed, and none can follow. */
@@ -78,23 +106,6 @@ export class DrawService {
         ...(chain && round ? { resumeAt: timeOfRound(chain, round) } : { beacon: '' }),
       };
     });
-  }
-
-  /** Returns whether the raffle has its beacon now. */
-  private async getBeacon({ id, chain: chainJson, round }: Raffle): Promise<boolean> {
-    const chain = present(fromJsonText<Chain>(chainJson));
-    const signed = await this.drand.signedRound(chain, present(round)).catch(async (error: unknown) => {
-      if (!(error instanceof Outage)) throw error;
-      const trouble = `Round ${round} cannot be had: ${error.message}.`;
-      this.logger.warn({ msg: 'a draw waits for its beacon', saleId: id, trouble });
-      await this.database.session((sql) =>
-        this.raffles.putOff(sql, id, { trouble, resumeAt: inMs(sql, BEACON_RETRY_MS) }),
-      );
-    });
-    if (!signed) return false;
-    const { randomness: beacon, signature, previousSignature } = signed;
-    await this.setOnce(id, 'beacon', () => ({ beacon, signature, previousSignature, trouble: null }));
-    return true;
   }
 
   /** Ranks are written in order, so those that are there are the first, and it goes on after them. */

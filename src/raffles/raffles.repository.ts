@@ -6,11 +6,20 @@ import { Raffle } from '../seckill';
 const UNDRAWN =
   'raffles r FORCE INDEX (by_draw) STRAIGHT_JOIN sales s ON s.id = r.id WHERE r.drawnAt IS NULL';
 
+const NEEDS = {
+  beacon: 'r.listHash IS NOT NULL AND r.beacon IS NULL',
+  tickets: '(r.listHash IS NULL OR r.beacon IS NOT NULL)',
+};
+
+/** A step of a draw either asks drand for the beacon, or reads the tickets to hash or rank them. */
+export type DrawWork = keyof typeof NEEDS;
+
 @Injectable()
 export class RafflesRepository extends RepositoryOf(Raffle) {
-  async due(sql: Sql, limit: number): Promise<string[]> {
+  /** The closed raffles whose next step is due, and is of this kind. */
+  async due(sql: Sql, work: DrawWork, limit: number): Promise<string[]> {
     const statement = `SELECT r.id FROM ${UNDRAWN} AND s.raffleClosesAt <= ? AND (r.resumeAt IS NULL OR r.resumeAt <= ?)
-      ORDER BY r.resumeAt LIMIT ?`;
+      AND ${NEEDS[work]} ORDER BY r.resumeAt LIMIT ?`;
     return idsOf(await sql.rows(statement, [sql.now, sql.now, limit]));
   }
 

@@ -14,7 +14,12 @@ export class AdminSalesController {
   ) {}
 
   @Post()
-  @Route({ summary: 'Create a sale with its releases', returns: AdminSaleView, keyed: true })
+  @Route({
+    summary: 'Create a sale with its releases',
+    returns: AdminSaleView,
+    keyed: true,
+    refuses: ['beacon_required'],
+  })
   create(@Key() key: IdempotencyKey, @Body() dto: CreateSaleDto) {
     return this.sales.create(key, dto);
   }
@@ -81,7 +86,11 @@ export class AdminSalesController {
 
   @Post(':id/resume')
   @OwnBulkhead()
-  @Route({ summary: 'Resume a paused sale', returns: AdminSaleView, refuses: ['invalid_state'] })
+  @Route({
+    summary: "Lift a sale's own pause. It stays paused while its promotion is.",
+    returns: AdminSaleView,
+    refuses: ['invalid_state'],
+  })
   resume(@IdParam() id: string, @Body() _: EmptyBody) {
     return this.control.setPaused(id, false);
   }

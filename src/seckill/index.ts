@@ -8,7 +8,7 @@ export { Raffle } from './raffles/raffle.entity';
 export { hasRanks, takesTickets } from './raffles/ticket-terms';
 export { SaleControlService } from './sale-control.service';
 export { SALE, SaleGate, saleSubject } from './sale-gate';
-export { newAudience, newSale, type Position, switchTo } from './sale-rules';
+export { flawInTerms, followLimit, newAudience, newSale, setPause } from './sale-rules';
 export { Audience, Holding, type KeyName, PurchaseKey, Sale, type SaleStatus } from './sale.entities';
 export { AudienceDto, CreateSaleDto, MAX_RELEASES, MAX_UNITS, OfferDto } from './sales.dto';
 export { SalesRepository } from './sales.repository';

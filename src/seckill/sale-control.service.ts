@@ -14,9 +14,10 @@ import {
   RowWaits,
   type Tx,
 } from '../platform';
+import { QuotasRepository } from './quotas/quotas.repository';
 import { editTicketTerms, flawInTicketTerms } from './raffles/ticket-terms';
 import { SaleGate } from './sale-gate';
-import { applyEdit, flawInReleases, flawInTerms, newRelease, type Position, switchTo } from './sale-rules';
+import { applyEdit, flawInReleases, flawInTerms, followLimit, newRelease, setPause } from './sale-rules';
 import type { Sale } from './sale.entities';
 import type { EditSaleDto, ReleaseDto } from './sales.dto';
 import { SalesRepository } from './sales.repository';
@@ -36,6 +37,7 @@ export class SaleControlService {
     private readonly idempotency: Idempotency,
     private readonly rowWaits: RowWaits,
     private readonly sales: SalesRepository,
+    private readonly quotas: QuotasRepository,
     private readonly salesService: SalesService,
     private readonly gate: SaleGate,
   ) {}
@@ -47,34 +49,46 @@ export class SaleControlService {
       const refusal = isReopened && (await whyNotReopened(tx, [sale.id, sale.quotaId]));
       if (refusal) return refusal;
       applyEdit(sale, dto, tx.now);
+      const unfollowed = dto.followsPromotionLimit && (await this.followPromotion(tx, sale, dto));
+      if (unfollowed) return unfollowed;
       return flawInTerms(sale) ?? editTicketTerms(sale, dto, tx.now) ?? flawInTicketTerms(sale);
     });
   }
 
   setPaused(id: string, paused: boolean): Promise<Result<AdminSaleView>> {
     return this.changeAndShow(id, ({ sale }, tx) =>
-      sale.closedAt ? CLOSED : switchTo(sale, paused ? 'paused' : 'running', tx.now),
+      sale.closedAt ? CLOSED : setPause(sale, 'ownPausedAt', paused ? tx.now : null),
     );
   }
 
   close(id: string): Promise<Result<AdminSaleView>> {
-    return this.changeAndShow(id, ({ sale }, tx) => switchTo(sale, 'closed', tx.now));
+    return this.changeAndShow(id, ({ sale }, tx) => {
+      sale.closedAt ??= tx.now;
+    });
   }
 
-  /** Switches those of the sales that are not closed, in the caller's transaction. */
-  async switchAll(tx: Tx, ids: string[], position: Position): Promise<void> {
+  /** Changes those of a promotion's sales that are not closed, in the caller's transaction. One refusal stops it all. */
+  async changeAllOf(
+    tx: Tx,
+    promotionId: string,
+    columns: (keyof Sale)[],
+    change: (sale: Sale) => Refusal | void,
+  ): Promise<Refusal | undefined> {
+    const ids = await this.sales.idsOfPromotion(tx, promotionId);
     const stocks = (await this.sales.lockStocks(tx, ids)).filter(({ sale }) => !sale.closedAt);
     for (const stock of stocks) {
       stock.countAt(tx.now.getTime());
-      switchTo(stock.sale, position, tx.now);
+      const refusal = change(stock.sale);
+      if (refusal) return refusal;
       stock.sale.version++;
     }
     this.sales.queueUpdate(
       tx,
       stocks.map(({ sale }) => sale),
-      ['pausedAt', 'closedAt', 'stockAt', 'version'],
+      [...columns, 'stockAt', 'version'],
     );
     tx.afterCommit(() => forEachGate(stocks, (stock) => this.gate.push(stock)));
+    return undefined;
   }
 
   addRelease(key: IdempotencyKey, saleId: string, dto: ReleaseDto): Promise<Result<Answer<ReleaseView>>> {
@@ -124,6 +138,14 @@ export class SaleControlService {
       },
       find: (sql, id) => this.sales.getRemoval(sql, saleId, id),
     });
+  }
+
+  /** The quota has a copy of the promotion's limit. It cannot change meanwhile, since that takes this sale's lock. */
+  private async followPromotion(tx: Tx, sale: Sale, { perUserLimit }: EditSaleDto): Promise<Refusal | void> {
+    if (!sale.quotaId) return refuse('invalid_state', 'The sale is in no promotion.');
+    if (perUserLimit)
+      return invalid('perUserLimit', 'set_by_promotion', 'must be left out with followsPromotionLimit');
+    followLimit(sale, present(await this.quotas.find(tx, sale.quotaId)).perUserLimit, tx.now);
   }
 
   private once<T>(key: IdempotencyKey, saleId: string, creation: Creation<T>): Promise<Result<Answer<T>>> {

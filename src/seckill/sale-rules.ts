@@ -12,6 +12,7 @@ import {
 import { Stock } from './stock';
 
 const DEFAULT_PAYMENT_WINDOW_SECONDS = 900;
+const DEFAULT_LIMIT = 1;
 
 export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock> {
   const sale: Sale = {
@@ -28,8 +29,9 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
     startsAt: dto.startsAt ?? now,
     endsAt: dto.endsAt,
     visibleAt: dto.visibleAt ?? null,
-    perUserLimit: dto.perUserLimit ?? 1,
-    highestLimit: dto.perUserLimit ?? 1,
+    perUserLimit: dto.perUserLimit ?? DEFAULT_LIMIT,
+    followsLimitAt: null,
+    highestLimit: dto.perUserLimit ?? DEFAULT_LIMIT,
     paymentWindowSeconds: dto.paymentWindowSeconds ?? DEFAULT_PAYMENT_WINDOW_SECONDS,
     paymentGraceSeconds: dto.paymentGraceSeconds ?? 0,
     // Nobody buys from a raffle, so it has no use for a gate.
@@ -38,6 +40,8 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
     metadata: toJsonText(dto.metadata),
     challengedAt: dto.challenge ? now : null,
     pausedAt: null,
+    ownPausedAt: null,
+    promotionPausedAt: null,
     closedAt: null,
     version: 1,
     taken: 0,
@@ -91,8 +95,8 @@ export function applyEdit(sale: Sale, edit: EditSaleDto, now: Date): void {
   sale.price = edit.price ?? sale.price;
   sale.startsAt = edit.startsAt ?? sale.startsAt;
   sale.endsAt = edit.endsAt ?? sale.endsAt;
-  sale.perUserLimit = edit.perUserLimit ?? sale.perUserLimit;
-  sale.highestLimit = Math.max(sale.highestLimit, sale.perUserLimit);
+  if (edit.perUserLimit) setLimit(sale, edit.perUserLimit);
+  if (edit.perUserLimit || edit.followsPromotionLimit === false) sale.followsLimitAt = null;
   sale.paymentWindowSeconds = edit.paymentWindowSeconds ?? sale.paymentWindowSeconds;
   sale.paymentGraceSeconds = edit.paymentGraceSeconds ?? sale.paymentGraceSeconds;
   if (edit.listPrice !== undefined) sale.listPrice = edit.listPrice;
@@ -103,12 +107,22 @@ export function applyEdit(sale: Sale, edit: EditSaleDto, now: Date): void {
     sale.challengedAt = edit.challenge ? (sale.challengedAt ?? now) : null;
 }
 
-export type Position = 'running' | 'paused' | 'closed';
+function setLimit(sale: Sale, limit: number): void {
+  sale.perUserLimit = limit;
+  sale.highestLimit = Math.max(sale.highestLimit, limit);
+}
 
-/** For a sale, or a promotion. */
-export function switchTo(row: Pick<Sale, 'pausedAt' | 'closedAt'>, position: Position, now: Date): void {
-  if (position === 'closed') row.closedAt ??= now;
-  else row.pausedAt = position === 'paused' ? (row.pausedAt ?? now) : null;
+/** Gives a sale its promotion's limit, or the default if the promotion has none. */
+export function followLimit(sale: Sale, promotionLimit: number | null, now: Date): void {
+  sale.followsLimitAt ??= now;
+  setLimit(sale, promotionLimit ?? DEFAULT_LIMIT);
+}
+
+/** A sale can be paused by itself and by its promotion, and runs again only when both pauses are lifted. */
+export function setPause(sale: Sale, pause: 'ownPausedAt' | 'promotionPausedAt', since: Date | null): void {
+  sale[pause] = since && (sale[pause] ?? since);
+  const pausedAt = sale.ownPausedAt ?? sale.promotionPausedAt;
+  sale.pausedAt = pausedAt && (sale.pausedAt ?? pausedAt);
 }
 
 export function flawInTerms({ startsAt, endsAt, price, perUserLimit }: Sale): Refusal | undefined {

@@ -31,7 +31,10 @@ export class Sale extends Audience {
   @Column('datetime') startsAt!: Date;
   @Column('datetime') endsAt!: Date;
   @Column('datetime') visibleAt!: Date | null;
+  /** The limit in force, whether it is the sale's own or follows its promotion's. */
   @Column('int') perUserLimit!: number;
+  /** Since when `perUserLimit` follows the promotion's. */
+  @Column('datetime') followsLimitAt!: Date | null;
   /** The highest `perUserLimit` that it ever had, which the audit holds every user to. */
   @Column('int') highestLimit!: number;
   @Column('int') paymentWindowSeconds!: number;
@@ -40,7 +43,10 @@ export class Sale extends Audience {
   @Column('text') metadata!: string | null;
   /** Since when a purchase needs a solved challenge. */
   @Column('datetime') challengedAt!: Date | null;
+  /** Set while either of the next two is. Purchases look only at this. */
   @Column('datetime') pausedAt!: Date | null;
+  @Column('datetime') ownPausedAt!: Date | null;
+  @Column('datetime') promotionPausedAt!: Date | null;
   @Column('datetime') closedAt!: Date | null;
   /** Counts the operators' changes. */
   @Column('int') version!: number;

@@ -62,7 +62,7 @@ class SaleOptionsDto {
   @Optional(is.time)
   startsAt?: Date;
 
-  /** 1 by default. Counts units pending, awaiting payment and sold, over all releases. */
+  /** By default it follows its promotion's, or else is 1. Counts units pending, awaiting payment and sold, over all releases. */
   @Optional(units)
   perUserLimit?: number;
 
@@ -145,6 +145,10 @@ export class EditSaleDto extends SaleOptionsDto {
 
   @Nullable(is.object(EarlyAccessDto))
   earlyAccess?: EarlyAccessDto | null;
+
+  /** Whether its `perUserLimit` follows its promotion's from now on. Giving a `perUserLimit` switches this off. */
+  @Optional(is.boolean)
+  followsPromotionLimit?: boolean;
 }
 
 export class RemovalDto {

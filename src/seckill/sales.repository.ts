@@ -63,6 +63,10 @@ export class SalesRepository extends RepositoryOf(Sale) {
     return this.pageOfStocks(sql, { promotionId, sku, visibleAt, ...withStatus(status, sql.now) }, query);
   }
 
+  async idsOfPromotion(sql: Sql, promotionId: string): Promise<string[]> {
+    return idsOf(await sql.use(this.table).find({ select: { id: true }, where: { promotionId } }));
+  }
+
   /** In the order in which they were made. */
   async stocksOfPromotion(sql: Sql, promotionId: string): Promise<Stock[]> {
     const sales = await sql.rows<Sale>('SELECT * FROM sales WHERE promotionId = ? ORDER BY id', [

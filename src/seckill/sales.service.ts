@@ -41,11 +41,12 @@ export class SalesService {
 
   async create(key: IdempotencyKey, dto: CreateSaleDto): Promise<Result<Answer<AdminSaleView>>> {
     const chain = await this.drand.chainFor([dto]);
-    if (chain instanceof Refusal) return chain;
     return this.idempotency.once(key, {
       create: (tx, id) => {
         const stock = newSale(id, dto, tx.now);
         if (stock instanceof Refusal) return stock;
+        // Only now, so that a repeat gets its sale whatever has become of drand.
+        if (chain instanceof Refusal) return chain;
         this.add(tx, [stock], chain);
         return adminSaleView(stock, 0, tx.now);
       },

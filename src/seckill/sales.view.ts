@@ -47,6 +47,7 @@ export class SaleView extends AudienceView {
   /** Those of them that buyers hold, unpaid and paid. */
   soldUnits!: number | null;
   nextReleaseAt!: Date | null;
+  /** Those that come then. Whatever early access has taken of them is left out, so it may be 0. */
   nextReleaseUnits!: number | null;
   metadata!: Record<string, string> | null;
   createdAt!: Date;
@@ -91,7 +92,12 @@ export class TicketCountsView {
 }
 
 export class AdminSaleView extends SaleView {
+  /** Whether `perUserLimit` changes with its promotion's. */
+  followsPromotionLimit!: boolean;
+  /** It is paused while either `ownPausedAt` or `promotionPausedAt` is set. */
   pausedAt!: Date | null;
+  ownPausedAt!: Date | null;
+  promotionPausedAt!: Date | null;
   closedAt!: Date | null;
   releases!: ReleaseView[];
   stock!: StockView;
@@ -139,7 +145,7 @@ function viewWithFigures(stock: Stock, now: Date): SaleView {
     releasedUnits: stock.released(now.getTime()) - sale.removed,
     soldUnits: sale.taken - sale.returned,
     nextReleaseAt,
-    nextReleaseUnits: nextReleaseAt && stock.unitsAt(nextReleaseAt),
+    nextReleaseUnits: nextReleaseAt && stock.unitsComingAt(nextReleaseAt, now.getTime()),
     metadata: fromJsonText(sale.metadata),
     createdAt: sale.createdAt,
     serverTime: now,
@@ -153,11 +159,15 @@ export function releaseView(stock: Stock, release: Release): ReleaseView {
 
 export function adminSaleView(stock: Stock, paidUnits: number, now: Date): AdminSaleView {
   const view = viewWithFigures(stock, now);
-  const { pausedAt, closedAt, taken, returned, removed, ticketCount, waitingCount, offerCount } = stock.sale;
+  const { followsLimitAt, pausedAt, ownPausedAt, promotionPausedAt, closedAt } = stock.sale;
+  const { taken, returned, removed, ticketCount, waitingCount, offerCount } = stock.sale;
   const sold = stock.sale.sold + paidUnits;
   return {
     ...view,
+    followsPromotionLimit: followsLimitAt !== null,
     pausedAt,
+    ownPausedAt,
+    promotionPausedAt,
     closedAt,
     releases: stock.releases
       .map((release) => releaseView(stock, release))

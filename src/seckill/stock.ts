@@ -54,9 +54,12 @@ export class Stock {
     return nextMs < this.sale.endsAt.getTime() && !this.sale.closedAt ? new Date(nextMs) : null;
   }
 
-  /** The units of the releases that come at `time`. */
-  unitsAt(time: Date): number {
-    return sum(this.releases, (release) => (+this.timeOf(release) === +time ? release.quantity : 0));
+  /** The units that the public gets at `time`. Of releases that early access has opened, that is only what is left. */
+  unitsComingAt(time: Date, atMs: number): number {
+    const releases = this.releases.filter((release) => +this.timeOf(release) === +time);
+    const units = sum(releases, ({ quantity }) => quantity);
+    const isOpenEarly = releases.some((release) => this.isReleased(release, atMs));
+    return isOpenEarly ? Math.min(units, this.available(atMs)) : units;
   }
 
   /** For the public, or for a buyer who is in these groups. */

@@ -11,6 +11,20 @@ const PUBLIC_CHAINS: Partial<Record<string, string>> = {
   '8990e7a9aaed2ffed73dbd7092123d6f289930540d7651336225dc172e51b2ce': 'default',
 };
 
+const BLS12_381_MODULUS =
+  0x1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf6730d2a0f6b0f6241eabfffeb153ffffb9feffffffffaaabn;
+const BN254_MODULUS = 0x30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47n;
+
+/** For each of drand's schemes, whether a signature is written in the one way that the chain publishes it. */
+const CANONICAL_FORMS = new Map<string, (signature: string) => boolean>([
+  ['pedersen-bls-chained', (signature) => isCompressedBlsPoint(signature, 2)],
+  ['pedersen-bls-unchained', (signature) => isCompressedBlsPoint(signature, 2)],
+  ['bls-unchained-on-g1', (signature) => isCompressedBlsPoint(signature, 1)],
+  ['bls-unchained-g1-rfc9380', (signature) => isCompressedBlsPoint(signature, 1)],
+  // This curve's points are published uncompressed, as x and y.
+  ['bls-bn254-unchained-on-g1', (signature) => areBelow(BN254_MODULUS, signature, { count: 2, bytes: 32 })],
+]);
+
 /** A chain of drand. Its times are in seconds. */
 export interface Chain {
   hash: string;
@@ -60,14 +74,43 @@ export function hashOfChain({ period, genesisTime, publicKey, groupHash, beaconI
 
 export const publicNameOf = (chain: Chain) => PUBLIC_CHAINS[hashOfChain(chain)];
 
-/** Whether the chain's key signed this round. It calls nobody: the library verifies only what a client hands it. */
+export const isKnownScheme = (value: unknown): value is string =>
+  typeof value === 'string' && CANONICAL_FORMS.has(value);
+
+/** Whether the hex is exactly `count` numbers of that many bytes, each below the modulus. */
+function areBelow(modulus: bigint, hex: string, { count, bytes }: { count: number; bytes: number }): boolean {
+  const numbers = hex.match(new RegExp(`.{${bytes * 2}}`, 'g')) ?? [];
+  return hex.length === count * bytes * 2 && numbers.every((number) => BigInt(`0x${number}`) < modulus);
+}
+
+/** Its first three bits say "compressed", "at infinity" and the sign of y. The rest is x, in one number or two. */
+function isCompressedBlsPoint(hex: string, count: number): boolean {
+  const firstDigit = parseInt(hex.charAt(0), 16);
+  const x = `${firstDigit & 0b0001}${hex.slice(1)}`;
+  return (firstDigit & 0b1100) === 0b1000 && areBelow(BLS12_381_MODULUS, x, { count, bytes: 48 });
+}
+
+/**
+ * The library accepts many spellings of one signature. The randomness is the hash of the spelling, so whoever could
+ * choose among them could choose among as many draws.
+ */
+function isCanonical(
+  { scheme }: Chain,
+  { signature, randomness }: Omit<SignedRound, 'previousSignature'>,
+): boolean {
+  return (
+    isHex(signature) &&
+    CANONICAL_FORMS.get(scheme)?.(signature) === true &&
+    randomness === bytesToHex(sha256(hexToBytes(signature)))
+  );
+}
+
+/** Whether the chain's key signed this round. It makes no request: the library's client is handed the round. */
 export async function isSigned(
   chain: Chain,
   { previousSignature, ...signed }: SignedRound,
 ): Promise<boolean> {
-  // The library reads hex loosely, and would pass many spellings of one beacon, each of which draws differently.
-  if (!isHex(signed.signature) || signed.randomness !== bytesToHex(sha256(hexToBytes(signed.signature))))
-    return false;
+  if (!isCanonical(chain, signed)) return false;
   // Its curves are large, and most processes and pages never need them.
   const { fetchBeacon } = await import('drand-client');
   const { hash, publicKey, scheme, genesisTime, period, groupHash, beaconId } = chain;

@@ -6,6 +6,7 @@ export {
   type SignedRound,
   timeOfRound,
   isHex,
+  isKnownScheme,
   isSeconds,
 } from './drand-chain';
 export { type Check, CHECKS, type Noted, type Verdict, verifyRaffle } from './verify-raffle';

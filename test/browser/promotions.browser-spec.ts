@@ -40,6 +40,24 @@ describe.each(LANGUAGES)('a promotion, in $locale', ({ locale, t, word }) => {
       '2099-11-10T02:00:00.000Z',
       { group: 'vip', seconds: 600 },
     ]);
+    // The free sample keeps a limit of its own.
+    expect([sales[0].perUserLimit, sales[7].perUserLimit]).toEqual([1, 2]);
+
+    await cells.nth(7).click();
+    await page.getByText(t('Its promotion is paused')).waitFor();
+    const shoe = () => stage.read(`sales/${sales[7].id}`);
+    for (const [typed, expected] of [
+      ['1', { perUserLimit: 1, followsPromotionLimit: false }],
+      ['', { perUserLimit: 2, followsPromotionLimit: true }],
+    ]) {
+      await act(page, t('Edit'), { perUserLimit: typed });
+      await closed(page);
+      expect(await shoe()).toMatchObject(expected);
+      await page.getByText(t('At most {perUserLimit} per user', expected)).waitFor();
+    }
+    await act(page, t('Pause'));
+    await button(page, t('Resume')).click();
+    await page.getByText(t('It stays paused until its promotion is resumed.')).waitFor();
   });
 
   it('is a drop with sizes in the demo, which sells a visitor one pair', async () => {

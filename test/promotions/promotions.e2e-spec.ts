@@ -1,3 +1,4 @@
+import { PromotionTerms1799400000200 } from '../../migrations/1799400000200-promotion-terms';
 import { partitionOf } from '../../dist/src/gate/gate-keys';
 import { eventually, inSeconds, outcomeOf, rush, unique, useQiang } from '../support';
 import { buy, stepsOf } from '../support/steps';
@@ -24,7 +25,8 @@ const create = (body, options?) =>
   qiang.admin.post('/v1/admin/promotions', { title: 'Drop', ...body }, options);
 const operate = ({ id }, verb, body?, options?) =>
   qiang.admin.post(`/v1/admin/promotions/${id}/${verb}`, body, options);
-const tries = async (user, sale) => outcomeOf(await buy(user, sale));
+const editSale = ({ id }, body) => qiang.admin.patch(`/v1/admin/sales/${id}`, body);
+const tries = async (user, sale, body?) => outcomeOf(await buy(user, sale, body));
 
 describe('creating', () => {
   it('makes each sale once in each slot, all in one partition, and once for a key', async () => {
@@ -146,6 +148,33 @@ describe('the public view', () => {
     expect(hidden.sales[0].hideFigures).toBe(true);
   });
 
+  it('promises for the start only what early access has left', async () => {
+    const [startsAt, later] = [inSeconds(600), inSeconds(900)];
+    const releases = [{ quantity: 5 }, { quantity: 7, at: later }];
+    const { id, sales } = await qiang.createPromotion({
+      sizes: 1,
+      earlyAccess: { group: 'vip', seconds: 900 },
+      sale: { startsAt, releases },
+      perUserLimit: 3,
+    });
+    for (const [quantity, nextReleaseUnits] of [
+      [3, 2],
+      [2, 0],
+    ]) {
+      await placeOrder(sales[0], qiang.user(undefined, { groups: ['vip'] }), { quantity });
+      const next = { nextReleaseAt: startsAt, nextReleaseUnits };
+      expect(await read(`sales/${sales[0].id}`)).toMatchObject(next);
+      await eventually(async () => {
+        expect((await qiang.anonymous.get(`/v1/sales/${sales[0].id}`)).body).toMatchObject(next);
+        expect((await qiang.anonymous.get(`/v1/promotions/${id}`)).body.sales).toMatchObject([next]);
+      });
+    }
+    expect((await editSale(sales[0], { startsAt: inSeconds(-1) })).body).toMatchObject({
+      nextReleaseAt: later,
+      nextReleaseUnits: 7,
+    });
+  });
+
   it('lists sales by promotion, sku and status', async () => {
     const [now, later] = [unique('now'), unique('later')];
     const { id } = (await create({ sales: [lone(now), lone(later, { startsAt: inSeconds(600) })] })).body;
@@ -182,6 +211,51 @@ describe('operating it as one', () => {
       expect(outcomeOf(await operate(promotion, verb, body))).toBe('invalid_state');
   });
 
+  it("keeps a sale's own pause and its promotion's apart, in every order", async () => {
+    const promotion = await qiang.createPromotion({ quantity: 50 });
+    const [sale, other] = promotion.sales;
+    const paths = { sale: `sales/${sale.id}`, promotion: `promotions/${promotion.id}` };
+    const isPaused = { sale: false, promotion: false };
+    // Both ways round the four states of the two pauses, with each request repeated.
+    const round = ['sale', 'promotion', 'sale', 'promotion'];
+    for (const which of [...round, ...round.toReversed()]) {
+      isPaused[which] = !isPaused[which];
+      for (const _ of ['first', 'repeat']) {
+        const answer = await qiang.admin.post(
+          `/v1/admin/${paths[which]}/${isPaused[which] ? 'pause' : 'resume'}`,
+        );
+        expect([
+          isPaused,
+          answer.status,
+          await tries(qiang.user(), sale),
+          await tries(qiang.user(), other),
+        ]).toEqual([
+          isPaused,
+          200,
+          isPaused.sale || isPaused.promotion ? 'paused' : 201,
+          isPaused.promotion ? 'paused' : 201,
+        ]);
+      }
+    }
+  });
+
+  it('tells the two pauses apart in rows that were stored with only one', async () => {
+    const [promotion, alone] = [await qiang.createPromotion({ sizes: 3 }), await qiang.createSale()];
+    const [own, shared, running] = promotion.sales;
+    const [earlier, later] = ['2020-01-01 10:00:00.001', '2020-01-01 10:00:00.002'];
+    await qiang.sql('UPDATE promotions SET pausedAt = ? WHERE id = ?', [later, promotion.id]);
+    await qiang.sql('UPDATE sales SET pausedAt = ? WHERE id IN (?)', [earlier, [own.id, alone.id]]);
+    await qiang.sql('UPDATE sales SET pausedAt = ? WHERE id = ?', [later, shared.id]);
+    const runner = { hasColumn: async () => true, query: (text, values) => qiang.sql(text, values) };
+    await new PromotionTerms1799400000200().up(runner);
+
+    expect(await read(`sales/${alone.id}`)).toMatchObject({ ownPausedAt: '2020-01-01T10:00:00.001Z' });
+    expect(await read(`sales/${running.id}`)).toMatchObject({ status: 'open', promotionPausedAt: null });
+    expect((await qiang.admin.post(`/v1/admin/sales/${shared.id}/resume`)).body.status).toBe('paused');
+    const { sales } = (await operate(promotion, 'resume')).body;
+    expect(sales.map(({ status }) => status)).toEqual(['paused', 'open', 'open']);
+  });
+
   it('adds a sale once, to each slot that has not ended', async () => {
     const day = (days) => inSeconds(days * 86_400).slice(0, 10);
     const slots = { timeZone: 'UTC', from: day(-2), until: day(2), times: ['00:00'], minutes: 1 };
@@ -190,6 +264,63 @@ describe('operating it as one', () => {
     const [first, repeat] = [await add(), await add()];
     expect([first.status, repeat.status]).toEqual([201, 200]);
     expect(repeat.body.slots.map(({ saleIds }) => saleIds.length)).toEqual([1, 1, expect.any(Number), 2, 2]);
+  });
+});
+
+describe('a sale that names no limit', () => {
+  const setLimit = ({ id }, perUserLimit) =>
+    qiang.admin.patch(`/v1/admin/promotions/${id}`, { perUserLimit });
+  const limitsIn = ({ body }) => body.sales.map(({ perUserLimit }) => perUserLimit);
+
+  it.each(['redis', 'database'])("follows its promotion's, with the %s strategy", async (strategy) => {
+    const sales = [lone('a', { strategy }), lone('b', { strategy, perUserLimit: 1 })];
+    const created = await create({ perUserLimit: 2, sales });
+    const promotion = created.body;
+    const [follower, named] = promotion.sales;
+    const buysThree = (sale) => tries(qiang.user(), sale, { quantity: 3 });
+    expect([limitsIn(created), await buysThree(follower)]).toEqual([[2, 1], 'limit_reached']);
+    expect(limitsIn(await operate(promotion, 'sales', lone('c')))).toEqual([2, 1, 2]);
+
+    expect(limitsIn(await setLimit(promotion, 3))).toEqual([3, 1, 3]);
+    expect([await buysThree(follower), await buysThree(named)]).toEqual([201, 'limit_reached']);
+
+    expect(limitsIn(await setLimit(promotion, null))).toEqual([1, 1, 1]);
+    expect(await tries(qiang.user(), follower, { quantity: 2 })).toBe('limit_reached');
+    await qiang.expectCleanAudit();
+  });
+
+  it('stops following when it is given a limit, and follows again when told to', async () => {
+    const promotion = await qiang.createPromotion({ sizes: 3, perUserLimit: 2 });
+    const [named, pinned, retitled] = promotion.sales;
+    await editSale(named, { perUserLimit: 2 });
+    await editSale(pinned, { followsPromotionLimit: false });
+    await editSale(retitled, { title: 'Boot' });
+    expect(limitsIn(await setLimit(promotion, 4))).toEqual([2, 2, 4]);
+    expect((await editSale(named, { followsPromotionLimit: true })).body).toMatchObject({
+      perUserLimit: 4,
+      followsPromotionLimit: true,
+    });
+    expect(limitsIn(await setLimit(promotion, 3))).toEqual([3, 2, 3]);
+
+    const both = await editSale(pinned, { followsPromotionLimit: true, perUserLimit: 2 });
+    expect(both.body.errors).toMatchObject([{ field: 'perUserLimit', code: 'set_by_promotion' }]);
+    const alone = await editSale(await qiang.createSale(), { followsPromotionLimit: true });
+    expect(outcomeOf(alone)).toBe('invalid_state');
+  });
+
+  it('refuses a limit that would take the total of an order too high, and changes nothing', async () => {
+    const sales = [lone('cheap'), lone('dear', { price: 1e12 })];
+    expect((await create({ perUserLimit: 2, sales })).body.errors).toMatchObject([
+      { field: 'sales.1.perUserLimit', code: 'total_too_high' },
+    ]);
+    const promotion = (await create({ perUserLimit: 1, sales })).body;
+    expect((await setLimit(promotion, 2)).body.errors).toMatchObject([
+      { field: 'perUserLimit', code: 'total_too_high' },
+    ]);
+    expect(await read(`promotions/${promotion.id}`)).toMatchObject({
+      perUserLimit: 1,
+      sales: [{ perUserLimit: 1 }, { perUserLimit: 1 }],
+    });
   });
 });
 
@@ -216,6 +347,23 @@ describe('a sheet', () => {
     });
     const user = qiang.user();
     expect([await tries(user, sales[0]), await tries(user, sales[1])]).toEqual([201, 'limit_reached']);
+  });
+
+  it("gives the promotion's limit to the rows that name none, and knows them again", async () => {
+    const [header, a, b] = sheetOf([unique('a')], [unique('b')]).split('\n');
+    const withLimits = (first, second) => `${header},Limit\n${a},${first}\n${b},${second}`;
+    const query = 'promotion=Sheet&perUserLimit=3';
+    const sales = [{ perUserLimit: 3 }, { perUserLimit: 1 }];
+    const first = await load(withLimits('', 1), query);
+    expect(first).toMatchObject({ status: 201, body: { sales } });
+    expect(await tries(qiang.user(), first.body.sales[0], { quantity: 3 })).toBe(201);
+    expect(await load(withLimits('', 1), query)).toMatchObject({ status: 200, body: { created: 0, sales } });
+
+    const changesIn = async (sheet) => (await load(sheet, query)).body.errors;
+    expect(await changesIn(withLimits(1, 1))).toMatchObject([{ row: 2, field: 'perUserLimit' }]);
+    expect(await changesIn(withLimits('', 1).replace('Shoe', 'Boot'))).toMatchObject([
+      { row: 2, field: 'title' },
+    ]);
   });
 
   it('makes no promotion of sales that were imported apart, and takes no limit without one', async () => {

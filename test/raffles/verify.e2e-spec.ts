@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { verifyRaffle } from '../../src/verifier';
 import { DrandStandIn } from '../servers/drand';
-import { inSeconds, outcomeOf, useQiang } from '../support';
+import { eventually, inSeconds, outcomeOf, rush, useQiang } from '../support';
 import { ranked, sha256, ticketStepsOf } from './tickets';
 
 const drand = new DrandStandIn();
@@ -18,13 +18,40 @@ const verify = (url, ...flags) =>
   qiang.cli(['verify', url, ...flags], { MYSQL_URL: undefined, ADMIN_TOKEN: undefined });
 const failedIn = ({ stdout }) => stdout.split('\n').filter((line) => line.startsWith('FAILED'));
 
+const terms = { sku: 'pot', title: 'Pot', price: 5, endsAt: inSeconds(900), releases: [{ quantity: 1 }] };
+const raffleTerms = { ...terms, raffle: { closesAt: inSeconds(600) } };
+
+it('makes no raffle in any way with no DRAND_URL, and says what to set', async () => {
+  const made = await qiang.admin.post('/v1/admin/sales', raffleTerms, { key: 'before' });
+  const promotion = await qiang.createPromotion();
+  const unset = await qiang.spawn('api', { DRAND_URL: '' });
+  const admin = qiang.admin.via(unset);
+  for (const [path, body] of [
+    ['sales', raffleTerms],
+    ['promotions', { title: 'Drop', sales: [raffleTerms] }],
+    [`promotions/${promotion.id}/sales`, raffleTerms],
+  ])
+    expect(await admin.post(`/v1/admin/${path}`, body)).toMatchObject({
+      status: 409,
+      body: { code: 'beacon_required', detail: expect.stringContaining('DRAND_URL') },
+    });
+  expect(await qiang.sql('SELECT id FROM raffles')).toEqual([{ id: made.body.id }]);
+  expect(outcomeOf(await admin.post('/v1/admin/sales', raffleTerms, { key: 'before' }))).toBe(200);
+  expect(outcomeOf(await admin.post('/v1/admin/sales', { ...terms, waitingList: true }))).toBe(201);
+  await unset.kill();
+});
+
+it('makes no raffle on a chain whose signatures it cannot check', async () => {
+  const { info } = drand;
+  drand.info = { ...info, schemeID: 'bls-of-the-future' };
+  const refused = await qiang.admin.post('/v1/admin/sales', raffleTerms);
+  drand.info = info;
+  expect(refused).toMatchObject({ status: 503, body: { detail: expect.stringContaining('scheme') } });
+});
+
 it('makes no raffle while its chain cannot be read, and says so', async () => {
   drand.mood = 'down';
-  const terms = { sku: 'pot', title: 'Pot', price: 5, endsAt: inSeconds(900), releases: [{ quantity: 1 }] };
-  const refused = await qiang.admin.post('/v1/admin/sales', {
-    ...terms,
-    raffle: { closesAt: inSeconds(600) },
-  });
+  const refused = await qiang.admin.post('/v1/admin/sales', raffleTerms);
   expect(refused).toMatchObject({
     status: 503,
     body: { detail: expect.stringContaining('drand answered 500') },
@@ -52,8 +79,9 @@ it('names its chain at the creation and its round with the list, and waits for a
   });
 
   for (const [mood, cause] of [
-    ['down', 'answered 500'],
     ['forging', 'not signed'],
+    ['down', 'answered 500'],
+    ['uncompressed', 'not signed'],
   ]) {
     drand.mood = mood;
     await skipWait();
@@ -116,6 +144,13 @@ describe('qiang verify', () => {
     tickets.map((ticket) => (ticket.rank === rank ? { ...ticket, status } : ticket));
   const fromRound = ({ round, randomness, signature }) => ({ round, beacon: randomness, signature });
 
+  function uncompressed({ round }) {
+    drand.mood = 'uncompressed';
+    const signed = drand.beaconOf(round);
+    drand.mood = 'up';
+    return fromRound(signed);
+  }
+
   it('passes the true draw, with what was noted before it, and warns of a chain that is not public', async () => {
     const noted = [
       '--commitment',
@@ -138,6 +173,7 @@ describe('qiang verify', () => {
     ['a dropped ticket', 'frozen list', () => redrawn({}, idsOf(tickets.slice(1)))],
     ['an added ticket', 'frozen list', () => redrawn({}, [...idsOf(tickets), 'friend'])],
     ['a skipped rank', 'skipped nobody', () => [proof, [withStatus(2, 'waiting')]]],
+    ['another spelling of the signature', 'signed', () => redrawn(uncompressed(proof))],
     ['a forged beacon', 'signed', () => redrawn({ beacon: sha256('lucky') })],
   ])('fails on %s', async (_, check, shown) => {
     const result = await verifyShown(...shown());
@@ -203,4 +239,21 @@ describe('qiang verify', () => {
       stderr: expect.stringContaining(message),
     });
   });
+});
+
+it('draws a raffle that has no chain while many others wait for a drand that is silent', async () => {
+  const chainless = await createRaffle();
+  await qiang.sql('UPDATE raffles SET chain = NULL WHERE id = ?', [chainless.id]);
+  const sales = Array.from({ length: 60 }, (_, index) => ({ ...raffleTerms, sku: `pot-${index}` }));
+  const waiting = (await qiang.createPromotion({ sales })).sales;
+  drand.mood = 'silent';
+  await rush(waiting.length, (index) => close(waiting[index]));
+  await rush(waiting.length, (index) => untilProof(waiting[index], { status: 'awaiting_beacon' }));
+  await qiang.sql('UPDATE raffles SET resumeAt = NULL WHERE drawnAt IS NULL');
+  await eventually(
+    async () => (await qiang.sql('SELECT id FROM raffles WHERE trouble IS NOT NULL')).length > 0,
+  );
+
+  await close(chainless);
+  await untilProof(chainless, { status: 'drawn' });
 });

@@ -224,6 +224,7 @@ const CASES = {
   sender_paid_for_rain: ['solsEntry', { amount: -99 }, '$rain', 50, 49],
   user_within_promotion_limit: ['quota', { highestLimit: 1 }, '$quota:quin', 1, 2],
   quota_holding_matches_orders: ['quinsCount', { units: 1 }, '$quota:quin', 2, 1],
+  sale_follows_its_promotions_limit: ['size', { perUserLimit: 1 }, '$size', 2, 1],
   sale_is_under_its_promotions_limit: ['size', { quotaId: null }, '$size', 1, 0],
 };
 

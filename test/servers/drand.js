@@ -7,7 +7,7 @@ const sha256 = (bytes) => createHash('sha256').update(bytes).digest();
 
 /** A chain of drand on loopback, with quicknet's scheme and a key of its own. It signs any round that it is asked for. */
 class DrandStandIn {
-  /** `up`, `down`, or `forging`, which signs with another key. */
+  /** `up`, `down`, `silent`, `forging`, which signs with another key, or `uncompressed`, which spells its signatures so. */
   mood = 'up';
   #key = bls.utils.randomPrivateKey();
 
@@ -23,6 +23,7 @@ class DrandStandIn {
 
   async start() {
     this.server = createServer(({ url }, response) => {
+      if (this.mood === 'silent') return;
       const [, round] = /^\/public\/(\d+)$/.exec(url) ?? [];
       const body =
         this.mood !== 'down' && (round ? this.beaconOf(Number(round)) : url === '/info' && this.info);
@@ -35,14 +36,16 @@ class DrandStandIn {
 
   stop() {
     this.server.close();
+    this.server.closeAllConnections();
   }
 
   beaconOf(round, key = this.mood === 'forging' ? bls.utils.randomPrivateKey() : this.#key) {
     const message = Buffer.alloc(8);
     message.writeBigUInt64BE(BigInt(round));
-    const signature = Buffer.from(
+    const point = bls.G1.Point.fromHex(
       bls.signShortSignature(sha256(message), key, { DST: 'BLS_SIG_BLS12381G1_XMD:SHA-256_SSWU_RO_NUL_' }),
     );
+    const signature = Buffer.from(point.toBytes(this.mood !== 'uncompressed'));
     return { round, randomness: sha256(signature).toString('hex'), signature: signature.toString('hex') };
   }
 }

@@ -20,6 +20,7 @@ export class Deployment {
     JWT_SECRET: newSecret(),
     ADMIN_TOKEN: newSecret(),
     RATE_LIMIT_USER: 'off',
+    DRAND_URL: 'off',
   };
   processes = [];
   /** Set only with `ownMysql` and `ownRedis`: the shared servers are not for breaking. */

@@ -13,11 +13,18 @@ export interface Objection extends Mistake {
 /** The fields that the first release's plans lack, with their defaults. A stored plan leaves such a default out. */
 const LATER_FIELDS = new Map<string, unknown>([['paymentGraceSeconds', 0]]);
 
-function planText({ stock }: PlannedSale): string {
-  const fields = Object.entries(salePlanView(stock)).filter(
-    ([name, value]) => value !== LATER_FIELDS.get(name),
-  );
+/** A plan is stored with a limit of `null` if its sale follows a promotion's. */
+function planText({ stock }: PlannedSale, followsLimit: boolean): string {
+  const fields = Object.entries({
+    ...salePlanView(stock),
+    ...(followsLimit && { perUserLimit: null }),
+  }).filter(([name, value]) => value !== LATER_FIELDS.get(name));
   return JSON.stringify(Object.fromEntries(fields));
+}
+
+/** The ways in which an earlier import may have stored this plan. */
+function planTexts(planned: PlannedSale): string[] {
+  return (planned.dto.perUserLimit ? [false] : [false, true]).map((follows) => planText(planned, follows));
 }
 
 /** The stored sales of a sheet's products, which decide whether a planned sale would load stock twice. */
@@ -31,7 +38,7 @@ export class EarlierSales {
     planned: PlannedSale[],
     private readonly fileDigest: string,
   ) {
-    const plans = new Set<string | null>(planned.map(planText));
+    const plans = new Set<string | null>(planned.flatMap(planTexts));
     this.byPlan = indexBy(rows, ({ plan }) => plan);
     this.othersBySku = groupBy(
       rows.filter(({ plan }) => !plans.has(plan)),
@@ -41,18 +48,20 @@ export class EarlierSales {
 
   /** The sale that was made from the very same plan, whatever has become of it. */
   saleOf(planned: PlannedSale): SaleRow | undefined {
-    return this.byPlan.get(planText(planned));
+    return planTexts(planned)
+      .map((text) => this.byPlan.get(text))
+      .find(Boolean);
   }
 
   /** Why a plan that is new may not be stored. */
-  objectionsTo({ stock }: PlannedSale, now: Date): Objection[] {
+  objectionsTo({ stock, dto }: PlannedSale, now: Date): Objection[] {
     const { sku, startsAt, endsAt } = stock.sale;
     // A sale that was closed before it sold anything has loaded no stock that counts.
     const others = (this.othersBySku.get(looseSku(sku)) ?? []).filter(
       ({ closedAt, held }) => !closedAt || held,
     );
     const twin = others.find(({ plan }) => fromJsonText(plan)?.startsAt === startsAt.toISOString());
-    if (twin) return changesFrom(twin, salePlanView(stock));
+    if (twin) return changesFrom(twin, salePlanView(stock), dto.perUserLimit ?? null);
 
     const sameFile = others.find(({ fileDigest }) => fileDigest === this.fileDigest);
     const overlapping = others.find(
@@ -64,17 +73,18 @@ export class EarlierSales {
   }
 
   recordOf(planned: PlannedSale): ImportedSale {
-    const { id, sku } = planned.stock.sale;
-    return { saleId: id, looseSku: looseSku(sku), fileDigest: this.fileDigest, plan: planText(planned) };
+    const { id, sku, followsLimitAt } = planned.stock.sale;
+    const plan = planText(planned, followsLimitAt !== null);
+    return { saleId: id, looseSku: looseSku(sku), fileDigest: this.fileDigest, plan };
   }
 }
 
-function changesFrom({ id, plan }: SaleRow, now: SalePlanView): Objection[] {
+function changesFrom({ id, plan }: SaleRow, now: SalePlanView, namedLimit: number | null): Objection[] {
   const then = {
     ...Object.fromEntries(LATER_FIELDS),
     ...present(fromJsonText<Record<string, unknown>>(plan)),
   };
-  return Object.entries(now)
+  return Object.entries(then.perUserLimit === null ? { ...now, perUserLimit: namedLimit } : now)
     .filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(then[name]))
     .map(([name]) =>
       name === 'releases'

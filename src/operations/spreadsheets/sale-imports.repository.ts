@@ -5,13 +5,14 @@ import { ImportedSale } from './imported-sale.entity';
 
 const SKUS_PER_QUERY = 1_000;
 const ROWS_PER_INSERT = 500;
-const COLUMNS = `s.id, s.promotionId, s.sku, s.startsAt, s.endsAt, s.closedAt, s.taken - s.returned AS held, i.fileDigest, i.plan`;
+const COLUMNS = `s.id, s.promotionId, s.sku, s.perUserLimit, s.startsAt, s.endsAt, s.closedAt, s.taken - s.returned AS held, i.fileDigest, i.plan`;
 
 export interface SaleRow {
   id: string;
   promotionId: string | null;
   promotionLimit: number | null;
   sku: string;
+  perUserLimit: number;
   startsAt: Date;
   endsAt: Date;
   closedAt: Date | null;

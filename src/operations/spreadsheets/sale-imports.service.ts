@@ -86,7 +86,7 @@ export class SaleImportsService {
         unchanged: plan.sales.length - fresh.length,
         ignoredColumns: sheet.ignoredColumns,
         warnings,
-        sales: plan.sales.map((sale) => importedSaleView(sale, earlier.saleOf(sale)?.id, dryRun)),
+        sales: plan.sales.map((sale) => importedSaleView(sale, earlier.saleOf(sale), dryRun)),
       });
     }, TIMEOUT_MS);
   }

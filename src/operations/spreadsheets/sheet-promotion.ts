@@ -36,9 +36,10 @@ export function promotionOf(
   const lineup = Lineup.plan(newId(now), { ...terms, sales: sales.map(({ dto }) => dto) }, now);
   if (lineup instanceof Refusal) {
     const { field, ...mistake } = present(lineup.fields.errors?.[0]);
-    // It is about a sku that comes twice, or about the first sale that is one too many.
+    // It is about a sku that comes twice, the first sale that is one too many, or a price too high for the limit.
+    const column = field.endsWith('perUserLimit') ? 'price' : 'sku';
     const sale = sales[Number(field.split('.')[1] ?? MAX_SALES)];
-    return refuseSheet([flawAt(sheet, present(sale?.rows[0]), 'sku', mistake)]);
+    return refuseSheet([flawAt(sheet, present(sale?.rows[0]), column, mistake)]);
   }
   sales.forEach((sale, index) => (sale.stock = present(lineup.stocks[index])));
   return { id: lineup.promotion.id, lineup };

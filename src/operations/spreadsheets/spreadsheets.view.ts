@@ -1,5 +1,5 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { type Stock, termsView } from '../../seckill';
+import { type Sale, type Stock, termsView } from '../../seckill';
 import type { PlannedSale } from './plan';
 import { REMARKS } from './remarks';
 
@@ -78,10 +78,11 @@ export function salePlanView(stock: Stock): SalePlanView {
 }
 
 export function importedSaleView(
-  { stock, rows }: PlannedSale,
-  earlierId: string | undefined,
+  { stock, dto, rows }: PlannedSale,
+  earlier: Pick<Sale, 'id' | 'perUserLimit'> | undefined,
   dryRun: boolean,
 ): ImportedSaleView {
-  const id = earlierId ?? (dryRun ? null : stock.sale.id);
-  return { id, outcome: earlierId ? 'unchanged' : 'created', rows, ...salePlanView(stock) };
+  const id = earlier?.id ?? (dryRun ? null : stock.sale.id);
+  const perUserLimit = dto.perUserLimit ?? (earlier ?? stock.sale).perUserLimit;
+  return { id, outcome: earlier ? 'unchanged' : 'created', rows, ...salePlanView(stock), perUserLimit };
 }

@@ -81,7 +81,7 @@ const PARSERS = {
 
   retentionDays: optional(integer(1, 36_500)),
 
-  drandUrl: optional(webAddress),
+  drandUrl: optional((value) => (value === 'off' ? value : webAddress(value))),
 
   webhookUrl: optional(webAddress),
   webhookSecret: optional(

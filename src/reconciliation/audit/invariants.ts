@@ -277,6 +277,14 @@ const PROMOTION = [
     'q.promotionId <=> p.id AND q.perUserLimit <=> p.perUserLimit AND COALESCE(q.slot = s.slot, TRUE)',
     'promotions p JOIN sales s ON s.promotionId = p.id LEFT JOIN quotas q ON q.id = s.quotaId WHERE @only(p.id)',
   ),
+  equal(
+    'sale_follows_its_promotions_limit',
+    's.id',
+    'COALESCE(p.perUserLimit, 1)',
+    's.perUserLimit',
+    `promotions p JOIN sales s ON s.promotionId = p.id
+     WHERE @only(p.id) AND s.followsLimitAt IS NOT NULL AND s.closedAt IS NULL`,
+  ),
 ];
 
 /** G1, G2 and G6, recomputed from the rows. */

@@ -1,18 +1,25 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { isRecord, isText, Outage, refuse, type Result, SETTINGS, type Settings } from '../../platform';
-import { type Chain, isHex, isSeconds, isSigned, type SignedRound } from '../../verifier';
+import { type Chain, isHex, isKnownScheme, isSeconds, isSigned, type SignedRound } from '../../verifier';
 import { OfferDto } from '../sales.dto';
 
 const TIMEOUT_MS = 3_000;
+
+const NO_CHAIN = refuse(
+  'beacon_required',
+  "Without a beacon, whoever can read MySQL could rig the draw. Set DRAND_URL to a chain's address, or to off to accept that.",
+);
 
 /** The drand chain at `DRAND_URL`. It is never called inside a transaction. An `Outage` says why it failed. */
 @Injectable()
 export class Drand {
   constructor(@Inject(SETTINGS) private readonly settings: Settings) {}
 
-  /** The chain that new sales commit to. Nothing if none is a raffle, or without drand. */
+  /** The chain that new sales commit to. Nothing if none is a raffle, or if `DRAND_URL` is `off`. */
   async chainFor(offers: Pick<OfferDto, 'raffle'>[]): Promise<Result<Chain | undefined>> {
-    if (!this.settings.drandUrl || !offers.some(({ raffle }) => raffle)) return undefined;
+    const { drandUrl } = this.settings;
+    if (drandUrl === 'off' || !offers.some(({ raffle }) => raffle)) return undefined;
+    if (!drandUrl) return NO_CHAIN;
     return this.read('info')
       .then(chainOf)
       .catch((error: unknown) => {
@@ -33,7 +40,7 @@ export class Drand {
 
   private async read(path: string): Promise<Record<string, unknown>> {
     const { drandUrl } = this.settings;
-    if (!drandUrl) throw new Outage('DRAND_URL is not set');
+    if (!drandUrl || drandUrl === 'off') throw new Outage('DRAND_URL names no chain');
     const url = `${drandUrl.replace(/\/$/, '')}/${path}`;
     const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => undefined);
     const body: unknown = await response?.json().catch(() => undefined);
@@ -54,14 +61,10 @@ function chainOf(info: Record<string, unknown>): Chain {
     groupHash,
     metadata,
   } = info;
-  if (
-    !isHex(hash) ||
-    !isHex(publicKey) ||
-    !isText(scheme, 64) ||
-    !isSeconds(genesisTime) ||
-    !isSeconds(period)
-  )
+  if (!isHex(hash) || !isHex(publicKey) || !isSeconds(genesisTime) || !isSeconds(period))
     throw new Outage('DRAND_URL does not serve the /info of a chain');
+  if (!isKnownScheme(scheme))
+    throw new Outage('the chain at DRAND_URL has a scheme that Qiang cannot verify');
   const beaconId = isRecord(metadata) && isText(metadata.beaconID, 64) ? metadata.beaconID : 'default';
   return {
     hash,

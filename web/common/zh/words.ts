@@ -96,6 +96,7 @@ export const WORDS = {
   sold_out: '已抢光',
   not_sold_out: '还有库存，可以直接购买',
   raffle_only: '本场为抽签发售，请先报名',
+  beacon_required: '抽签需要 drand 信标：请将 DRAND_URL 设为一条 drand 链，或设为 off 以明确不使用',
   limit_reached: '已达限购数量',
   purchase_in_progress: '还有一笔购买未完成',
   price_changed: '价格已变动',

@@ -47,7 +47,7 @@ export function NewPromotion() {
         const body = {
           ...withAudience(terms),
           slots: { timeZone, from, until, times, minutes },
-          sales: sales.map((offer) => offerOf(offer, terms.perUserLimit)),
+          sales: sales.map(offerOf),
         };
         const { id } = await api.post('/v1/admin/promotions', { body, key, timeoutMs: LONG_WORK_MS });
         location.hash = `#/promotions/${id}`;

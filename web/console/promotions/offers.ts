@@ -14,17 +14,10 @@ export const limitField = (value?: number | null) =>
   optional(is.units, {
     label: t('Limit per user'),
     value,
-    hint: t('Over all its sales. If left empty, only their own limits hold'),
+    hint: t('Over all its sales. If left empty, a sale with no limit of its own allows 1'),
   });
 
-/** The sale takes the promotion's limit as its own, so that a user may spend all of it there, unless it is free. */
-export function offerOf<Values extends ValuesOf<typeof OFFER_FIELDS>>(
-  { quantity, ...terms }: Values,
-  perUserLimit?: number | null,
-) {
-  return {
-    ...terms,
-    perUserLimit: terms.price === 0 ? 1 : (perUserLimit ?? undefined),
-    releases: [{ quantity }],
-  };
+/** The sale names no limit, and so follows the promotion's, unless it is free. */
+export function offerOf<Values extends ValuesOf<typeof OFFER_FIELDS>>({ quantity, ...terms }: Values) {
+  return { ...terms, perUserLimit: terms.price === 0 ? 1 : undefined, releases: [{ quantity }] };
 }

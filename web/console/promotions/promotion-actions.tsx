@@ -20,7 +20,7 @@ export function PromotionActions({ promotion }: { promotion: Promotion }) {
       <Action
         label={t('Edit')}
         title={t('Edit “{title}”', { title: titleOf(promotion) })}
-        note={t('Each sale keeps its own limit as well.')}
+        note={t('A sale with a limit of its own keeps it. The others follow this one.')}
         confirm={t('Save')}
         fields={{ title: titleField(title), perUserLimit: limitField(perUserLimit) }}
         submit={({ title: newTitle, perUserLimit: newLimit = null }) => {
@@ -37,13 +37,13 @@ export function PromotionActions({ promotion }: { promotion: Promotion }) {
 }
 
 function AddSale({ promotion }: { promotion: Promotion }) {
-  const { id, slots, perUserLimit, startsAt, endsAt } = promotion;
+  const { id, slots, startsAt, endsAt } = promotion;
   const question = {
     label: t('Add a sale'),
     title: t('Add a sale to “{title}”', { title: titleOf(promotion) }),
     doubts: (offer: { price: number }) => [priceDoubt(offer)],
     submit: (offer: Parameters<typeof offerOf>[0], key: string) =>
-      api.post('/v1/admin/promotions/{id}/sales', { id, key, body: offerOf(offer, perUserLimit) }),
+      api.post('/v1/admin/promotions/{id}/sales', { id, key, body: offerOf(offer) }),
   };
   const hours = {
     startsAt: optional(is.time, { label: t('Starts'), value: startsAt }),

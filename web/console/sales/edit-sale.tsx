@@ -4,8 +4,8 @@ import { count } from '../../common/format';
 import { t } from '../../common/language';
 import { titleOf } from '../../common/names';
 import { Action } from '../forms/action';
-import { checkbox } from '../forms/fields';
-import { hasPassed } from '../forms/kinds';
+import { checkbox, optional } from '../forms/fields';
+import { hasPassed, is } from '../forms/kinds';
 import { audienceFields, checkAudience, withAudience } from './audience';
 import type { Sale } from './sale-list';
 import { checkWindow, priceDoubt, termFields, titleField, waitingListField } from './terms';
@@ -19,6 +19,7 @@ export function EditSale({ sale }: { sale: Sale }) {
       fields={{
         title: titleField(sale.title),
         ...termFields(sale),
+        ...(sale.promotionId !== null && { perUserLimit: ownLimitField(sale) }),
         ...audienceFields(sale),
         ...(!sale.raffle && { waitingList: waitingListField(sale.waitingList) }),
         challenge: checkbox({ label: t('Buyers must solve a challenge'), value: sale.challenge }),
@@ -28,12 +29,24 @@ export function EditSale({ sale }: { sale: Sale }) {
         const isRepriced = values.price !== sale.price || (values.listPrice ?? null) !== sale.listPrice;
         return [isRepriced && priceDoubt(values), ...windowDoubts(sale, values)];
       }}
-      submit={(values) =>
-        api.patch('/v1/admin/sales/{id}', { id: sale.id, body: changesTo(sale, withAudience(values)) })
-      }
+      submit={({ perUserLimit, ...values }) => {
+        const limit = {
+          perUserLimit: perUserLimit ?? sale.perUserLimit,
+          followsPromotionLimit: !perUserLimit,
+        };
+        const body = changesTo(sale, { ...withAudience(values), ...limit });
+        return api.patch('/v1/admin/sales/{id}', { id: sale.id, body });
+      }}
     />
   );
 }
+
+const ownLimitField = ({ followsPromotionLimit, perUserLimit }: Sale) =>
+  optional(is.units, {
+    label: t('Limit per user'),
+    value: followsPromotionLimit ? null : perUserLimit,
+    hint: t("If left empty, it follows its promotion's"),
+  });
 
 /** Only what the operator changed is sent, so that the form undoes nobody else's edit. */
 function changesTo(sale: Sale, values: Partial<Sale>): Schemas['EditSaleDto'] {

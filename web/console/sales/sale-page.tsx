@@ -33,7 +33,10 @@ export function SalePage({ id }: { id: string }) {
   ];
   const end = sale.closedAt && sale.closedAt < sale.endsAt ? sale.closedAt : sale.endsAt;
   const hours = `${time(sale.startsAt)} – ${time(end)}`;
-  const note = [spellOut(sale.sku), money(sale.price), hours, ...audienceNotes(sale)].join(' · ');
+  const pauseNotes = sale.promotionPausedAt && !sale.closedAt ? [t('Its promotion is paused')] : [];
+  const note = [spellOut(sale.sku), money(sale.price), hours, ...audienceNotes(sale), ...pauseNotes].join(
+    ' · ',
+  );
   return (
     <>
       <Heading title={titleOf(sale)} status={saleStatusOf(sale)} note={note}>

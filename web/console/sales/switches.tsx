@@ -7,7 +7,8 @@ import type { Sale } from './sale-list';
 
 interface Props {
   of: 'sales' | 'promotions';
-  subject: Pick<Sale, 'id' | 'title' | 'status' | 'pausedAt'>;
+  subject: Pick<Sale, 'id' | 'title' | 'status' | 'pausedAt'> &
+    Partial<Pick<Sale, 'ownPausedAt' | 'promotionPausedAt'>>;
 }
 
 /** Pause or resume, and close. */
@@ -29,13 +30,13 @@ export function Switches({ of, subject }: Props) {
 }
 
 function PauseOrResume({ of, subject }: Props) {
-  const { id, status, pausedAt } = subject;
+  const { id } = subject;
   const title = titleOf(subject);
-  return pausedAt ? (
+  return (of === 'sales' ? subject.ownPausedAt : subject.pausedAt) ? (
     <Action
       label={t('Resume')}
       title={t('Resume “{title}”?', { title })}
-      note={status === 'scheduled' ? t('It will open at its start.') : t('Buyers can order again at once.')}
+      note={resumeNote({ of, subject })}
       submit={() => api.post(`/v1/admin/${of}/{id}/resume`, { id })}
     />
   ) : (
@@ -46,4 +47,11 @@ function PauseOrResume({ of, subject }: Props) {
       submit={() => api.post(`/v1/admin/${of}/{id}/pause`, { id })}
     />
   );
+}
+
+function resumeNote({ of, subject }: Props): string {
+  if (subject.promotionPausedAt) return t('It stays paused until its promotion is resumed.');
+  const note =
+    subject.status === 'scheduled' ? t('It will open at its start.') : t('Buyers can order again at once.');
+  return of === 'sales' ? note : `${note} ${t('A sale that was paused by itself stays paused.')}`;
 }
