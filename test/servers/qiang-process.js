@@ -2,6 +2,7 @@ const { execFile } = require('node:child_process');
 const { join } = require('node:path');
 const { ManagedProcess } = require('../../dist/src/cli/local');
 
+const mainIn = (checkout = join(__dirname, '../..')) => join(checkout, 'dist/src/main.js');
 const COMMAND_TIMEOUT_MS = 120_000;
 
 /**
@@ -21,15 +22,24 @@ class QiangProcess extends ManagedProcess {
   }
 
   async start() {
-    const { role, env, args = [], nodeArgs = [], checkout } = this.options;
+    const { role, env, args = [], nodeArgs = [], checkout, hurried } = this.options;
+    const preloads = [
+      ...loadCacheFor(checkout),
+      ...(hurried ? ['--require', require.resolve('./extra-ticks')] : []),
+    ];
     const [line] = await this.launch({
       program: process.execPath,
-      args: [...nodeArgs, ...mainIn(checkout), 'serve', '--role', role, ...args],
+      args: [...nodeArgs, ...preloads, mainIn(checkout), 'serve', '--role', role, ...args],
       env: isolated({ PORT: '0', ...env }),
       ready: /^\{.*"msg":"listening".*\n/m,
     });
     this.url = JSON.parse(line).url;
     return this;
+  }
+
+  /** Runs the cron jobs of a process that was started as `hurried` now, without waiting for their end. */
+  tick() {
+    this.signalGroup('SIGURG');
   }
 }
 
@@ -39,19 +49,16 @@ function runQiang(args, env, { cwd, checkout } = {}) {
     const options = { env: isolated(env), cwd, timeout: COMMAND_TIMEOUT_MS };
     const child = execFile(
       process.execPath,
-      [...mainIn(checkout), ...args],
+      [...loadCacheFor(checkout), mainIn(checkout), ...args],
       options,
       (_error, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
     );
   });
 }
 
-/** Node's arguments for running a build. Only a run of the tests has a load cache, and only for this checkout. */
-function mainIn(checkout) {
-  const main = join(checkout ?? join(__dirname, '../..'), 'dist/src/main.js');
-  return process.env.TEST_LOAD_CACHE && !checkout
-    ? ['--require', require.resolve('./load-cache'), main]
-    : [main];
+/** Only a run of the tests has a load cache, and only for this checkout. */
+function loadCacheFor(checkout) {
+  return process.env.TEST_LOAD_CACHE && !checkout ? ['--require', require.resolve('./load-cache')] : [];
 }
 
 /** Settings in the caller's shell, such as a real `WEBHOOK_URL`, must not reach a throw-away Qiang. */

@@ -4,7 +4,7 @@ import { Redis } from 'ioredis';
 import { createPool } from 'mysql2/promise';
 import { newSecret, QiangProcess, runQiang, TemporaryDirectory } from '../servers';
 import { Client } from './client';
-import { unique } from './helpers';
+import { hurried, unique } from './helpers';
 import { createDatabase } from './schema-template';
 import { startMysql, startRedis, startVitess } from './servers';
 import { addressesOf, emptiedVitess, IS_ON_VITESS } from './vitess';
@@ -40,7 +40,8 @@ export class Deployment {
   private readonly agent = new Agent({ keepAlive: true, maxSockets: 256, timeout: 4_000 });
   private readonly sign = createSigner({ key: this.env.JWT_SECRET });
 
-  async start({ roles = ['all'], env = {}, ownMysql, ownRedis, migrate = true }) {
+  async start({ roles = ['all'], env = {}, ownMysql, ownRedis, migrate = true, hurried: isHurried }) {
+    if (isHurried) hurried.add(this);
     this.directory = new TemporaryDirectory();
     await Promise.all([this.openMysql(ownMysql, migrate), this.openRedis(ownRedis)]);
     Object.assign(this.env, typeof env === 'function' ? await env() : env);
@@ -48,6 +49,7 @@ export class Deployment {
   }
 
   async stop() {
+    hurried.delete(this);
     this.agent.destroy();
     await Promise.all(this.processes.map((process) => process.kill()));
     this.redis?.disconnect();
@@ -60,9 +62,19 @@ export class Deployment {
 
   /** Starts one more process. `options` are those of `QiangProcess`, such as `args`. */
   spawn(role, env = {}, options = {}) {
-    const process = new QiangProcess({ role, env: { ...this.env, ...env }, ...options });
+    const process = new QiangProcess({
+      role,
+      env: { ...this.env, ...env },
+      hurried: hurried.has(this),
+      ...options,
+    });
     this.processes.push(process);
     return process.start();
+  }
+
+  /** Runs the workers' cron jobs now, if the deployment is `hurried`. */
+  tick() {
+    for (const worker of this.workers) worker.tick();
   }
 
   /** The running processes that serve the API. Requests go to each in turn. */

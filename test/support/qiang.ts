@@ -90,6 +90,7 @@ async function bodyOf(expectedStatus, request) {
  * - `env`: more settings, or a function that returns them once earlier `beforeAll` hooks have run
  * - `ownMysql`, `ownRedis`: `true` or the server's options, for a private server that a test may break
  * - `migrate`: `false` leaves the database empty
+ * - `hurried`: `true` gives the cron jobs extra ticks while `eventually` waits. Not for tests of a deadline or a rate.
  * - `audited`: `true` expects a clean audit of whatever the tests that ran have left
  */
 export function useQiang(options = {}) {

@@ -111,7 +111,7 @@ export abstract class ManagedProcess {
     if (this.logs.length > 2 * MAX_LOG_CHARS) this.logs = this.logs.slice(-MAX_LOG_CHARS);
   }
 
-  private signalGroup(signal: NodeJS.Signals): void {
+  protected signalGroup(signal: NodeJS.Signals): void {
     if (!this.pid) return;
     try {
       process.kill(-this.pid, signal);
