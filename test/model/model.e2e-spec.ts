@@ -3,7 +3,7 @@ import { Model } from './model';
 import { operation, OPERATION_NAMES, perform, USERS } from './operations';
 import { inSeconds, useQiang } from '../support';
 
-const qiang = useQiang();
+const qiang = useQiang({ hurried: true });
 
 // A failure prints its seed and its shortest sequence. MODEL_SEED and MODEL_RUNS explore further.
 const SEED = Number(process.env.MODEL_SEED ?? 888);
@@ -71,7 +71,13 @@ it.concurrent.each([
       await expectSameState(world);
     });
 
-    await fc.assert(agrees, { seed, numRuns: RUNS, interruptAfterTimeLimit: TIME_LIMIT_MS });
+    // The limit is there to end the shrinking of a failure. A run that it cuts short has not passed.
+    await fc.assert(agrees, {
+      seed,
+      numRuns: RUNS,
+      interruptAfterTimeLimit: TIME_LIMIT_MS,
+      markInterruptAsFailure: true,
+    });
 
     await qiang.expectCleanAudit();
     // Sequences that were all refused would agree without showing anything.

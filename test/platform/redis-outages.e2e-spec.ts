@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { eventually, inSeconds, rush, tally, useQiang } from '../support';
 import { expectFastPath, expectReadiness, useCrowds } from '../support/crowd';
 import { ASYNC, Gate } from '../support/gates';
+import { useHeldRows, waitsFor } from '../support/held-rows';
 
 const DIRECT_LIMIT = 20;
 const REDIS_DOWN = { status: 'degraded', mysql: 'up', redis: 'down' };
@@ -13,6 +14,7 @@ const qiang = useQiang({
   env: { DIRECT_LIMIT: `${DIRECT_LIMIT}` },
 });
 const gatherCrowd = useCrowds(qiang);
+const hold = useHeldRows(qiang);
 
 describe('while Redis is down', () => {
   beforeAll(async () => {
@@ -60,21 +62,23 @@ describe('while Redis is down', () => {
 
   test('turns requests past the bound away without waiting for MySQL', async () => {
     const sale = await Gate.ofSale(qiang, { quantity: 1000 });
-    const blocker = await qiang.pool.getConnection();
-    await blocker.query('BEGIN');
-    await blocker.query('SELECT id FROM sales WHERE id = ? FOR UPDATE', [sale.id]);
+    const release = await hold('sales', sale);
+    // Two transactions wait for the row, and whoever comes next has to queue.
+    const inMysql = [];
+    for (const count of [1, 2]) {
+      inMysql.push(sale.ask());
+      await eventually(async () => (await waitsFor(qiang, sale)) === count);
+    }
 
-    // At most two batches are under way, and one more is queued.
     const early = [];
     const asked = rush(100, () => sale.ask().then((response) => early.push(response) && response));
-    await eventually(() => early.length >= 100 - 3 * DIRECT_LIMIT);
-    await blocker.query('COMMIT').finally(() => blocker.release());
+    await eventually(() => early.length >= 100 - DIRECT_LIMIT);
+    await release();
 
     expect(early[0]).toMatchObject({ status: 503, headers: { 'retry-after': expect.any(String) } });
-    // On a slow machine all who queued may have run out of patience by now.
-    const outcomes = { 201: 0, ...tally(await asked) };
-    expect(outcomes).toEqual({ 201: (await sale.wins()).length, try_again: 100 - outcomes[201] });
-    expect(outcomes[201]).toBeLessThanOrEqual(3 * DIRECT_LIMIT);
+    expect(tally(await Promise.all(inMysql))).toEqual({ 201: 2 });
+    expect(tally(await asked)).toEqual({ 201: DIRECT_LIMIT, try_again: 100 - DIRECT_LIMIT });
+    expect(await sale.wins()).toHaveLength(2 + DIRECT_LIMIT);
   });
 
   test('processes stop cleanly and start, and use Redis once it is there', async () => {
