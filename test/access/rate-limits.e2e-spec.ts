@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { RedisCluster, TemporaryDirectory } from '../servers';
-import { eventually, outcomeOf, rush, tally, unique, useQiang } from '../support';
+import { beforeMoment, eventually, outcomeOf, rush, tally, unique, useQiang } from '../support';
 
 // The windows are long, so that no request leaves one however slow the machine is.
 const qiang = useQiang({
@@ -22,6 +21,7 @@ let packet;
 let unproxied;
 const claim = (user, address = newAddress()) =>
   user.post(`/v1/packets/${packet.id}/claims`, {}, from(address));
+const windowOf = (user) => `${qiang.env.REDIS_PREFIX}:{limits0}:user:${user.id}`;
 const refusedAmong = (responses) => tally(responses).rate_limited ?? 0;
 
 beforeAll(async () => {
@@ -29,7 +29,7 @@ beforeAll(async () => {
     qiang.sendCampaign({ amount: 100_000, count: 10_000 }),
     qiang.spawn('api', {
       TRUST_PROXY: '192.0.2.0/24',
-      RATE_LIMIT_USER: '2/4',
+      RATE_LIMIT_USER: '2/600',
       RATE_LIMIT_IP: '30/600',
       RATE_LIMIT_SEND: '3/600',
     }),
@@ -55,22 +55,25 @@ describe('the limit per user', () => {
   });
 
   test('slides, and does not count refused requests', async () => {
-    const user = qiang.user().via(unproxied);
-    const ask = () => user.post('/v1/packets/nosuchpacket/claims');
-    await ask();
-    await sleep(2_000);
-    await ask();
-    const refusals = await rush(5, ask);
+    const ask = (user) => user.post('/v1/packets/nosuchpacket/claims');
+    const { user, refusals } = await beforeMoment(async (at) => {
+      const user = qiang.user().via(unproxied);
+      await ask(user);
+      await ask(user);
+      // The first request is made so old that it leaves the window at that moment.
+      await qiang.redis.lset(windowOf(user), -1, Date.parse(at) - 600_000);
+      return { user, refusals: await rush(5, () => ask(user)) };
+    });
     expect(tally(refusals)).toEqual({ rate_limited: 5 });
 
-    await eventually(async () => outcomeOf(await ask()) === 'not_found');
-    expect(outcomeOf(await ask())).toBe('rate_limited');
+    await eventually(async () => outcomeOf(await ask(user)) === 'not_found');
+    expect(outcomeOf(await ask(user))).toBe('rate_limited');
   });
 
   test('refuses a known bot without asking Redis', async () => {
     const bot = qiang.user().via(qiang.apis[0]);
     await rush(11, () => claim(bot));
-    expect(await qiang.redis.del(`${qiang.env.REDIS_PREFIX}:{limits0}:user:${bot.id}`)).toBe(1);
+    expect(await qiang.redis.del(windowOf(bot))).toBe(1);
     expect(outcomeOf(await claim(bot))).toBe('rate_limited');
     expect((await claim(bot.via(qiang.apis[1]))).status).toBeLessThan(300);
   });

@@ -1,4 +1,4 @@
-import { eventually, inSeconds, outcomeOf, rush, useQiang } from '../support';
+import { beforeMoment, eventually, inSeconds, outcomeOf, rush, useQiang } from '../support';
 import { buy, decided, verdictOf } from '../support/tries';
 
 const ASYNC = { headers: { prefer: 'respond-async' } };
@@ -24,25 +24,27 @@ describe('a second release', () => {
   const twoReleases = (at) => [{ quantity: 1 }, { quantity: 1, at }];
 
   it('opens at the gate on its millisecond, with no job running', async () => {
-    const at = inSeconds(3);
-    const sale = await qiang.createSale({ releases: twoReleases(at) });
     const [early, late] = [qiang.user(), qiang.user()];
-    const first = await early.post(purchasesOf(sale), {}, ASYNC);
+    const ask = (user, sale) => user.post(purchasesOf(sale), {}, ASYNC);
+    const { sale, first, tooEarly, at } = await beforeMoment(async (at) => {
+      const sale = await qiang.createSale({ releases: twoReleases(at) });
+      return { sale, first: await ask(early, sale), tooEarly: await ask(late, sale) };
+    });
+    expect([first.status, outcomeOf(tooEarly)]).toEqual([202, 'sold_out']);
 
-    let lastRefusedAskMs;
+    const isDueAtGate = async () => {
+      const [seconds, microseconds] = await qiang.redis.time();
+      return seconds * 1000 + microseconds / 1000 >= Date.parse(at);
+    };
     const second = await eventually(
       async () => {
-        const askedMs = Date.now();
-        const answer = await late.post(purchasesOf(sale), {}, ASYNC);
-        if (outcomeOf(answer) !== 'sold_out') return { ...answer, answeredMs: Date.now() };
-        lastRefusedAskMs = askedMs;
-        return false;
+        const wasDue = await isDueAtGate();
+        const answer = await ask(late, sale);
+        return (wasDue || outcomeOf(answer) !== 'sold_out') && { ...answer, isDue: await isDueAtGate() };
       },
-      { intervalMs: 2 },
+      { intervalMs: 2, timeoutMs: 30_000 },
     );
-    expect([first.status, second.status]).toEqual([202, 202]);
-    expect(lastRefusedAskMs).toBeLessThan(Date.parse(at));
-    expect(second.answeredMs).toBeGreaterThanOrEqual(Date.parse(at));
+    expect(second).toMatchObject({ status: 202, isDue: true });
     expect(outcomeOf(await qiang.user().post(purchasesOf(sale), {}, ASYNC))).toBe('sold_out');
 
     await qiang.spawn('worker');
@@ -51,14 +53,20 @@ describe('a second release', () => {
   });
 
   it('opens on the direct path when the public view says so, and leftovers carry over', async () => {
-    const at = inSeconds(2);
-    const sale = await qiang.createSale({ releases: twoReleases(at), perUserLimit: 2, strategy: 'database' });
-    const view = async () => (await qiang.anonymous.get(`/v1/sales/${sale.id}`)).body;
-    expect(await view()).toMatchObject({ available: 1, nextReleaseAt: at });
-    expect(verdictOf(await buy(qiang.user(), sale, { quantity: 2 }))).toBe('sold_out');
+    const view = async ({ id }) => (await qiang.anonymous.get(`/v1/sales/${id}`)).body;
+    const { sale, before, tooEarly, at } = await beforeMoment(async (at) => {
+      const sale = await qiang.createSale({
+        releases: twoReleases(at),
+        perUserLimit: 2,
+        strategy: 'database',
+      });
+      return { sale, before: await view(sale), tooEarly: await buy(qiang.user(), sale, { quantity: 2 }) };
+    });
+    expect(before).toMatchObject({ available: 1, nextReleaseAt: at });
+    expect(verdictOf(tooEarly)).toBe('sold_out');
 
     const opened = await eventually(async () => {
-      const seen = await view();
+      const seen = await view(sale);
       return seen.serverTime >= at && seen;
     });
     expect(opened).toMatchObject({ available: 2, nextReleaseAt: null });

@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, outcomeOf, rush, tally, useQiang } from '../support';
 import { buy, refused, stepsOf } from '../support/steps';
 
-const qiang = useQiang({ roles: ['all', 'all'] });
+const qiang = useQiang({ roles: ['all', 'all'], hurried: true });
 const { cancel, expectEvents, expire, fallDue, pay, placeOrder, read } = stepsOf(qiang);
 const { refund, refundsOf, report, stockOf, untilStatus } = stepsOf(qiang);
 
@@ -182,10 +181,11 @@ describe('a payment that races', () => {
     const sold = won.filter(Boolean).length;
     expect(await stockOf(sale)).toMatchObject({ reserved: 0, sold, available: COUNT - sold });
     await qiang.expectCleanAudit();
+    return won;
   }
 
-  it('a cancel has one outcome', () =>
-    race(
+  it('a cancel has one outcome', async () => {
+    await race(
       (orders, payFor) =>
         rush(
           COUNT,
@@ -199,18 +199,28 @@ describe('a payment that races', () => {
           { concurrency: 4 },
         ),
       'cancelled',
-    ));
+    );
+  });
 
-  it('the expiry has one outcome', () =>
-    race(async (orders, payFor) => {
-      // The expiry runs on the second, so the payments are spread around one.
-      const dueMs = Math.ceil(Date.now() / 1000 + 0.3) * 1000;
-      await rush(COUNT, (i) =>
-        qiang.sql('UPDATE orders SET payBy = ? WHERE id = ?', [new Date(dueMs - 1), orders[i].id]),
-      );
-      return rush(COUNT, async (i) => {
-        await sleep(Math.max(dueMs - Date.now() + (i - COUNT / 2) * 6, 0));
-        return payFor(i);
-      });
-    }, 'expired'));
+  it('the expiry has one outcome', async () => {
+    const won = await race(async (orders, payFor) => {
+      const payAfterReads = async (i, reads) => {
+        for (let done = 0; done < reads; done++) await read(`orders/${orders[i].id}`);
+        return Promise.all([payFor(i), payFor(i + 1)]);
+      };
+      // The first pair pays in time, and the last after the expiry. Those between race it, with ever less of a lead.
+      const answers = await payAfterReads(0, 0);
+      for (let i = 2; i < COUNT - 2; i += 2) {
+        const expiry = fallDue(orders[i], orders[i + 1]).then(() => qiang.tick());
+        answers.push(...(await payAfterReads(i, Math.floor(i / 6))));
+        await expiry;
+      }
+      await Promise.all(orders.slice(-2).map(expire));
+      return [...answers, ...(await payAfterReads(COUNT - 2, 0))];
+    }, 'expired');
+    expect([won.slice(0, 2), won.slice(-2)]).toEqual([
+      [true, true],
+      [false, false],
+    ]);
+  });
 });

@@ -159,17 +159,17 @@ describe('the views of a sale', () => {
     const sale = await qiang.createSale({ quantity: 3 });
     await publicView(sale);
     await buy(qiang.user(), sale);
-    const [boughtMs, times] = [Date.now(), []];
+    const views = [];
     await eventually(async () => {
-      const askedMs = Date.now();
-      const { available, serverTime } = (await publicView(sale)).body;
-      times.push({
-        ageMs: askedMs - Date.parse(serverTime),
-        staleMs: available === 2 ? 0 : askedMs - boughtMs,
-      });
-      return available === 2;
+      views.push((await publicView(sale)).body);
+      const sinceFirstMs = Date.parse(views.at(-1).serverTime) - Date.parse(views[0].serverTime);
+      return sinceFirstMs >= 1_000 || (views.length > 2 && views.at(-1).available === 2);
     });
-    expect(times.filter(({ ageMs, staleMs }) => ageMs > 100 || staleMs > 1_000)).toEqual([]);
+    expect(views.at(-1).available).toBe(2);
+    // A time that came with the cached copy would repeat.
+    const times = views.map(({ serverTime }) => serverTime);
+    expect(times).toEqual([...new Set(times)].sort());
+    expect(times[0] >= sale.startsAt).toBe(true);
   });
 
   it.concurrent('are filtered by exact sku and by status', async () => {
