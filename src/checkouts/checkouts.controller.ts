@@ -1,8 +1,8 @@
-import { Controller, Get, Patch, Post, Req, Res } from '@nestjs/common';
+import { Body, Controller, Get, Patch, Post, Req, Res } from '@nestjs/common';
 import { ApiExcludeEndpoint } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { OrderView } from '../orders';
-import { checked, FastRoute, idOf, IdParam, plainPage, present, Route, sendPage } from '../platform';
+import { Batched, IdParam, plainPage, present, Route, sendPage } from '../platform';
 import { AdjustOrderDto, CheckoutDto } from './checkouts.dto';
 import { CheckoutsService, RETURN_PATH } from './checkouts.service';
 import { CheckoutView } from './checkouts.view';
@@ -18,34 +18,28 @@ export class CheckoutsController {
   constructor(private readonly checkouts: CheckoutsService) {}
 
   @Post('v1/orders/:id/checkouts')
-  @FastRoute(CheckoutDto)
+  @Batched()
   @Route({
     summary: "Start paying the caller's order at a provider. A repeat gets the same checkout",
     returns: CheckoutView,
     statuses: [201, 200],
     refuses: ['invalid_state', 'provider_refused', 'rate_limited'],
   })
-  start(@Req() request: FastifyRequest) {
-    const { caller, body, ip: address, protocol, host } = request;
-    const [orderId, dto] = [idOf(request), checked(CheckoutDto, body)];
-    return this.checkouts.start({
-      orderId,
-      userId: present(caller).userId,
-      dto,
-      address,
-      origin: `${protocol}://${host}`,
-    });
+  start(@IdParam() orderId: string, @Body() dto: CheckoutDto, @Req() request: FastifyRequest) {
+    const { caller, ip: address, protocol, host } = request;
+    const { userId } = present(caller);
+    return this.checkouts.start({ orderId, userId, dto, address, origin: `${protocol}://${host}` });
   }
 
   @Patch('v1/admin/orders/:id')
-  @FastRoute(AdjustOrderDto)
+  @Batched()
   @Route({
     summary: 'Add shipping or a discount to an unpaid order. A new total first closes its open checkout',
     returns: OrderView,
     refuses: ['invalid_state'],
   })
-  adjust(@Req() request: FastifyRequest) {
-    return this.checkouts.adjust(idOf(request), checked(AdjustOrderDto, request.body), request.witness);
+  adjust(@IdParam() id: string, @Body() dto: AdjustOrderDto, @Req() { witness }: FastifyRequest) {
+    return this.checkouts.adjust(id, dto, witness);
   }
 
   @Get('v1/admin/orders/:id/checkouts')

@@ -2,12 +2,14 @@ import { Body, Controller, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type Caller, OperatorName, OwnBulkhead, User } from '../access';
 import {
+  Batched,
   checked,
   EmptyBody,
   FastRoute,
-  idempotencyKeyOf,
+  type IdempotencyKey,
   idOf,
   IdParam,
+  Key,
   PageQuery,
   present,
   Route,
@@ -68,28 +70,27 @@ export class AdminOrdersController {
   }
 
   @Post('orders/:id/cancel')
-  @FastRoute(EmptyBody)
+  @Batched()
   @Route({ summary: 'Cancel any unpaid order', returns: OrderView, refuses: ['invalid_state'] })
-  cancel(@Req() request: FastifyRequest) {
-    checked(EmptyBody, request.body);
-    return this.cancellations.cancel(idOf(request), {
-      operator: request.operator?.name,
-      witness: request.witness,
-    });
+  cancel(@IdParam() id: string, @Body() _: EmptyBody, @Req() { operator, witness }: FastifyRequest) {
+    return this.cancellations.cancel(id, { operator: operator?.name, witness });
   }
 
   @Post('orders/:id/restocks')
-  @FastRoute(RestockDto)
+  @Batched()
   @Route({
     summary: 'Put units of a paid or refunded order back on sale',
     returns: RestockView,
     keyed: true,
     refuses: ['invalid_state'],
   })
-  restock(@Req() request: FastifyRequest) {
-    const [key, id] = [idempotencyKeyOf(request), idOf(request)];
-    const { quantity } = checked(RestockDto, request.body);
-    return this.restocks.restock(id, { key, quantity, witness: request.witness });
+  restock(
+    @Key() key: IdempotencyKey,
+    @IdParam() id: string,
+    @Body() { quantity }: RestockDto,
+    @Req() { witness }: FastifyRequest,
+  ) {
+    return this.restocks.restock(id, { key, quantity, witness });
   }
 
   @Post('sales/:id/close')

@@ -1,3 +1,4 @@
+import { Matches } from 'class-validator';
 import { is, Nullable, Optional, Required, type Rule } from '../platform';
 import { AudienceDto, MAX_UNITS, OfferDto } from '../seckill';
 import { LIMIT_SCOPES, type LimitScope } from './promotion.entity';
@@ -9,7 +10,7 @@ const WEEK_MINUTES = 7 * 24 * 60;
 
 const timeOfDay: Rule = {
   mustBe: 'a time of day such as 10:00',
-  accepts: (value) => typeof value === 'string' && /^([01]\d|2[0-3]):[0-5]\d$/.test(value),
+  checks: (options) => [Matches(/^([01]\d|2[0-3]):[0-5]\d$/, options)],
   schema: { type: 'string' },
 };
 

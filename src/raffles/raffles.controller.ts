@@ -1,8 +1,8 @@
 import { Controller, Delete, Get, Header, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { Public } from '../access';
+import { type Caller, Public, User } from '../access';
 import { CountedAs } from '../gate';
-import { checked, FastRoute, idOf, IdParam, PageQuery, present, Route } from '../platform';
+import { Batched, checked, FastRoute, idOf, IdParam, PageQuery, present, Route } from '../platform';
 import { CACHE_CONTROL } from '../seckill';
 import { RaffleLookupsService } from './raffle-lookups.service';
 import { TicketDto, TicketsQuery } from './raffles.dto';
@@ -44,21 +44,21 @@ export class RafflesController {
   }
 
   @Get('tickets/me')
-  @FastRoute()
+  @Batched()
   @Route({ summary: "The caller's ticket", returns: TicketView })
-  mine(@Req() request: FastifyRequest) {
-    return this.lookups.ticketOf({ saleId: idOf(request), userId: present(request.caller).userId });
+  mine(@User() { userId }: Caller, @IdParam() saleId: string) {
+    return this.lookups.ticketOf({ saleId, userId });
   }
 
   @Delete('tickets/me')
-  @FastRoute()
+  @Batched()
   @Route({
     summary: "Withdraw the caller's ticket",
     statuses: [204],
     refuses: ['invalid_state', 'rate_limited'],
   })
-  withdraw(@Req() request: FastifyRequest) {
-    return this.tickets.withdraw(present(request.caller), idOf(request));
+  withdraw(@User() caller: Caller, @IdParam() id: string) {
+    return this.tickets.withdraw(caller, id);
   }
 
   @Get('raffle')

@@ -2,7 +2,7 @@ import { Controller, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type Caller, Public, User } from '../access';
 import { attemptOf, TakesAttempt } from '../gate';
-import { FastRoute, idOf, IdParam, LimitQuery, PageQuery, Route } from '../platform';
+import { FastRoute, IdParam, LimitQuery, PageQuery, Route } from '../platform';
 import { RainLookupsService } from './rain-lookups.service';
 import { TapDto } from './rains.dto';
 import { PublicRainView, TapView, WinView } from './rains.view';
@@ -17,10 +17,9 @@ export class RainsController {
 
   @Get()
   @Public()
-  @FastRoute()
   @Route({ summary: "A rain with its rounds, and the server's time", returns: PublicRainView })
-  find(@Req() request: FastifyRequest) {
-    return this.lookups.publicRain(idOf(request));
+  find(@IdParam() id: string) {
+    return this.lookups.publicRain(id);
   }
 
   @Post('taps')

@@ -2,7 +2,7 @@ import { Body, Controller, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type Caller, OwnBulkhead, User } from '../access';
 import { PacketView } from '../packets';
-import { checked, EmptyBody, FastRoute, idempotencyKeyOf, idOf, IdParam, Route } from '../platform';
+import { Batched, checked, EmptyBody, FastRoute, idempotencyKeyOf, idOf, IdParam, Route } from '../platform';
 import { AutomaticRefundsService } from './automatic-refunds.service';
 import { OrderRefundsService } from './order-refunds.service';
 import { PacketExpiryCron } from './packet-expiry.cron';
@@ -62,30 +62,33 @@ export class AdminRefundsController {
   }
 
   @Post('refunds/:id/complete')
-  @FastRoute(CompleteRefundDto)
+  @Batched()
   @Route({
     summary: 'Report that the provider has paid a refund back',
     returns: RefundView,
     refuses: ['refund_already_paid', 'invalid_state'],
   })
-  complete(@Req() request: FastifyRequest) {
-    const id = idOf(request);
-    const { reference, note = null } = checked(CompleteRefundDto, request.body);
-    const news = { status: 'completed', reference, note } as const;
-    return this.refunds.report({ id, news, witness: request.witness });
+  complete(
+    @IdParam() id: string,
+    @Body() { reference, note = null }: CompleteRefundDto,
+    @Req() { witness }: FastifyRequest,
+  ) {
+    return this.refunds.report({ id, news: { status: 'completed', reference, note }, witness });
   }
 
   @Post('refunds/:id/fail')
-  @FastRoute(FailRefundDto)
+  @Batched()
   @Route({
     summary: 'Report that a refund failed at the provider, even after it completed, so it is still owed',
     returns: RefundView,
     refuses: ['invalid_state'],
   })
-  fail(@Req() request: FastifyRequest) {
-    const id = idOf(request);
-    const { reference = null, note } = checked(FailRefundDto, request.body);
-    return this.refunds.report({ id, news: { status: 'failed', reference, note }, witness: request.witness });
+  fail(
+    @IdParam() id: string,
+    @Body() { reference = null, note }: FailRefundDto,
+    @Req() { witness }: FastifyRequest,
+  ) {
+    return this.refunds.report({ id, news: { status: 'failed', reference, note }, witness });
   }
 
   @Post('refunds/:id/retry')

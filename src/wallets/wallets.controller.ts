@@ -1,17 +1,16 @@
-import { Controller, Get, Post, Query, Req } from '@nestjs/common';
+import { Body, Controller, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type Caller, User } from '../access';
 import {
-  checked,
-  FastRoute,
-  idempotencyKeyOf,
+  Batched,
+  type IdempotencyKey,
+  Key,
   NumberedPageQuery,
   NumberedPeriodQuery,
   Route,
-  userIdOf,
   UserIdParam,
 } from '../platform';
-import { type HostTransfer, TransfersService } from './transfers.service';
+import { TransfersService } from './transfers.service';
 import { TransferDto } from './wallets.dto';
 import { WalletsService } from './wallets.service';
 import { EntryView, WalletView } from './wallets.view';
@@ -53,27 +52,31 @@ export class AdminWalletsController {
   }
 
   @Post('deposits')
-  @FastRoute(TransferDto)
+  @Batched()
   @Route({ summary: 'Put money that the host has taken into a wallet', returns: EntryView, keyed: true })
-  deposit(@Req() request: FastifyRequest) {
-    return this.transfers.deposit(transferOf(request));
+  deposit(
+    @Key() key: IdempotencyKey,
+    @UserIdParam() userId: string,
+    @Body() dto: TransferDto,
+    @Req() { witness }: FastifyRequest,
+  ) {
+    return this.transfers.deposit({ key, userId, dto, witness });
   }
 
   @Post('withdrawals')
-  @FastRoute(TransferDto)
+  @Batched()
   @Route({
     summary: 'Take money out of a wallet, for the host to pay out',
     returns: EntryView,
     keyed: true,
     refuses: ['insufficient_funds'],
   })
-  withdraw(@Req() request: FastifyRequest) {
-    return this.transfers.withdraw(transferOf(request));
+  withdraw(
+    @Key() key: IdempotencyKey,
+    @UserIdParam() userId: string,
+    @Body() dto: TransferDto,
+    @Req() { witness }: FastifyRequest,
+  ) {
+    return this.transfers.withdraw({ key, userId, dto, witness });
   }
-}
-
-function transferOf(request: FastifyRequest): HostTransfer {
-  const { witness, body } = request;
-  const [key, userId] = [idempotencyKeyOf(request), userIdOf(request)];
-  return { key, userId, dto: checked(TransferDto, body), witness };
 }

@@ -1,6 +1,6 @@
-import { Controller, Post, Req } from '@nestjs/common';
-import type { FastifyRequest } from 'fastify';
-import { checked, FastRoute, invalid, present, Route } from '../../platform';
+import { Body, Controller, Post } from '@nestjs/common';
+import { Batched, invalid, Route } from '../../platform';
+import { type Caller, User } from '../tokens/caller';
 import { ChallengeDto } from './challenges.dto';
 import { ChallengesService } from './challenges.service';
 import { ChallengeView } from './challenges.view';
@@ -10,18 +10,17 @@ export class ChallengesController {
   constructor(private readonly challenges: ChallengesService) {}
 
   @Post()
-  @FastRoute(ChallengeDto)
+  @Batched()
   @Route({
     summary: 'A challenge for the caller to solve before claiming a packet or buying from a sale',
     returns: ChallengeView,
     statuses: [201],
     refuses: ['blocked', 'rate_limited'],
   })
-  issue(@Req() request: FastifyRequest) {
-    const { packetId, saleId } = checked(ChallengeDto, request.body);
+  issue(@User() caller: Caller, @Body() { packetId, saleId }: ChallengeDto) {
     const subjectId = packetId ?? saleId;
     if (!subjectId || (packetId && saleId))
       return invalid('body', 'malformed', 'must have either packetId or saleId');
-    return this.challenges.issue(present(request.caller).userId, subjectId);
+    return this.challenges.issue(caller.userId, subjectId);
   }
 }

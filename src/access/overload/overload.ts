@@ -54,9 +54,9 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
     return this.lagging || this.inFlight >= this.settings.overloadRequests;
   }
 
-  /** A route is in the fast lane if it says `@FastRoute`. Any other waits in a bulkhead for its share of MySQL. */
+  /** A route that says `@FastRoute` or `@Batched` runs at once. Any other waits in a bulkhead for its share of MySQL. */
   private assignLane(route: RouteOptions): void {
-    const fast = this.fastLane.handlerOf(route);
+    const fast = this.fastLane.handlerOf(route) ?? (route.config?.batched ? route.handler : undefined);
     if (isForUsers(route.url)) {
       const unqueued = fast ?? (route.config?.public ? route.handler : undefined);
       route.handler = this.counted(unqueued ?? this.queued(route.handler, this.bulkhead));

@@ -27,7 +27,7 @@ export class ActionRecorder {
     // Only the admin routes get the hooks, so that claims and purchases do not pay for them.
     host.httpAdapter.getInstance<FastifyInstance>().addHook('onRoute', (route) => {
       if (!route.url.startsWith('/v1/admin/')) return;
-      route.preHandler = route.config?.fast
+      route.preHandler = route.config?.batched
         ? (request, _reply, done) => {
             this.witness(request);
             done();

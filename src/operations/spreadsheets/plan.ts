@@ -106,7 +106,7 @@ export class Planner {
     }));
     const rows = lines.map(({ number }) => number);
     const isFlawed = rows.some((row) => this.flawedRows.has(row));
-    const dto = validate(CreateSaleDto, { ...terms, releases });
+    const dto = validate(CreateSaleDto, { ...terms, releases }, { quick: true });
     if (dto instanceof Refusal) return this.reportRefusal(dto, lines);
     const stock = newSale(newId(this.now), dto, this.now);
     if (stock instanceof Refusal) return this.reportRefusal(stock, lines);

@@ -1,17 +1,17 @@
-import { is, Optional, type Rule } from '../../platform';
+import { is, Optional, passing, type Rule } from '../../platform';
 import { MAX_UNITS } from '../../seckill';
 import { DATE_ORDERS, type DateOrder } from './days';
 
 const encoding: Rule = {
   mustBe: 'an encoding such as utf-8, gbk, gb18030, big5 or utf-16le',
   code: 'not_an_encoding',
-  accepts(value) {
+  checks: passing((value) => {
     try {
       return typeof value === 'string' && new TextDecoder(value).encoding !== '';
     } catch {
       return false;
     }
-  },
+  }),
   schema: { type: 'string' },
 };
 

@@ -11,7 +11,7 @@ import type { FastifyRequest, RouteOptions } from 'fastify';
 import { present } from '../collections';
 import { JsonBody } from './json-body';
 import { Configured } from './route-config';
-import type { Dto } from './validation';
+import type { Dto } from './dto';
 
 type Handler = (request: FastifyRequest) => unknown;
 
@@ -19,21 +19,29 @@ const ENHANCERS = [GUARDS_METADATA, INTERCEPTORS_METADATA, PIPES_METADATA, EXCEP
 
 declare module 'fastify' {
   interface FastifyContextConfig {
+    batched?: boolean;
     fast?: { controller: Type<Record<string | symbol, Handler>>; method: string | symbol };
   }
 }
 
 /**
- * Puts a route that a whole crowd calls into the fast lane, and limits and documents its body unless that is
- * a `@FileBody`. Fastify calls its method directly, with the request and the reply, because Nest's pipeline took a fifth of the time of a
- * refusal. So the method validates its own input and names its own status, and Qiang refuses to start with a guard,
- * interceptor, pipe or filter that would be skipped. It must batch its work or need no MySQL: it passes no bulkhead.
+ * For a route that batches its work or needs no MySQL. It passes no bulkhead, and an operator's request is logged
+ * in its batch's transaction.
+ */
+export const Batched = () => Configured({ batched: true });
+
+/**
+ * Like `@Batched`, and puts the route into the fast lane. Use it only where the benchmark measures the route. It
+ * limits and documents the body unless that is a `@FileBody`. Fastify calls the method directly, with the request
+ * and the reply, because Nest's pipeline took a fifth of the time of a refusal. So the method validates its own
+ * input and names its own status. Qiang refuses to start with a guard, interceptor, pipe or filter that would
+ * be skipped.
  */
 export function FastRoute(body?: Dto | 'file'): MethodDecorator {
   return (prototype, method, descriptor) => {
     const fast = { controller: prototype.constructor as Type, method };
     const json = !body || body === 'file' ? [] : [ApiBody({ type: body }), JsonBody(body)];
-    const decorate = applyDecorators(...json, Configured({ fast }));
+    const decorate = applyDecorators(...json, Batched(), Configured({ fast }));
     decorate(prototype, method, descriptor);
   };
 }

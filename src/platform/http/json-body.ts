@@ -6,7 +6,7 @@ import { BadInput } from './faults.filter';
 import { hasMoreValues, type JsonSize } from './json-size';
 import { EmptyBody } from './page.dto';
 import { Configured } from './route-config';
-import { type Dto, sizeOfDto } from './validation';
+import { type Dto, sizeOfDto } from './dto';
 
 declare module 'fastify' {
   interface FastifyContextConfig {

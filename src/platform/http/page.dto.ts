@@ -1,5 +1,6 @@
 import { isId } from '../ids';
-import { is, Optional, type Rule } from './fields';
+import { Optional, passing, type Rule } from './dto';
+import { is } from './fields';
 
 const CURSOR_MARK = 'after:';
 
@@ -30,7 +31,12 @@ function cursorRule(parse: (key: string) => unknown, accepts: (value: unknown) =
     const text = typeof value === 'string' ? Buffer.from(value, 'base64url').toString() : '';
     return text.startsWith(CURSOR_MARK) && parse(text.slice(CURSOR_MARK.length));
   };
-  return { mustBe: 'a nextCursor that this list returned', read, accepts, schema: { type: 'string' } };
+  return {
+    mustBe: 'a nextCursor that this list returned',
+    read,
+    checks: passing(accepts),
+    schema: { type: 'string' },
+  };
 }
 
 const idCursor = cursorRule(String, isId);

@@ -20,6 +20,5 @@ function checkedUserId(value: unknown): string {
 export const IdParam = (name = 'id') => Param(name, { transform: checkedId });
 export const UserIdParam = () => Param('userId', { transform: checkedUserId });
 
-/** The same, for a route that takes the bare request. */
+/** Like `IdParam`, for a route that takes the bare request. */
 export const idOf = ({ params }: FastifyRequest) => checkedId((params as { id: string }).id);
-export const userIdOf = ({ params }: FastifyRequest) => checkedUserId((params as { userId: string }).userId);

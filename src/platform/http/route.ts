@@ -11,7 +11,7 @@ import {
 } from '@nestjs/swagger';
 import type { Code } from '../refusal';
 import { JsonBody } from './json-body';
-import type { Dto } from './validation';
+import type { Dto } from './dto';
 
 export interface RouteDescription {
   summary: string;

@@ -3,7 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import { hash } from 'node:crypto';
 import { sortedBy } from '../collections';
 import { BadInput } from '../http/faults.filter';
-import { isRecord } from '../http/validation';
+import { isRecord } from '../http/dto';
 import { invalid, refuse } from '../refusal';
 
 const MAX_KEY_LENGTH = 255;
