@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { OrderStepsService } from '../orders';
-import { PaymentsService, type Reported } from '../payments';
+import { PaymentsService, type ReportResult } from '../payments';
 import { Database, type ignoreOutage, Outage, Refusal, refuse } from '../platform';
 import {
   type Charge,
@@ -39,7 +39,7 @@ export class CheckoutEndingsService implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    for (const kind of ['close', 'expire'] as const) this.tasks.handle(kind, (task) => this.pursue(task));
+    for (const kind of ['close', 'expire'] as const) this.tasks.handle(kind, (task) => this.runTask(task));
   }
 
   /** If it turns out to be paid, the payment is committed before this returns. `ifUnanswered` may catch an outage. */
@@ -56,8 +56,8 @@ export class CheckoutEndingsService implements OnModuleInit {
   }
 
   /** The payment that a notification tells of. A shop's own payments on the same account may have numbers like ours. */
-  async take(provider: string, charge: Charge): Promise<Reported> {
-    const reported = await this.payments.reportCharge(provider, charge, { isUnchecked: true });
+  async reportNotified(provider: string, charge: Charge): Promise<ReportResult> {
+    const reported = await this.payments.reportCharge(provider, charge, { onlyIfOpen: true });
     if (!(reported instanceof Refusal) || reported.code !== 'invalid_state') return reported;
     const order = await this.orders.find(idInNumber(charge.checkoutId));
     const checkout =
@@ -69,7 +69,7 @@ export class CheckoutEndingsService implements OnModuleInit {
       : refuse('not_found');
   }
 
-  private async pursue(task: Task): Promise<TaskOutcome> {
+  private async runTask(task: Task): Promise<TaskOutcome> {
     const checkout = await this.read(task);
     if (!checkout) return 'done';
     const state = await this.close(checkout);

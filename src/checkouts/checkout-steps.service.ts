@@ -8,14 +8,14 @@ import {
   saleOfStep,
 } from '../orders';
 import {
+  type ActionLogWriter,
   type Batch,
   Batching,
   distinct,
   idsOf,
+  type LoggedAction,
   type Tx,
   underLock,
-  type Witness,
-  type Witnessed,
 } from '../platform';
 import { SalesRepository } from '../seckill';
 import { CheckoutsRepository } from './checkouts.repository';
@@ -23,7 +23,7 @@ import { LockedCheckouts } from './locked-checkouts';
 
 type CheckoutStep<T> = (checkouts: LockedCheckouts, order: Order) => T;
 
-interface Member extends OrderStep, Partial<Witnessed> {
+interface Member extends OrderStep, Partial<LoggedAction> {
   step: CheckoutStep<unknown>;
 }
 
@@ -49,7 +49,7 @@ export class CheckoutStepsService {
     private readonly sales: SalesRepository,
   ) {}
 
-  take<T>(order: OrderRef, step: CheckoutStep<T>, witness?: Witness): Promise<T> {
+  take<T>(order: OrderRef, step: CheckoutStep<T>, witness?: ActionLogWriter): Promise<T> {
     return this.queue.add({ order, step, witness }) as Promise<T>;
   }
 

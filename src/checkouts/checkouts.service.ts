@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { RateLimits } from '../access';
 import { OrdersRepository, OrderStepsService, type OrderView, PaymentsRepository } from '../orders';
 import {
+  type ActionLogWriter,
   Answer,
   Database,
   ignoreOutage,
@@ -14,16 +15,15 @@ import {
   type Result,
   type Settings,
   SETTINGS,
-  type Witness,
 } from '../platform';
-import { type CheckoutState, Providers, type Visit } from '../providers';
+import { type BuyerContext, type CheckoutState, Providers } from '../providers';
 import type { Checkout } from './checkout.entity';
 import { CheckoutEndingsService } from './checkout-endings.service';
 import { CheckoutStepsService } from './checkout-steps.service';
 import type { AdjustOrderDto, CheckoutDto } from './checkouts.dto';
 import { CheckoutsRepository } from './checkouts.repository';
 import { checkoutView, type CheckoutView } from './checkouts.view';
-import { InTheWay, type Wish } from './locked-checkouts';
+import { type CheckoutOptions, OpenCheckoutConflict } from './locked-checkouts';
 
 /** A buyer who keeps opening checkouts could otherwise keep an adjustment waiting. */
 const MAX_CLOSINGS = 3;
@@ -61,32 +61,37 @@ export class CheckoutsService {
     const order =
       (await this.limits.countApart('checkout', userId)) ?? (await this.orders.find(orderId, userId));
     if (order instanceof Refusal) return order;
-    const [wish, visit] = [this.wishOf(dto), this.visitOf(request)];
-    if (wish instanceof Refusal) return wish;
-    if (visit instanceof Refusal) return visit;
+    const [options, buyer] = [this.optionsOf(dto), this.buyerOf(request)];
+    if (options instanceof Refusal) return options;
+    if (buyer instanceof Refusal) return buyer;
 
-    const checkout = await this.clearingTheWay(
-      (closedId) => this.steps.take(order, (checkouts, locked) => checkouts.reserve(locked, wish, closedId)),
+    const checkout = await this.retryAfterClosing(
+      (closedId) =>
+        this.steps.take(order, (checkouts, locked) => checkouts.reserve(locked, options, closedId)),
       // A provider that is down must not keep the buyer from another. If both get paid, the second is refunded.
       (earlier) => this.endings.close(earlier, ignoreOutage),
     );
     if (checkout instanceof Refusal) return checkout;
     if (checkout.handout) return new Answer(200, checkoutView(checkout, 'open'));
-    const started = await this.providers.ask(wish.provider, 'start a checkout', (each) =>
-      each.start(checkout, visit),
+    const started = await this.providers.ask(options.provider, 'start a checkout', (each) =>
+      each.start(checkout, buyer),
     );
     return this.steps.take(order, (checkouts, locked) => checkouts.handOut(locked, checkout.id, started));
   }
 
-  async adjust(orderId: string, dto: AdjustOrderDto, witness?: Witness): Promise<Result<OrderView>> {
+  async adjust(orderId: string, dto: AdjustOrderDto, witness?: ActionLogWriter): Promise<Result<OrderView>> {
     const order = await this.orders.find(orderId);
     if (order instanceof Refusal) return order;
-    const ofOutcome: Witness = (tx, outcome) => {
-      if (!(outcome instanceof InTheWay)) witness?.(tx, outcome);
+    const logFinalOutcome: ActionLogWriter = (tx, outcome) => {
+      if (!(outcome instanceof OpenCheckoutConflict)) witness?.(tx, outcome);
     };
-    return this.clearingTheWay(
+    return this.retryAfterClosing(
       (closedId) =>
-        this.steps.take(order, (checkouts, locked) => checkouts.adjust(locked, dto, closedId), ofOutcome),
+        this.steps.take(
+          order,
+          (checkouts, locked) => checkouts.adjust(locked, dto, closedId),
+          logFinalOutcome,
+        ),
       (earlier) => this.endings.close(earlier),
     );
   }
@@ -111,13 +116,13 @@ export class CheckoutsService {
   }
 
   /** Takes a step, and takes it again after closing a checkout that is in its way. */
-  private async clearingTheWay<T>(
-    step: (closedId?: string) => Promise<Result<T | InTheWay>>,
+  private async retryAfterClosing<T>(
+    step: (closedId?: string) => Promise<Result<T | OpenCheckoutConflict>>,
     close: (checkout: Checkout) => Promise<CheckoutState | undefined>,
   ): Promise<Result<T>> {
     for (let closedId: string | undefined, closings = 0; closings < MAX_CLOSINGS; closings++) {
       const outcome = await step(closedId);
-      if (!(outcome instanceof InTheWay)) return outcome;
+      if (!(outcome instanceof OpenCheckoutConflict)) return outcome;
       // If it was paid, so is the order by now, and the step refuses.
       if ((await close(outcome.checkout)) === 'processing')
         return refuse('invalid_state', 'A payment is under way.');
@@ -126,7 +131,7 @@ export class CheckoutsService {
     throw new Outage('An order keeps getting new checkouts');
   }
 
-  private wishOf(dto: CheckoutDto): Result<Wish> {
+  private optionsOf(dto: CheckoutDto): Result<CheckoutOptions> {
     const provider = this.providers.chosen(dto.provider);
     if (provider instanceof Refusal) return provider;
     const channels = Object.entries(provider.channels);
@@ -143,7 +148,7 @@ export class CheckoutsService {
     };
   }
 
-  private visitOf({ dto, address, origin }: CheckoutRequest): Result<Visit> {
+  private buyerOf({ dto, address, origin }: CheckoutRequest): Result<BuyerContext> {
     const { publicUrl, returnOrigins, corsOrigins } = this.settings;
     const baseUrl = publicUrl?.replace(/\/$/, '') ?? origin;
     const back = URL.parse(dto.returnUrl ?? `${baseUrl}${RETURN_PATH}`);

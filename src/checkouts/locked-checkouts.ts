@@ -16,10 +16,10 @@ import type { AdjustOrderDto } from './checkouts.dto';
 import { checkoutView, type CheckoutView } from './checkouts.view';
 
 /** How a buyer wants to pay. */
-export type Wish = Pick<Checkout, 'provider' | 'channel' | 'openId'> & { lifeMs: number };
+export type CheckoutOptions = Pick<Checkout, 'provider' | 'channel' | 'openId'> & { lifeMs: number };
 
 /** The step is not taken: this checkout must first be closed at its provider, outside any transaction. */
-export class InTheWay {
+export class OpenCheckoutConflict {
   constructor(readonly checkout: Checkout) {}
 }
 
@@ -38,24 +38,30 @@ export class LockedCheckouts {
   }
 
   /** The open checkout if it is what the buyer wants, and otherwise a new one, which its provider does not know yet. */
-  reserve(order: Order, { lifeMs, ...wish }: Wish, closedId?: string): Result<Checkout | InTheWay> {
+  reserve(
+    order: Order,
+    { lifeMs, ...options }: CheckoutOptions,
+    closedId?: string,
+  ): Result<Checkout | OpenCheckoutConflict> {
     const refusal = whyNotPayable(order, this.now);
     if (refusal) return refusal;
     const open = this.openOf(order);
     const isWanted =
-      open?.provider === wish.provider && open.channel === wish.channel && open.openId === wish.openId;
+      open?.provider === options.provider &&
+      open.channel === options.channel &&
+      open.openId === options.openId;
     if (isWanted && !open.withdrawnAt && open.expiresAt > this.now) return open;
 
     const earlier = this.byOrder.get(order.id) ?? [];
     if (earlier.length === MAX_NUMBERS)
       return refuse('invalid_state', `An order has at most ${MAX_NUMBERS} checkouts.`);
-    const inTheWay = this.makeWay(order, closedId);
-    if (inTheWay) return inTheWay;
+    const conflict = this.dropOpenCheckout(order, closedId);
+    if (conflict) return conflict;
     const checkout: Checkout = {
       saleId: order.saleId,
       orderId: order.id,
       id: numberOf(order.id, earlier.length + 1),
-      ...wish,
+      ...options,
       amount: totalOf(order),
       title: present(this.titles.get(order.saleId)),
       handout: null,
@@ -88,12 +94,12 @@ export class LockedCheckouts {
     return new Answer(201, checkoutView(open, 'open'));
   }
 
-  adjust(order: Order, dto: AdjustOrderDto, closedId?: string): Result<OrderView | InTheWay> {
+  adjust(order: Order, dto: AdjustOrderDto, closedId?: string): Result<OrderView | OpenCheckoutConflict> {
     const adjustment = dto.adjustment ?? order.adjustment;
     const refusal = whyNotPayable(order, this.now) ?? flawInAdjustment(order, adjustment);
     if (refusal) return refusal;
-    const inTheWay = adjustment !== order.adjustment && this.makeWay(order, closedId);
-    if (inTheWay) return inTheWay;
+    const conflict = adjustment !== order.adjustment && this.dropOpenCheckout(order, closedId);
+    if (conflict) return conflict;
     const metadata = dto.metadata === undefined ? order.metadata : toJsonText(dto.metadata);
     this.orders.adjust(order, { adjustment, metadata });
     return this.orders.view(order);
@@ -104,12 +110,12 @@ export class LockedCheckouts {
   }
 
   /** `closedId` is the one that the caller has just dealt with. A worker still makes sure of it. */
-  private makeWay(order: Order, closedId: string | undefined): InTheWay | undefined {
+  private dropOpenCheckout(order: Order, closedId: string | undefined): OpenCheckoutConflict | undefined {
     const open = this.openOf(order);
     if (!open?.handout || open.id === closedId) return void this.orders.abandonCheckout(order);
     open.withdrawnAt ??= this.now;
     this.changed.add(open);
-    return new InTheWay(open);
+    return new OpenCheckoutConflict(open);
   }
 }
 

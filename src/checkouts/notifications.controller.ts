@@ -46,7 +46,7 @@ export class NotificationsController {
     if (notice instanceof Refusal) return 'refused';
     if ('refundNumber' in notice)
       return this.refunds.wake(idInNumber(notice.refundNumber)).then(() => 'refund');
-    const reported = await this.endings.take(provider, notice.charge);
+    const reported = await this.endings.reportNotified(provider, notice.charge);
     if (!(reported instanceof Refusal)) return 'payment';
     // Sending it again would not help. The daily statement shows it as a difference.
     this.logger.warn({

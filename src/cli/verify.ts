@@ -12,7 +12,7 @@ const CAVEATS: Partial<Record<string, string>> = {
     "Its chain is none of drand's public ones, so whoever holds that chain's key could have known the beacon.",
 };
 
-const UNWITNESSED =
+const NO_LIST_HASH =
   'You gave no --list-hash from before the beacon, so you have only the word of the shop that the list was frozen by then.';
 
 /** Prints the checks of the raffle at a sale's public address, and returns whether all hold. */
@@ -36,7 +36,7 @@ export async function printVerdict(address: string, noted: Noted): Promise<boole
   );
   if (own) console.log(`Your ticket has rank ${own.rank}, and is shown as ${own.status}.`);
   console.log(CAVEATS[chain] ?? `The beacon is from drand's public chain ${chain}.`);
-  if (chain !== 'none' && !noted.listHash) console.log(UNWITNESSED);
+  if (chain !== 'none' && !noted.listHash) console.log(NO_LIST_HASH);
   console.log(ok ? 'The draw is right.' : 'The draw is NOT right.');
   return ok;
 }

@@ -54,7 +54,7 @@ export class DeliveriesService {
       let due = await this.deliveries.due(tx, limit);
       if (due.length < limit && (await this.plan(tx, planned, limit - due.length)))
         due = await this.deliveries.due(tx, limit);
-      due = await this.feed.fitting(tx, due);
+      due = await this.feed.withinReadLimit(tx, due);
       const taken = due.map(({ position }) => ({ position, pauseMs: REDELIVER_AFTER_MS, hasFailed: false }));
       await this.deliveries.postpone(tx, taken);
       const events = await this.feed.eventsAt(tx, due);

@@ -46,7 +46,7 @@ export class FeedService {
     const page = await this.database.snapshot(async (sql) => {
       const { position: purged } = await this.events.cursorOf(sql, 'purge');
       const { cursor = purged } = query;
-      const places = await this.fitting(sql, await this.placesAfter(sql, query, end));
+      const places = await this.withinReadLimit(sql, await this.placesAfter(sql, query, end));
       // A reader who skips to `from` must not be left at the oldest event, which is about to go.
       const hasSkipped = places.length === 0 && query.from && purged > 0;
       const reached = hasSkipped ? Math.max(end, cursor) : cursor;
@@ -78,7 +78,7 @@ export class FeedService {
   }
 
   /** The first of these places, as many as have rows that fit in one read, and at least one. */
-  async fitting<T extends Pick<FeedPlace, 'seq'>>(sql: Sql, places: T[]): Promise<T[]> {
+  async withinReadLimit<T extends Pick<FeedPlace, 'seq'>>(sql: Sql, places: T[]): Promise<T[]> {
     const rows = await this.events.sizesOf(sql, seqsOf(places));
     const uncounted = new Map(rows.map(({ seq, bytes }) => [seq, bytes]));
     let total = 0;

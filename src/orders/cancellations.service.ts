@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import {
+  type ActionLogWriter,
   chunks,
   Database,
   groupBy,
+  type LoggedAction,
   Refusal,
   refuse,
   type Result,
   sum,
-  type Witness,
-  type Witnessed,
 } from '../platform';
 import { type AdminSaleView, SaleControlService, SalesService } from '../seckill';
 import { ORDERS_PER_BATCH, type OrderStep, OrderStepsService } from './order-steps.service';
@@ -21,7 +21,7 @@ type Cancel = OrderStep & Canceller;
 
 @Injectable()
 export class CancellationsService {
-  private readonly cancels = this.steps.queue('cancel', async (tx, cancels: (Cancel & Witnessed)[]) => {
+  private readonly cancels = this.steps.queue('cancel', async (tx, cancels: (Cancel & LoggedAction)[]) => {
     const orders = await this.steps.lockWithStock(tx, cancels);
     return {
       decide(cancel): Result<OrderView> {
@@ -54,7 +54,7 @@ export class CancellationsService {
   /** A user cancels their own order, and an operator, with a witness, anyone's. */
   async cancel(
     id: string,
-    by: { userId?: string; operator?: string; witness?: Witness },
+    by: { userId?: string; operator?: string; witness?: ActionLogWriter },
   ): Promise<Result<OrderView>> {
     const { userId, operator, witness } = by;
     const order = await this.steps.find(id, userId);

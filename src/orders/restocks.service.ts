@@ -5,19 +5,19 @@ import {
   type CreatingBatch,
   keyed,
   type Keyed,
+  type LoggedAction,
   Refusal,
   refuse,
   type Result,
   timeOfId,
   type Tx,
-  type Witnessed,
 } from '../platform';
 import { moreThanHeld, type Restock, wasPaid } from './order.entities';
 import { type OrderStep, OrderStepsService } from './order-steps.service';
 import { OrdersRepository } from './orders.repository';
 import type { RestockView } from './orders.view';
 
-interface RestockRequest extends OrderStep, Keyed, Witnessed {
+interface RestockRequest extends OrderStep, Keyed, LoggedAction {
   quantity: number;
 }
 

@@ -1,3 +1,3 @@
 export { PaymentsModule } from './payments.module';
 export { PaymentsService } from './payments.service';
-export type { Reported } from './report-batch';
+export type { ReportResult } from './report-batch';

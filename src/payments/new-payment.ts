@@ -3,10 +3,10 @@ import { erasedFormOf, newId } from '../platform';
 import type { PaymentReportDto } from './payments.dto';
 
 /** What a provider took. With a `checkoutId`, it was Qiang that collected it. */
-export type Taken = PaymentReportDto & { checkoutId?: string };
+export type ReportedCharge = PaymentReportDto & { checkoutId?: string };
 
 /** With `retakes`, the order has expired and gets units again. */
-export function newPayment(order: Order, dto: Taken, now: Date, retakes = false): Payment {
+export function newPayment(order: Order, dto: ReportedCharge, now: Date, retakes = false): Payment {
   const { provider, reference, checkoutId = null, amount } = dto;
   const outcome = retakes ? 'applied' : outcomeOf(order, amount);
   const refundId = outcome === 'applied' ? null : newId(now);
@@ -27,7 +27,7 @@ export function newPayment(order: Order, dto: Taken, now: Date, retakes = false)
 }
 
 /** What an earlier report of it may be stored as, since an erasure replaces a host's reference that holds the user's id. */
-export function storedFormsOf(dto: Taken): Taken[] {
+export function storedFormsOf(dto: ReportedCharge): ReportedCharge[] {
   return dto.checkoutId ? [dto] : [dto, { ...dto, reference: erasedFormOf(dto.reference) }];
 }
 

@@ -12,6 +12,7 @@ import {
   WALLET,
 } from '../orders';
 import {
+  type ActionLogWriter,
   type Batch,
   Batching,
   Database,
@@ -21,14 +22,13 @@ import {
   type Result,
   type Tx,
   underLock,
-  type Witness,
 } from '../platform';
 import { type Charge, idInNumber } from '../providers';
 import { RefundIssuer } from '../refunds';
 import { Ledger } from '../wallets';
 import { storedFormsOf } from './new-payment';
 import type { PaymentsQuery } from './payments.dto';
-import { NeedsStock, type PaymentReport, ReportBatch, type Reported } from './report-batch';
+import { NeedsStock, type PaymentReport, ReportBatch, type ReportResult } from './report-batch';
 import { type Payer, WalletPaymentBatch } from './wallet-payment-batch';
 
 @Injectable()
@@ -66,7 +66,7 @@ export class PaymentsService {
           const mayRetake = await this.steps.retakeRule(tx, orders, reports);
           return new ReportBatch(tx, orders, this.issuer.begin(tx), earlier, mayRetake) as Batch<
             PaymentReport,
-            Reported
+            ReportResult
           >;
         },
       ),
@@ -85,11 +85,11 @@ export class PaymentsService {
     return this.walletPayments.add(payer);
   }
 
-  async report(report: PaymentReport): Promise<Reported> {
+  async report(report: PaymentReport): Promise<ReportResult> {
     if (report.dto.provider === WALLET)
       return invalid('provider', 'malformed', `must not be ${WALLET}, which is reserved`);
     // The action log's record commits with the batch that decides the report.
-    const witness: Witness = (tx, outcome) => {
+    const witness: ActionLogWriter = (tx, outcome) => {
       if (!(outcome instanceof NeedsStock)) report.witness?.(tx, outcome);
     };
     const outcome = await this.reports.add({ ...report, witness });
@@ -99,9 +99,9 @@ export class PaymentsService {
   }
 
   /** A payment that Qiang collected itself. */
-  reportCharge(provider: string, charge: Charge, { isUnchecked = false } = {}): Promise<Reported> {
+  reportCharge(provider: string, charge: Charge, { onlyIfOpen = false } = {}): Promise<ReportResult> {
     const [orderId, dto] = [idInNumber(charge.checkoutId), { provider, ...charge }];
-    return this.report({ orderId, dto, isUnchecked, witness: undefined });
+    return this.report({ orderId, dto, onlyIfOpen, witness: undefined });
   }
 
   list(query: PaymentsQuery): Promise<Page<PaymentView>> {

@@ -11,21 +11,21 @@ import {
   Answer,
   type Batch,
   indexBy,
+  type LoggedAction,
   Refusal,
   refuse,
   type Result,
   type Tx,
-  type Witnessed,
 } from '../platform';
 import type { NewRefunds } from '../refunds';
-import { isPunctual, newPayment, storedFormsOf, type Taken } from './new-payment';
+import { isPunctual, newPayment, type ReportedCharge, storedFormsOf } from './new-payment';
 import type { PaymentReportDto } from './payments.dto';
 
-export interface PaymentReport extends Witnessed {
+export interface PaymentReport extends LoggedAction {
   orderId: string;
-  dto: Taken;
+  dto: ReportedCharge;
   /** Nobody has looked up its checkout, so it counts only if that is the order's open one. */
-  isUnchecked?: boolean;
+  onlyIfOpen?: boolean;
 }
 
 /** The report is not decided: it is a punctual one for an expired order, and needs a batch that locks the stock. */
@@ -33,7 +33,7 @@ export class NeedsStock {
   constructor(readonly order: Order) {}
 }
 
-export type Reported = Result<Answer<PaymentView>>;
+export type ReportResult = Result<Answer<PaymentView>>;
 
 const punctualPayments = new Counter({
   name: 'qiang_punctual_payments_total',
@@ -46,7 +46,7 @@ for (const outcome of ['applied', 'late']) punctualPayments.inc({ outcome }, 0);
 const nameOf = ({ provider, reference }: PaymentReportDto) => `${provider}\0${reference}`;
 
 /** What providers took. None is ever dropped: it pays its order, or becomes a refund in the same transaction. */
-export class ReportBatch implements Batch<PaymentReport, Reported | NeedsStock> {
+export class ReportBatch implements Batch<PaymentReport, ReportResult | NeedsStock> {
   private readonly punctualOutcomes: PaymentOutcome[] = [];
   private readonly reported: Map<string, Payment>;
 
@@ -61,7 +61,7 @@ export class ReportBatch implements Batch<PaymentReport, Reported | NeedsStock> 
     this.reported = indexBy(earlier, nameOf);
   }
 
-  decide({ orderId, dto, isUnchecked }: PaymentReport): Reported | NeedsStock {
+  decide({ orderId, dto, onlyIfOpen }: PaymentReport): ReportResult | NeedsStock {
     const order = this.orders.find(orderId);
     if (order instanceof Refusal) return order;
     const earlier = storedFormsOf(dto)
@@ -73,7 +73,7 @@ export class ReportBatch implements Batch<PaymentReport, Reported | NeedsStock> 
     }
 
     const isOpen = order.checkoutId === dto.checkoutId && order.checkoutProvider === dto.provider;
-    if (isUnchecked && !isOpen) return refuse('invalid_state');
+    if (onlyIfOpen && !isOpen) return refuse('invalid_state');
     const { now } = this.tx;
     if (!isPunctual(order, dto, now)) return this.add(order, newPayment(order, dto, now));
     if (!this.mayRetake) return new NeedsStock(order);
@@ -88,7 +88,7 @@ export class ReportBatch implements Batch<PaymentReport, Reported | NeedsStock> 
     for (const outcome of this.punctualOutcomes) this.tx.afterCommit(() => punctualPayments.inc({ outcome }));
   }
 
-  private add(order: Order, payment: Payment): Reported {
+  private add(order: Order, payment: Payment): ReportResult {
     const { amount, outcome, refundId } = payment;
     this.reported.set(nameOf(payment), payment);
     this.orders.addPayment(order, payment);

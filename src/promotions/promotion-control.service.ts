@@ -24,7 +24,7 @@ import {
   SalesService,
   setPause,
 } from '../seckill';
-import { Lineup } from './lineup';
+import { PromotionPlan } from './promotion-plan';
 import type { Promotion } from './promotion.entity';
 import type { EditPromotionDto, PromotionSaleDto } from './promotions.dto';
 import { PromotionsRepository } from './promotions.repository';
@@ -108,7 +108,7 @@ export class PromotionControlService {
       if (promotion.closedAt) return CLOSED;
       const stocks = await this.sales.stocksOfPromotion(tx, id);
       const quotas = await this.lockQuotas(tx, id);
-      const added = new Lineup(promotion, quotas, stocks).extend(offer, tx.now);
+      const added = new PromotionPlan(promotion, quotas, stocks).extend(offer, tx.now);
       if (added instanceof Refusal) return added;
       if (chain instanceof Refusal) return chain;
       const refusal = await whyNotReopened(

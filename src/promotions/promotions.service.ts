@@ -18,7 +18,7 @@ import {
 } from '../platform';
 import { Drand, QuotaGate, QuotasRepository, SalesRepository, SalesService, type Stock } from '../seckill';
 import type { Chain } from '../verifier';
-import { Lineup } from './lineup';
+import { PromotionPlan } from './promotion-plan';
 import type { Promotion } from './promotion.entity';
 import type { CreatePromotionDto } from './promotions.dto';
 import { PromotionsRepository } from './promotions.repository';
@@ -49,18 +49,18 @@ export class PromotionsService {
     const chain = await this.drand.chainFor(dto.sales);
     return this.idempotency.once(key, {
       create: (tx, id) => {
-        const lineup = Lineup.plan(id, dto, tx.now);
-        if (lineup instanceof Refusal) return lineup;
+        const plan = PromotionPlan.create(id, dto, tx.now);
+        if (plan instanceof Refusal) return plan;
         if (chain instanceof Refusal) return chain;
-        this.add(tx, lineup, chain);
-        return this.viewOf(tx, lineup.promotion, lineup.stocks);
+        this.add(tx, plan, chain);
+        return this.viewOf(tx, plan.promotion, plan.stocks);
       },
       find: async (_sql, id) => present(await this.show(id)),
     });
   }
 
-  /** Stores a promotion that `Lineup.plan` made, and opens its gates after the commit. */
-  add(tx: Tx, { promotion, quotas, stocks }: Lineup, chain?: Chain): void {
+  /** Stores a promotion that `PromotionPlan.create` made, and opens its gates after the commit. */
+  add(tx: Tx, { promotion, quotas, stocks }: PromotionPlan, chain?: Chain): void {
     this.promotions.queueInsert(tx, [promotion]);
     this.quotas.queueInsert(tx, quotas);
     tx.afterCommit(() => forEachGate(quotas, (quota) => this.quotaGate.open(quota)));

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { Currency, type Settings, SetupError } from '../platform';
-import { Trouble } from './provider';
+import { ProviderError } from './provider';
 
 // What WeChat Pay and Alipay have in common.
 
@@ -13,7 +13,7 @@ export const YUAN = new Currency('CNY');
 /** `19.90` is 1990, by its digits: `19.90 * 100` is not. A refund's sign is dropped. */
 export function toFen(yuan = ''): number {
   const [, whole, fraction = ''] = /^-?(\d+)(?:\.(\d\d?))?$/.exec(yuan.trim()) ?? [];
-  if (!whole) throw new Trouble('an amount cannot be read');
+  if (!whole) throw new ProviderError('an amount cannot be read');
   return Number(whole + fraction.padEnd(2, '0'));
 }
 

@@ -1,6 +1,7 @@
 export { idInNumber, isOwnNumber, MAX_NUMBERS, numberOf } from './numbers';
 export { PretendModule } from './pretend/pretend.module';
 export type {
+  BuyerContext,
   Charge,
   CheckoutState,
   Handout,
@@ -9,7 +10,6 @@ export type {
   RefundTerms,
   StartedCheckout,
   StatementLine,
-  Visit,
 } from './provider';
 export { ProvidersModule } from './providers.module';
 export { ProvidersService } from './providers.service';

@@ -14,7 +14,7 @@ export interface CheckoutTerms {
 }
 
 /** Who is about to pay, and where they come back to. */
-export interface Visit {
+export interface BuyerContext {
   /** Where Qiang is reached. */
   baseUrl: string;
   returnUrl: string;
@@ -89,7 +89,7 @@ export interface Provider {
   /** `zone` is where its days begin. */
   readonly statements?: { zone: string; read(day: DateTime): AsyncIterable<StatementLine> };
 
-  start(checkout: CheckoutTerms, visit: Visit): Promise<Result<Handout>>;
+  start(checkout: CheckoutTerms, buyer: BuyerContext): Promise<Result<Handout>>;
   /** Refuses what is forged, stale, for another merchant or in another currency. */
   verify(body: Buffer, headers: IncomingHttpHeaders): Result<Notice>;
   query(checkout: StartedCheckout): Promise<CheckoutState>;
@@ -100,7 +100,7 @@ export interface Provider {
 }
 
 /** Why a call came to nothing, in words that hold no secret. An SDK's own errors may carry keys. */
-export class Trouble extends Error {}
+export class ProviderError extends Error {}
 
 export const badNotification = (reason: string) => refuse('bad_notification', reason);
 

@@ -1,7 +1,7 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { invalid, Outage, type Result, type Settings, SETTINGS } from '../platform';
-import { type Provider, Trouble } from './provider';
+import { type Provider, ProviderError } from './provider';
 
 const calls = new Counter({
   name: 'qiang_provider_calls_total',
@@ -62,7 +62,7 @@ export class Providers implements OnModuleInit {
 }
 
 function safeWordsFor(error: unknown): string {
-  if (error instanceof Trouble) return error.message;
+  if (error instanceof ProviderError) return error.message;
   const { code, type, name, statusCode } = error as Partial<Record<string, string | number>>;
   return [code ?? type ?? name, statusCode].filter(Boolean).join(' ');
 }

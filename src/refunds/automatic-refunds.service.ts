@@ -20,7 +20,7 @@ import {
   type Task,
   type TaskOutcome,
 } from '../providers';
-import { isInQiangsHands, type Refund } from './refund.entity';
+import { isPaidByQiang, type Refund } from './refund.entity';
 import { refundTask } from './refund-issuer';
 import type { News } from './refund-steps';
 import { RefundsRepository } from './refunds.repository';
@@ -47,7 +47,7 @@ export class AutomaticRefundsService implements OnModuleInit {
     const [found, payments] = [byId(refunds), await this.payments.namedBy(sql, refunds)];
     return ids.map((id) => {
       const refund = found.get(id);
-      return refund && isInQiangsHands(refund)
+      return refund && isPaidByQiang(refund)
         ? { refund, payment: present(payments.get(refund.paymentId)) }
         : undefined;
     });

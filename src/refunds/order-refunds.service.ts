@@ -19,13 +19,13 @@ import {
   isAlias,
   keyed,
   type Keyed,
+  type LoggedAction,
   present,
   Refusal,
   refuse,
   refuseField,
   type Result,
   type Tx,
-  type Witnessed,
 } from '../platform';
 import { type NewRefunds, RefundIssuer } from './refund-issuer';
 import type { RefundDto } from './refunds.dto';
@@ -33,7 +33,7 @@ import { RefundsRepository } from './refunds.repository';
 import { RefundsService } from './refunds.service';
 import type { RefundView } from './refunds.view';
 
-interface RefundRequest extends OrderStep, Keyed, Witnessed {
+interface RefundRequest extends OrderStep, Keyed, LoggedAction {
   dto: RefundDto;
 }
 

@@ -4,7 +4,7 @@ import { type Payment, WALLET } from '../orders';
 import { present, timeOfId, type Tx } from '../platform';
 import { ProviderTasksRepository, type Task } from '../providers';
 import { Ledger, type Transfer } from '../wallets';
-import { isInQiangsHands, type Refund, type RefundCause } from './refund.entity';
+import { isPaidByQiang, type Refund, type RefundCause } from './refund.entity';
 import { RefundsRepository } from './refunds.repository';
 import { refundView, type RefundView } from './refunds.view';
 
@@ -44,7 +44,7 @@ export class RefundIssuer {
       add(debt) {
         const refund = newRefund(debt, tx.now);
         views.set(refund, refundView(refund, debt.payment));
-        if (isInQiangsHands(refund)) tasks.push(refundTask(refund, present(debt.payment)));
+        if (isPaidByQiang(refund)) tasks.push(refundTask(refund, present(debt.payment)));
         return present(views.get(refund));
       },
       write: () => {

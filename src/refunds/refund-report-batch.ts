@@ -5,22 +5,22 @@ import {
   type Batch,
   erasedFormOf,
   isAlias,
+  type LoggedAction,
   present,
   Refusal,
   refuse,
   type Result,
   type Tx,
-  type Witnessed,
 } from '../platform';
 import type { ProviderTasksRepository, Task } from '../providers';
-import { isInQiangsHands, type Refund, type RefundStep } from './refund.entity';
+import { isPaidByQiang, type Refund, type RefundStep } from './refund.entity';
 import { refundTask } from './refund-issuer';
 import { allSteps, isNewStep, type News, withStep } from './refund-steps';
 import type { RefundsRepository } from './refunds.repository';
 import { refundView, type RefundView } from './refunds.view';
 
 /** What a provider said of a refund. */
-export interface RefundReport extends Witnessed {
+export interface RefundReport extends LoggedAction {
   id: string;
   news: News;
   /** Set if it is Qiang that has asked the provider, about this attempt of its own. */
@@ -63,7 +63,7 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
   decide({ id, news: told, attempt, isRefused }: RefundReport): Result<RefundView> {
     const refund = this.refunds.get(id);
     if (!refund) return refuse('not_found');
-    if (attempt === undefined && isInQiangsHands(refund))
+    if (attempt === undefined && isPaidByQiang(refund))
       return refuse('invalid_state', 'Qiang pays this refund itself, and has not given up.');
     // A slow worker's news of an earlier attempt.
     if (attempt !== undefined && attempt !== refund.attempt) return this.view(refund);

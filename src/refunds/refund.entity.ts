@@ -33,7 +33,7 @@ export class Refund {
 }
 
 /** Nobody else may pay it or report on it then, or it could be paid twice. */
-export const isInQiangsHands = ({ attempt, givenUpAt }: Refund) => attempt > 0 && givenUpAt === null;
+export const isPaidByQiang = ({ attempt, givenUpAt }: Refund) => attempt > 0 && givenUpAt === null;
 
 /** What a provider said of a refund. `refund-steps.ts` has the rules. */
 @Entity('refund_steps')

@@ -7,12 +7,12 @@ import {
   invalid,
   keyed,
   type Keyed,
+  type LoggedAction,
   present,
   Refusal,
   refuseAliases,
   type Result,
   type Tx,
-  type Witnessed,
 } from '../platform';
 import { Ledger, type LockedWallets, type Transfer } from './ledger';
 import type { LedgerEntry } from './wallet.entities';
@@ -24,7 +24,7 @@ const BATCH_SIZE = 500;
 /** Leaves a wide margin below 2^53, past which JSON numbers lose cents. */
 const MAX_BALANCE = 1e15;
 
-export interface HostTransfer extends Keyed, Witnessed {
+export interface HostTransfer extends Keyed, LoggedAction {
   userId: string;
   dto: TransferDto;
 }

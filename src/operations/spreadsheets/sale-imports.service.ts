@@ -14,7 +14,7 @@ import {
   type Tx,
   zoneNamed,
 } from '../../platform';
-import { type Lineup, PromotionsService } from '../../promotions';
+import { type PromotionPlan, PromotionsService } from '../../promotions';
 import { SalesService } from '../../seckill';
 import { EarlierSales } from './earlier-sales';
 import { refuseSheet } from './flaws';
@@ -76,11 +76,11 @@ export class SaleImportsService {
         ? promotionOf(sheet, plan.sales, earlier, { title, perUserLimit }, tx.now)
         : undefined;
       if (promotion instanceof Refusal) return promotion;
-      if (!dryRun) this.store(tx, fresh, earlier, promotion?.lineup);
+      if (!dryRun) this.store(tx, fresh, earlier, promotion?.promotionPlan);
 
       return new Answer(dryRun || fresh.length === 0 ? 200 : 201, {
         dryRun,
-        promotionId: dryRun && promotion?.lineup ? null : (promotion?.id ?? null),
+        promotionId: dryRun && promotion?.promotionPlan ? null : (promotion?.id ?? null),
         currency: this.currency.code,
         created: fresh.length,
         unchanged: plan.sales.length - fresh.length,
@@ -91,9 +91,9 @@ export class SaleImportsService {
     }, TIMEOUT_MS);
   }
 
-  private store(tx: Tx, fresh: PlannedSale[], earlier: EarlierSales, lineup?: Lineup): void {
+  private store(tx: Tx, fresh: PlannedSale[], earlier: EarlierSales, promotionPlan?: PromotionPlan): void {
     const [stocks, records] = [fresh.map(({ stock }) => stock), fresh.map((sale) => earlier.recordOf(sale))];
-    if (lineup) this.promotions.add(tx, lineup);
+    if (promotionPlan) this.promotions.add(tx, promotionPlan);
     else this.sales.add(tx, stocks);
     this.imports.queueInsert(tx, records);
   }

@@ -1,5 +1,5 @@
 import { invalid, newId, present, Refusal, type Result } from '../../platform';
-import { Lineup, MAX_SALES } from '../../promotions';
+import { MAX_SALES, PromotionPlan } from '../../promotions';
 import type { EarlierSales } from './earlier-sales';
 import { refuseSheet } from './flaws';
 import type { PlannedSale } from './plan';
@@ -9,7 +9,7 @@ import { flawAt, type Sheet } from './sheet';
 export interface SheetPromotion {
   id: string;
   /** Nothing if an earlier import made it. */
-  lineup?: Lineup;
+  promotionPlan?: PromotionPlan;
 }
 
 /** Makes a sheet's sales one promotion, which gives them other ids. They must be all new, or all in one already. */
@@ -33,14 +33,18 @@ export function promotionOf(
   });
   if (apart.length > 0) return refuseSheet(apart);
 
-  const lineup = Lineup.plan(newId(now), { ...terms, sales: sales.map(({ dto }) => dto) }, now);
-  if (lineup instanceof Refusal) {
-    const { field, ...mistake } = present(lineup.fields.errors?.[0]);
+  const promotionPlan = PromotionPlan.create(
+    newId(now),
+    { ...terms, sales: sales.map(({ dto }) => dto) },
+    now,
+  );
+  if (promotionPlan instanceof Refusal) {
+    const { field, ...mistake } = present(promotionPlan.fields.errors?.[0]);
     // It is about a sku that comes twice, the first sale that is one too many, or a price too high for the limit.
     const column = field.endsWith('perUserLimit') ? 'price' : 'sku';
     const sale = sales[Number(field.split('.')[1] ?? MAX_SALES)];
     return refuseSheet([flawAt(sheet, present(sale?.rows[0]), column, mistake)]);
   }
-  sales.forEach((sale, index) => (sale.stock = present(lineup.stocks[index])));
-  return { id: lineup.promotion.id, lineup };
+  sales.forEach((sale, index) => (sale.stock = present(promotionPlan.stocks[index])));
+  return { id: promotionPlan.promotion.id, promotionPlan };
 }

@@ -35,17 +35,17 @@ export interface BatchKind<Member, Out> {
   lastResort?: OpenBatch<Member, Out>;
 }
 
-/** Adds its own record of a member's outcome to the transaction that commits it. */
-export type Witness = (tx: Tx, outcome: unknown) => void;
+/** Adds the action log's row for a request's outcome to the transaction that commits it. */
+export type ActionLogWriter = (tx: Tx, outcome: unknown) => void;
 
-/** A member that an operator may have asked for. The action log is its witness then. */
-export interface Witnessed {
-  witness: Witness | undefined;
+/** If an operator made this request, its log row is written in the same transaction. */
+export interface LoggedAction {
+  witness: ActionLogWriter | undefined;
 }
 
 declare module 'fastify' {
   interface FastifyRequest {
     /** Set on an operator's request to a batched route, which must hand it on with its member. */
-    witness?: Witness;
+    witness?: ActionLogWriter;
   }
 }

@@ -3,7 +3,7 @@ import type { Database } from '../database/database';
 import { isDuplicateKey } from '../database/errors';
 import type { Tx, WhenBusy } from '../database/sql';
 import { Outage } from '../refusal';
-import type { BatchKind, OpenBatch, Witnessed } from './batch';
+import type { BatchKind, LoggedAction, OpenBatch } from './batch';
 import { batchSizes, busyRows } from './batch-metrics';
 import type { RowWaits } from './row-waits';
 
@@ -75,7 +75,8 @@ export class SharedTransaction<Member, Out> {
         this.rowWaits.noteLocked(subjectId);
       const decided = ready.map((place) => ({ place, outcome: batch.decide(place.member) }));
       await batch.write();
-      for (const { place, outcome } of decided) (place.member as Partial<Witnessed>).witness?.(tx, outcome);
+      for (const { place, outcome } of decided)
+        (place.member as Partial<LoggedAction>).witness?.(tx, outcome);
       return decided;
     });
     // The members await this, each when its own turn comes.

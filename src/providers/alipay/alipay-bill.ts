@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { unzipSync } from 'fflate';
 import { toFen } from '../china';
-import { type StatementLine, Trouble } from '../provider';
+import { ProviderError, type StatementLine } from '../provider';
 
 const TIMEOUT_MS = 120_000;
 const TITLE = '#支付宝业务明细查询';
@@ -9,12 +9,12 @@ const TITLE = '#支付宝业务明细查询';
 /** The bill is a zip of two files in GBK: the day's details, and their summary. */
 export async function downloadAlipayBill(url: string): Promise<StatementLine[]> {
   const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-  if (!response.ok) throw new Trouble(`status ${response.status} for the bill`);
+  if (!response.ok) throw new ProviderError(`status ${response.status} for the bill`);
   const files = Object.values(unzipSync(new Uint8Array(await response.arrayBuffer())));
   const details = files
     .map((file) => new TextDecoder('gbk').decode(file))
     .find((text) => text.startsWith(TITLE));
-  if (!details) throw new Trouble('the bill has no details');
+  if (!details) throw new ProviderError('the bill has no details');
   const options = {
     columns: true,
     comment: '#',

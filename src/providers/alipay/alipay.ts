@@ -6,6 +6,7 @@ import { CHINA, inChina, plainTitle, requireYuan, toFen, YUAN } from '../china';
 import { isOwnNumber } from '../numbers';
 import {
   badNotification,
+  type BuyerContext,
   type Charge,
   type CheckoutState,
   type CheckoutTerms,
@@ -13,12 +14,11 @@ import {
   type Notice,
   notifyUrlOf,
   type Provider,
+  ProviderError,
   type RefundState,
   type RefundTerms,
   type StartedCheckout,
   type StatementLine,
-  Trouble,
-  type Visit,
 } from '../provider';
 import { downloadAlipayBill } from './alipay-bill';
 
@@ -90,7 +90,7 @@ export class AlipayProvider implements Provider {
     Object.assign(this.sdk.config, keys);
   }
 
-  async start(checkout: CheckoutTerms, { baseUrl, returnUrl }: Visit): Promise<Result<Handout>> {
+  async start(checkout: CheckoutTerms, { baseUrl, returnUrl }: BuyerContext): Promise<Result<Handout>> {
     const order = {
       out_trade_no: checkout.id,
       total_amount: YUAN.toMajorUnits(checkout.amount),
@@ -204,7 +204,7 @@ export class AlipayProvider implements Provider {
     const parameters = { ...stamp(), ...more, bizContent };
     const answer = (await this.sdk.exec(`alipay.${method}`, parameters, { validateSign: true })) as Fields;
     if (answer.code === SUCCESS || refusals.includes(answer.sub_code ?? '')) return answer;
-    throw new Trouble(answer.sub_code ?? `code ${answer.code}`);
+    throw new ProviderError(answer.sub_code ?? `code ${answer.code}`);
   }
 }
 

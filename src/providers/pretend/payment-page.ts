@@ -23,7 +23,7 @@ const WORDING = {
 };
 
 export function paymentPage(
-  { checkout, visit, state }: PretendTrade,
+  { checkout, buyer, state }: PretendTrade,
   currency: Currency,
   language: keyof typeof WORDING,
 ) {
@@ -36,6 +36,6 @@ export function paymentPage(
     `<p>${words.note}</p>
 <h2>${escapeHtml(checkout.title)} · ${currency.code} ${currency.toMajorUnits(checkout.amount)}</h2>
 ${state === 'open' ? choices : `<p>${state === 'closed' ? words.closed : words.paid}</p>`}
-<p><a href="${escapeHtml(visit.returnUrl)}">${words.back}</a></p>`,
+<p><a href="${escapeHtml(buyer.returnUrl)}">${words.back}</a></p>`,
   );
 }

@@ -35,6 +35,6 @@ export class PretendController {
     if (!notification) return reply.redirect(id, 303);
     if (request.query.lose === undefined)
       await request.server.inject({ method: 'POST', url: notifyUrlOf('', this.provider), ...notification });
-    return reply.redirect(trade.visit.returnUrl, 303);
+    return reply.redirect(trade.buyer.returnUrl, 303);
   }
 }

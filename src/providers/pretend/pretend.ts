@@ -5,6 +5,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Result } from '../../platform';
 import {
   badNotification,
+  type BuyerContext,
   type CheckoutState,
   type CheckoutTerms,
   type Handout,
@@ -13,12 +14,11 @@ import {
   type RefundState,
   type RefundTerms,
   type StartedCheckout,
-  type Visit,
 } from '../provider';
 
 export interface PretendTrade {
   checkout: CheckoutTerms;
-  visit: Visit;
+  buyer: BuyerContext;
   state: CheckoutState;
 }
 
@@ -31,9 +31,9 @@ export class PretendProvider implements Provider {
   readonly trades = new LRUCache<string, PretendTrade>({ max: 50_000 });
   private readonly secret = randomBytes(32);
 
-  start(checkout: CheckoutTerms, visit: Visit): Promise<Handout> {
-    if (!this.trades.has(checkout.id)) this.trades.set(checkout.id, { checkout, visit, state: 'open' });
-    return Promise.resolve({ url: `${visit.baseUrl}/pretend/${checkout.id}` });
+  start(checkout: CheckoutTerms, buyer: BuyerContext): Promise<Handout> {
+    if (!this.trades.has(checkout.id)) this.trades.set(checkout.id, { checkout, buyer, state: 'open' });
+    return Promise.resolve({ url: `${buyer.baseUrl}/pretend/${checkout.id}` });
   }
 
   /** The buyer pays. It gives the notification to send, unless the checkout cannot be paid. */

@@ -5,6 +5,7 @@ import { Currency, present, refuse, type Result, type Settings, SetupError } fro
 import { isOwnNumber } from '../numbers';
 import {
   badNotification,
+  type BuyerContext,
   type Charge,
   type CheckoutState,
   type CheckoutTerms,
@@ -15,7 +16,6 @@ import {
   type RefundTerms,
   type StartedCheckout,
   type StatementLine,
-  type Visit,
 } from '../provider';
 
 const MINUTE_MS = 60_000;
@@ -67,7 +67,7 @@ export class StripeProvider implements Provider {
   /** It has no idempotency key, which would repeat a 500 for a day. A session whose address nobody got is harmless. */
   async start(
     { id, amount, title, expiresAt }: CheckoutTerms,
-    { returnUrl }: Visit,
+    { returnUrl }: BuyerContext,
   ): Promise<Result<Handout>> {
     const price = {
       currency: this.currency,

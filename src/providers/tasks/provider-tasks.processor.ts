@@ -28,7 +28,7 @@ const STATEMENT_LEASE_MS = 30 * 60_000;
 const MAX_TROUBLE_LENGTH = 200;
 
 /** BullMQ waits for as long as Redis is away. This gives nothing then. */
-const promptly = <T>(work: Promise<T>) => withDeadline(work, 1_000, 'Redis').catch(() => undefined);
+const withinOneSecond = <T>(work: Promise<T>) => withDeadline(work, 1_000, 'Redis').catch(() => undefined);
 
 /** `again` is after a pause that grows. */
 export type TaskOutcome = 'done' | 'again' | Date;
@@ -83,7 +83,7 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
     const leaseMsOf = ({ kind }: Task) =>
       kind === 'statement' ? STATEMENT_LEASE_MS : CALLS_PER_RUN * providerTimeoutSeconds * 1_000;
     if (this.providers.all.length === 0) return;
-    const waiting = await promptly(this.queue.getWaitingCount());
+    const waiting = await withinOneSecond(this.queue.getWaitingCount());
     if (waiting !== undefined && waiting >= providerRate) return;
     for (const { name } of this.providers.all) {
       const room = Math.min(providerRate, this.maxRunning - (this.running.get(name) ?? 0));
@@ -92,7 +92,7 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
       if (due.length === 0) continue;
       const opts = { removeOnComplete: true, removeOnFail: true };
       const jobs = due.map((data) => ({ name: `${name} ${data.kind}`, data, opts }));
-      if (waiting !== undefined && (await promptly(this.queue.addBulk(jobs)))) continue;
+      if (waiting !== undefined && (await withinOneSecond(this.queue.addBulk(jobs)))) continue;
       // Holds run out while Redis is away, so the tasks then run here.
       for (const task of due) this.run(task).catch((error: Error) => this.onError(error));
     }

@@ -2,12 +2,12 @@ import type { KeyObject } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Aes, Formatter, Hash, Rsa, Wechatpay } from 'wechatpay-axios-plugin';
 import { present, type Settings } from '../../platform';
-import { Trouble } from '../provider';
+import { ProviderError } from '../provider';
 
 const MAX_AGE_SECONDS = 300;
 
 /** An answer that is not a success. WeChat Pay does not sign those. */
-export class WechatPayError extends Trouble {
+export class WechatPayError extends ProviderError {
   constructor(readonly code: string) {
     super(code);
   }
@@ -69,7 +69,7 @@ export class WechatPayApi {
       transformResponse: [],
     };
     const file = await dataOf(this.sdk.chain(pathname.slice(1)).get<Buffer>(options));
-    if (Hash.sha1(file) !== sha1.toLowerCase()) throw new Trouble('the bill does not match its hash');
+    if (Hash.sha1(file) !== sha1.toLowerCase()) throw new ProviderError('the bill does not match its hash');
     return file;
   }
 

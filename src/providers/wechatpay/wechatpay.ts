@@ -6,6 +6,7 @@ import { CHINA, inChina, plainTitle, requireYuan, toFen, YUAN } from '../china';
 import { isOwnNumber } from '../numbers';
 import {
   badNotification,
+  type BuyerContext,
   type Charge,
   type CheckoutState,
   type CheckoutTerms,
@@ -13,12 +14,11 @@ import {
   type Notice,
   notifyUrlOf,
   type Provider,
+  ProviderError,
   type RefundState,
   type RefundTerms,
   type StartedCheckout,
   type StatementLine,
-  Trouble,
-  type Visit,
 } from '../provider';
 import { expecting, WechatPayApi, WechatPayError } from './wechatpay-api';
 
@@ -73,7 +73,10 @@ export class WechatPayProvider implements Provider {
     this.api = new WechatPayApi(settings);
   }
 
-  async start(checkout: CheckoutTerms, { baseUrl, returnUrl, address }: Visit): Promise<Result<Handout>> {
+  async start(
+    checkout: CheckoutTerms,
+    { baseUrl, returnUrl, address }: BuyerContext,
+  ): Promise<Result<Handout>> {
     const { id, channel, amount, title, openId, expiresAt } = checkout;
     const answer = await this.api
       .post<Record<'code_url' | 'h5_url' | 'prepay_id', string>>(`v3/pay/transactions/${channel}`, {
@@ -205,6 +208,6 @@ function stateOf({ refund_id: reference, status }: WechatRefund): RefundState {
   if (status === 'SUCCESS') return { status: 'completed', reference };
   if (status === 'CLOSED') return { status: 'failed', reference, reason: status };
   // The money has left the merchant, so another attempt would pay twice.
-  if (status === 'ABNORMAL') throw new Trouble('ABNORMAL: settle this refund on the merchant platform');
+  if (status === 'ABNORMAL') throw new ProviderError('ABNORMAL: settle this refund on the merchant platform');
   return { status: 'processing' };
 }

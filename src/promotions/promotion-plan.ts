@@ -17,14 +17,14 @@ import { type CreatePromotionDto, MAX_SALES, type PromotionSaleDto } from './pro
 import { planSlots, type Slot, slotsOf, slotsText, tooManySales } from './slots';
 
 /** A promotion with its quotas and its sales. It plans new sales in memory, and stores nothing. */
-export class Lineup {
+export class PromotionPlan {
   constructor(
     readonly promotion: Promotion,
     readonly quotas: Quota[],
     readonly stocks: Stock[],
   ) {}
 
-  static plan(id: string, dto: CreatePromotionDto, now: Date): Result<Lineup> {
+  static create(id: string, dto: CreatePromotionDto, now: Date): Result<PromotionPlan> {
     const slots = dto.slots ? planSlots(dto.slots) : [];
     if (slots instanceof Refusal) return slots;
     if (dto.limitPer === 'slot' && !dto.slots)
@@ -41,9 +41,9 @@ export class Lineup {
       closedAt: null,
       createdAt: now,
     };
-    const lineup = new Lineup(promotion, newQuotas(promotion, slots), []);
-    const added = lineup.add(dto.sales, [...slots.entries()], now, (index) => `sales.${index}.`);
-    return added instanceof Refusal ? added : lineup;
+    const plan = new PromotionPlan(promotion, newQuotas(promotion, slots), []);
+    const added = plan.add(dto.sales, [...slots.entries()], now, (index) => `sales.${index}.`);
+    return added instanceof Refusal ? added : plan;
   }
 
   /** Adds one sale, or one to each slot that has not ended, and returns them. */
