@@ -199,6 +199,17 @@ describe('the key set', () => {
     expect(host.fetches - fetchesBefore).toBeLessThanOrEqual(1 + (Date.now() - startedAt) / 2000);
   });
 
+  test.each([
+    ['larger than 262144 bytes', [{ kty: 'oct', k: 'x'.repeat(256 * 1024) }]],
+    ['more than 32 keys', Array.from({ length: 32 }, () => ({ kty: 'oct' }))],
+  ])('is not taken when the log says: %s', async (cause, extra) => {
+    const [sound, next] = [host.keys, newKey('EdDSA')];
+    host.keys = [next.jwk, ...extra];
+    await eventually(async () => (await statusBy(next.sign())) === 503 && qiang.logs.includes(cause));
+    expect(await statusBy(keys.RS256.sign())).toBe(200);
+    host.keys = sound;
+  });
+
   test('stands while the host is away, and rotates when it is back', async () => {
     const next = newKey('ES256');
     const [oldToken, newToken] = [keys.ES256.sign(), next.sign()];

@@ -1,6 +1,5 @@
 import { Logger } from '@nestjs/common';
-import type { JsonWebKey } from 'node:crypto';
-import { isRecord } from '../../platform';
+import { createRemoteJWKSet, customFetch } from 'jose/jwks/remote';
 import { keyOfJwk, type SigningKey } from './signing-keys';
 
 const TIMEOUT_MS = 3_000;
@@ -9,30 +8,42 @@ const COOL_DOWN_MS = 2_000;
 const MAX_BYTES = 256 * 1024;
 const MAX_KEYS = 32;
 
-/** Follows the key set at JWT_JWKS_URL. While it cannot be read, the last one stands. */
+/**
+ * Follows the key set at JWT_JWKS_URL, which jose fetches and holds. It is told when to, because by itself it
+ * would stop using the keys while the host is away, and ask that host again for every token.
+ */
 export class Jwks {
   /** Whether the last fetch worked, so that a key which is not known is surely not the host's. */
   isCurrent = false;
 
   private readonly logger = new Logger(Jwks.name);
-  private fetching?: Promise<void>;
+  private readonly remote: ReturnType<typeof createRemoteJWKSet>;
+  private updating = Promise.resolve();
   private nextFetchMs = 0;
   private lastKeys = '';
 
   constructor(
-    private readonly url: string,
+    url: string,
     private readonly onChange: (keys: SigningKey[]) => void,
-  ) {}
+  ) {
+    this.remote = createRemoteJWKSet(new URL(url), {
+      timeoutDuration: TIMEOUT_MS,
+      [customFetch]: fetchSmall,
+    });
+  }
 
   /** Resolves when the keys are as fresh as they may be made now. It never fails. */
-  async refresh(): Promise<void> {
-    if (performance.now() < this.nextFetchMs) return;
-    await (this.fetching ??= this.update());
+  refresh(): Promise<void> {
+    if (!this.remote.reloading && performance.now() >= this.nextFetchMs) this.updating = this.update();
+    return this.updating;
   }
 
   private async update(): Promise<void> {
     try {
-      const keys = await this.fetchKeys();
+      await this.remote.reload();
+      const listed = this.remote.jwks()?.keys ?? [];
+      if (listed.length > MAX_KEYS) throw new Error(`it has more than ${MAX_KEYS} keys`);
+      const keys = listed.flatMap((jwk) => keyOfJwk(jwk) ?? []);
       if (JSON.stringify(keys) !== this.lastKeys) this.onChange(keys);
       this.lastKeys = JSON.stringify(keys);
       this.isCurrent = true;
@@ -40,29 +51,21 @@ export class Jwks {
     } catch (error) {
       this.isCurrent = false;
       const { message, cause } = error as Error & { cause?: Error };
-      this.logger.warn(`Cannot read JWT_JWKS_URL: ${cause?.message ?? message.replace(this.url, 'the URL')}`);
+      this.logger.warn(`Cannot read JWT_JWKS_URL: ${cause?.message ?? message}`);
     }
-    this.fetching = undefined;
     this.nextFetchMs = performance.now() + COOL_DOWN_MS;
-  }
-
-  private async fetchKeys(): Promise<SigningKey[]> {
-    const response = await fetch(this.url, { redirect: 'error', signal: AbortSignal.timeout(TIMEOUT_MS) });
-    const text = await textOf(response);
-    if (!response.ok) throw new Error(`it answered ${response.status}`);
-    const set: unknown = JSON.parse(text);
-    if (!isRecord(set) || !Array.isArray(set.keys)) throw new Error('it is not a key set');
-    if (set.keys.length > MAX_KEYS) throw new Error(`it has more than ${MAX_KEYS} keys`);
-    return set.keys.flatMap((jwk: JsonWebKey) => keyOfJwk(jwk) ?? []);
   }
 }
 
-async function textOf({ body }: Response): Promise<string> {
+/** jose reads a body of any size. */
+async function fetchSmall(url: string, options: RequestInit): Promise<Response> {
+  const { status, body } = await fetch(url, options);
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     if ((bytes += chunk.length) > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES} bytes`);
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  if (status !== 200) throw new Error(`it answered ${status}`);
+  return new Response(Buffer.concat(chunks));
 }

@@ -46,7 +46,7 @@ const PARSERS = {
 
   jwtSecret: optional(secret),
   jwtPublicKey: optional(text),
-  jwtJwksUrl: optional(url('https', 'http')),
+  jwtJwksUrl: optional(webAddress),
   jwtJwksRefreshSeconds: withDefault('300', integer(5, 86_400)),
   jwtIssuer: optional(text),
   jwtAudience: optional(text),
