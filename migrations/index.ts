@@ -16,6 +16,7 @@ import { Rains1799100000000 } from './1799100000000-rains';
 import { MorningAfter1799200000000 } from './1799200000000-morning-after';
 import { ShardKeys1799300000000 } from './1799300000000-shard-keys';
 import { StoredSettings1799400000100 } from './1799400000100-stored-settings';
+import { MissingRefundSteps1799400000101 } from './1799400000101-missing-refund-steps';
 import { PromotionTerms1799400000200 } from './1799400000200-promotion-terms';
 import { ErasureAndFullAudit1799400000300 } from './1799400000300-erasure-and-full-audit';
 
@@ -39,6 +40,7 @@ export const migrations = [
   MorningAfter1799200000000,
   ShardKeys1799300000000,
   StoredSettings1799400000100,
+  MissingRefundSteps1799400000101,
   PromotionTerms1799400000200,
   ErasureAndFullAudit1799400000300,
 ];

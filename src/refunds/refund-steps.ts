@@ -6,12 +6,11 @@ const MAX_STEPS = 100;
 
 export type News = Pick<RefundStep, 'status' | 'reference' | 'note'>;
 
-/** The last step may be only in the refund's own row: a refund to a wallet stores none, and neither does 0.1.0. */
+/** A refund that was paid to a wallet stores no step, so its completion is read from its own row. */
 export function allSteps(refund: Refund, stored: RefundStep[] = []): RefundStep[] {
   const { status, reference, completedAt } = refund;
-  if (status === 'pending' || status === stored.at(-1)?.status) return stored;
-  const note = status === 'failed' ? refund.note : null;
-  return withStep(refund, stored, { status, reference, note }, completedAt);
+  if (status !== 'completed' || stored.at(-1)?.status === 'completed') return stored;
+  return withStep(refund, stored, { status, reference, note: null }, completedAt);
 }
 
 export function withStep(
@@ -25,10 +24,9 @@ export function withStep(
 
 /** Whether the news is a new step. A retry is none however old it is, or it could get the money paid twice. */
 export function isNewStep(refund: Refund, steps: RefundStep[], news: News): Result<boolean> {
-  // Even as a repeat: a process of 0.1.0 completes a failed refund again when it gets a late retry.
-  if (news.status === 'failed' && news.reference !== null && news.reference === refund.reference) return true;
   if (steps.some((step) => isRepeatOf(step, news))) return false;
   if (news.status === 'completed') return whyNotCompleted(refund, steps, news) ?? true;
+  if (news.reference !== null && news.reference === refund.reference) return true;
   if (refund.status !== 'completed') return steps.length < MAX_STEPS;
   if (refund.reference === null) return refuse('invalid_state', 'The refund was paid to a wallet.');
   return refuse(

@@ -1,3 +1,4 @@
+import { MissingRefundSteps1799400000101 } from '../../migrations/1799400000101-missing-refund-steps';
 import { rush, tally, unique, useQiang } from '../support';
 import { buy, refused, stepsOf } from '../support/steps';
 
@@ -24,6 +25,27 @@ describe('a refund through a provider', () => {
       owed: async () => (await read(`orders/${order.id}`)).owedAmount,
     };
   }
+
+  it('is mended by a migration if 0.1.0 changed it without a step', async () => {
+    const [unrecorded, revived, sound] = await Promise.all([newRefund(), newRefund(), newRefund()]);
+    for (const { complete, fail } of [revived, sound]) {
+      await complete('re_1');
+      await fail('Card closed', 're_1');
+    }
+    await sound.complete('re_2');
+    const change = ({ made }, values) => qiang.sql('UPDATE refunds SET ? WHERE id = ?', [values, made.id]);
+    await change(unrecorded, { status: 'failed', note: 'No such card' });
+    await change(revived, { status: 'completed', reference: 're_1', completedAt: new Date() });
+
+    await new MissingRefundSteps1799400000101().up({ query: (text, values) => qiang.sql(text, values) });
+
+    const after = ({ made }) => read(`refunds/${made.id}`);
+    expect((await after(unrecorded)).steps).toEqual([
+      { status: 'failed', reference: null, note: 'No such card', at: null },
+    ]);
+    expect(await after(revived)).toMatchObject({ status: 'failed', reference: null, steps: [{}, {}] });
+    expect(await after(sound)).toMatchObject({ status: 'completed', reference: 're_2', steps: [{}, {}, {}] });
+  });
 
   it.concurrent('is owed again when the completion that paid it fails', async () => {
     const { order, made, complete, fail, owed } = await newRefund();

@@ -52,13 +52,11 @@ export class BlocklistRepository extends RepositoryOf(BlocklistHead) {
     const [changes, [latest], [found]] = await Promise.all([
       sql.rows<Block>(since, [number, CHANGES_PER_READ]),
       sql.rows<Revision>(last, [BLOCKLIST_ID]),
-      // The count is checked too, because the first release made changes with no revision.
-      sql.rows<{ id: string | null }>(
-        `SELECT r.id FROM blocklist b LEFT JOIN blocklist_revisions r ON r.blocklistId = b.id AND r.number = ?
-         WHERE b.id = ? AND b.changeCount >= ?`,
-        [known?.number ?? 0, BLOCKLIST_ID, number],
-      ),
+      sql.rows<{ id: string }>('SELECT id FROM blocklist_revisions WHERE blocklistId = ? AND number = ?', [
+        BLOCKLIST_ID,
+        known?.number ?? 0,
+      ]),
     ]);
-    return { changes, latest, isIntact: found?.id === (known?.id ?? null) };
+    return { changes, latest, isIntact: found?.id === known?.id };
   }
 }
