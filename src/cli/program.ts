@@ -72,8 +72,9 @@ program
 program
   .command('migrate')
   .description('bring the database at MYSQL_URL up to date')
-  .action(async () => {
-    const applied = await applyMigrations(loadSettings(process.env, ['mysqlUrl']));
+  .option('--ignore-connections', 'go ahead though another client keeps using the database')
+  .action(async (options: { ignoreConnections?: true }) => {
+    const applied = await applyMigrations(loadSettings(process.env, ['mysqlUrl']), options);
     console.log(applied.length > 0 ? `Applied ${applied.join(', ')}.` : 'The database is up to date.');
   });
 

@@ -73,6 +73,16 @@ describe('once several have run migrate at the same time', () => {
     expect(await qiang.sql('SELECT id FROM sales')).toEqual([]);
   });
 
+  it('serve stops once a newer version has migrated the database', async () => {
+    await qiang.sql(`INSERT INTO migrations (timestamp, name) VALUES (1, 'FromTheFuture')`);
+    const { code, stderr } = await qiang.cli(['serve'], { PORT: '0' });
+    await qiang.sql(`DELETE FROM migrations WHERE name = 'FromTheFuture'`);
+    expect({ code, stderr }).toEqual({
+      code: 1,
+      stderr: expect.stringMatching(/newer Qiang.*FromTheFuture/),
+    });
+  });
+
   it('no secret is in the logs', () => {
     const { JWT_SECRET, ADMIN_TOKEN, MYSQL_URL } = qiang.env;
     expect(qiang.logs).toContain('listening');

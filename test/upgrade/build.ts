@@ -23,20 +23,21 @@ class Build {
     return createRequire(__filename)(join(this.directory, 'dist/src', path));
   }
 
-  /** A build from before this refusal makes raffles with no setting, and would not start with `DRAND_URL=off`. */
-  envOf({ env }) {
-    return this.read('openapi.json').includes('beacon_required') ? env : { ...env, DRAND_URL: '' };
-  }
-
-  spawn(qiang, role) {
-    const process = new QiangProcess({ role, env: this.envOf(qiang), checkout: this.directory });
+  spawn(qiang, role, env = {}) {
+    // No release knows `DRAND_URL=off`, and each draws without a beacon if it is left out.
+    const own = this === ours ? env : { DRAND_URL: undefined, ...env };
+    const process = new QiangProcess({
+      role,
+      env: { ...qiang.env, ...own },
+      checkout: this.directory,
+    });
     qiang.processes.push(process);
     return process.start();
   }
 
   /** Runs a command that must succeed, and returns what it printed. */
   async run(qiang, command) {
-    const result = await runQiang([command], this.envOf(qiang), { checkout: this.directory });
+    const result = await runQiang([command], qiang.env, { checkout: this.directory });
     if (result.code !== 0)
       throw new Error(`\`qiang ${command}\` of ${this.name} failed:\n${result.stdout}${result.stderr}`);
     return result.stdout;

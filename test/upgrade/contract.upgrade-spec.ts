@@ -12,8 +12,13 @@ const NO_LONGER_NULL = [
   ...['startsAt', 'title', 'visibleAt', 'waitingList'],
 ];
 
-const isRefusedOnPurpose = (breach) =>
-  NO_LONGER_NULL.some((name) => breach.endsWith(`field ${name} may no longer be null`));
+const INTENDED_BREAKS = [
+  ...NO_LONGER_NULL.map((name) => `field ${name} may no longer be null`),
+  // The numbers of a sheet's rows were always whole.
+  'field sales item field rows item changed from number to integer',
+];
+
+const isIntended = (breach) => INTENDED_BREAKS.some((ending) => breach.endsWith(ending));
 
 /** The variables that a build looks for when it reads its settings. */
 function settingsOf(build) {
@@ -25,17 +30,21 @@ function settingsOf(build) {
 }
 
 describe.each(releases)('the contract of $name', (release) => {
-  const qiang = useQiang({ roles: [] });
+  const deployments = new Map(
+    [release, ours].map((build) => [build, useQiang({ roles: [], migrate: false })]),
+  );
 
   /** The name and type of each metric. */
   async function metricsOf(build) {
+    const qiang = deployments.get(build);
+    await build.run(qiang, 'migrate');
     const { text } = await qiang.admin.get('/metrics', { via: await build.spawn(qiang, 'all') });
     return text.match(/(?<=^# TYPE ).+/gm);
   }
 
   it('keeps every route, field, value, status and code', () => {
     const breaches = breachesOf(release.openapi, ours.openapi);
-    expect(breaches.filter((breach) => !isRefusedOnPurpose(breach))).toEqual([]);
+    expect(breaches.filter((breach) => !isIntended(breach))).toEqual([]);
   });
 
   it('keeps its migrations as they were released', () => {

@@ -1,7 +1,7 @@
 import { eventually, inSeconds, unique } from '../support';
-import { ASYNC, Gate } from '../support/gates';
 import { buy, claim, stepsOf } from '../support/steps';
 
+export const ASYNC = { headers: { prefer: 'respond-async' } };
 export const PASSPHRASE = '恭喜发财';
 const METADATA = { cart: '购物车/1', note: 'a "quoted": \\ text' };
 
@@ -15,8 +15,10 @@ export class History {
   readonly wins = [];
   /** Packets with shares left, by strategy. Each has a passphrase, and the users as its recipients. */
   readonly packets = {};
+  /** Wins that their gates have not heard of, with one unit or share left: each `{ user, path, win }`. */
+  readonly directWins = [];
 
-  constructor(private readonly qiang) {
+  constructor(protected readonly qiang) {
     this.steps = stepsOf(qiang);
     // Two of the ids differ only by case, and one is not ASCII.
     this.users = ['ann', 'Ann', '李雷 🧧', 'bo', 'cy', 'di'].map((id) => qiang.user(id));
@@ -30,10 +32,12 @@ export class History {
       await answered(202, this.users[0].post(`/v1/sales/${sale.id}/purchases`, {}, ASYNC));
       await answered(200, this.qiang.admin.post(`/v1/admin/sales/${sale.id}/${change}`));
     }
-    const gate = await Gate.ofPacket(this.qiang);
-    await gate.corrupt('claimedAmount', 1);
-    await answered(202, gate.ask(this.users[0], ASYNC));
-    await answered(200, this.qiang.admin.post(`/v1/admin/packets/${gate.id}/expire`));
+    const { id } = await this.qiang.sendCampaign();
+    // The name that the release gives this key.
+    const [state] = await this.qiang.redis.keys(`*:packet:${id}:state`);
+    await this.qiang.redis.hincrby(state, 'claimedAmount', 1);
+    await answered(202, this.users[0].post(`/v1/packets/${id}/claims`, {}, ASYNC));
+    await answered(200, this.qiang.admin.post(`/v1/admin/packets/${id}/expire`));
   }
 
   /** A worker must be running. */
@@ -44,6 +48,15 @@ export class History {
     this.sheet = `sku,title,price,quantity,startsAt,endsAt\nTEA-1,龙井,19.90,5,${inSeconds(7200)},${inSeconds(9000)}`;
     await answered(201, this.importSheet());
     await eventually(async () => (await this.qiang.admin.list('/v1/admin/reconciliations')).length >= 3);
+  }
+
+  /** `via` is an API process that has lost Redis. No worker may be running. */
+  async winDirectly(via) {
+    const user = this.users[1];
+    const packet = await this.qiang.sendCampaign({ count: 2 });
+    const sale = await this.qiang.createSale({ quantity: 2 });
+    for (const path of [`/v1/packets/${packet.id}/claims`, `/v1/sales/${sale.id}/purchases`])
+      this.directWins.push({ user, path, win: await answered(201, user.post(path, {}, { via })) });
   }
 
   /** No worker may be running. */
@@ -171,13 +184,13 @@ export class History {
   }
 
   /** `difference` makes another request of it, which is valid too. */
-  private create(client, path, body, difference, key = unique('key')) {
+  protected create(client, path, body, difference, key = unique('key')) {
     this.repeatable.push({ client, path, body, key, otherBody: { ...body, ...difference } });
     return answered(201, client.post(path, body, { key }));
   }
 }
 
-async function answered(status, request) {
+export async function answered(status, request) {
   const response = await request;
   expect([response.status, response.body]).toEqual([status, response.body]);
   return response.body;

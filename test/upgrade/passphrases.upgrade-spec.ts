@@ -1,38 +1,32 @@
-import { outcomeOf, useQiang } from '../support';
-import { ASYNC } from '../support/gates';
-import { polledToEnd } from '../support/steps';
+import { eventually, outcomeOf, useQiang } from '../support';
 import { claim, verdictOf } from '../support/tries';
 import { ours, releases } from './build';
+import { ASYNC } from './history';
 
 const PASSPHRASES = ['I ❤\ufe0f you', '恭喜\u200b发财', '\u200d', 'plain'];
 
+// Only 0.1.0 kept the invisible characters in a passphrase's digest.
 // The tests are the stages of one upgrade, and run in this order.
-describe.each(releases)('passphrases with invisible characters that $name stored', (release) => {
+describe.each(releases.slice(0, 1))('passphrases with invisible characters that $name stored', (release) => {
   const qiang = useQiang({ roles: [], migrate: false });
   const packets = [];
-  let oldApi, newApi;
+  let pending;
 
   /** Leaves a claim of each gated packet in the journal. */
-  async function journalVia(api) {
-    const pending = [];
+  async function fillJournal() {
+    const entries = [];
     for (const { id, passphrase } of packets.filter(({ strategy }) => strategy !== 'database')) {
-      const user = qiang.user().via(api);
+      const user = qiang.user();
       const answer = await user.post(`/v1/packets/${id}/claims`, { passphrase }, ASYNC);
       expect([passphrase, outcomeOf(answer)]).toEqual([passphrase, 202]);
-      pending.push({ user, answer });
+      entries.push({ user, answer });
     }
-    return pending;
-  }
-
-  async function expectWins(pending) {
-    for (const { user, answer } of pending)
-      expect(await polledToEnd(user, answer)).toMatchObject({ body: { status: 'settled' } });
+    return entries;
   }
 
   async function expectOnlyTheRightOneToWin() {
     for (const { passphrase, ...packet } of packets) {
-      const verdictFor = async (typed) =>
-        verdictOf(await claim(qiang.user().via(newApi), packet, { passphrase: typed }));
+      const verdictFor = async (typed) => verdictOf(await claim(qiang.user(), packet, { passphrase: typed }));
       expect([passphrase, await verdictFor(passphrase.toUpperCase())]).toEqual([passphrase, 'won']);
       expect(await verdictFor(`${passphrase}!`)).toBe('wrong_passphrase');
     }
@@ -40,29 +34,24 @@ describe.each(releases)('passphrases with invisible characters that $name stored
 
   beforeAll(async () => {
     await release.run(qiang, 'migrate');
-    oldApi = await release.spawn(qiang, 'api');
+    const api = await release.spawn(qiang, 'api');
     for (const strategy of ['realtime', 'database'])
       for (const passphrase of PASSPHRASES)
         packets.push({ ...(await qiang.sendCampaign({ strategy, passphrase })), strategy, passphrase });
+    pending = await fillJournal();
+    await api.stop();
     await ours.run(qiang, 'migrate');
-    newApi = await ours.spawn(qiang, 'api');
+    await ours.spawn(qiang, 'all');
   });
 
-  it("match in this build's entries, for a released worker", async () => {
-    const pending = await journalVia(newApi);
-    const worker = await release.spawn(qiang, 'worker');
-    await expectWins(pending);
-    await worker.kill();
+  it("match in the release's entries", async () => {
+    for (const { user, answer } of pending)
+      await eventually(async () =>
+        expect(await user.get(answer.headers.location)).toMatchObject({ body: { status: 'settled' } }),
+      );
   });
 
-  it("match in the release's entries, for a worker of this build", async () => {
-    const pending = await journalVia(oldApi);
-    await ours.spawn(qiang, 'worker');
-    await expectWins(pending);
-    await oldApi.kill();
-  });
-
-  it("match at the release's gates, and on the direct path", expectOnlyTheRightOneToWin);
+  it('match at the gates, and on the direct path', expectOnlyTheRightOneToWin);
 
   it('match at gates that are rebuilt from MySQL', async () => {
     await qiang.loseRedisKeys();

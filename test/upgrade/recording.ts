@@ -1,5 +1,9 @@
 import { parse } from 'csv-parse/sync';
 import { rush } from '../support';
+import { refused } from '../support/steps';
+
+/** They were the gates' bookkeeping, which a user's download need not have. */
+const GATE_TABLES = ['stock_moves', 'quota_moves', 'direct_claims'];
 
 /** The status and the body, without what moves with the clock. A CSV file is given as its rows. */
 export function lasting({ status, headers, text }) {
@@ -10,6 +14,25 @@ export function lasting({ status, headers, text }) {
   return { status, body };
 }
 
+/** What this build must answer where a release gave `answer`. Each difference that is allowed is named here. */
+export function comparable(path, { status, body }) {
+  // A refusal's wording and the form of a new cursor are free to change.
+  if (status >= 400) return { status, ...refused(body.code) };
+  if (body.nextCursor) return { status, body: { ...body, nextCursor: expect.any(String) } };
+  // The host's side of a transfer has lost its copy of the reference, which an erasure could not find.
+  if (path.endsWith('/exports/ledger'))
+    return { status, body: body.map((row) => (row.account === 'host' ? { ...row, reference: '' } : row)) };
+  // A user's download shows rows as they are stored, so their columns may change but not their number.
+  if (path.endsWith('/data')) {
+    const tables = Object.entries(body.records).filter(([table]) => !GATE_TABLES.includes(table));
+    return {
+      status,
+      body: { records: Object.fromEntries(tables.map(([table, rows]) => [table, rows.map(() => ({}))])) },
+    };
+  }
+  return { status, body };
+}
+
 export const withQuery = (path, query) =>
   `${path}${path.includes('?') ? '&' : '?'}${new URLSearchParams(query)}`;
 
@@ -17,8 +40,8 @@ export const withQuery = (path, query) =>
  * What every read route answers about everything stored: each `{ client, path, answer }`.
  * A list of several items also has `rest`, the items after `cursor`, which is from its middle.
  */
-export async function recordReads(qiang, users) {
-  const reads = await readsOf(qiang, users);
+export async function recordReads(qiang, { users, reads: more = [] }) {
+  const reads = [...(await readsOf(qiang, users)), ...more];
   return rush(reads.length, (index) => record(reads[index]), { concurrency: 8 });
 }
 

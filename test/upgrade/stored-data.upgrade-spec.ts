@@ -1,20 +1,39 @@
+import { StripeStandIn } from '../servers';
+import { DrandStandIn } from '../servers/drand';
 import { eventually, outcomeOf, sum, useQiang } from '../support';
-import { ASYNC } from '../support/gates';
+import { HostName } from '../support/host-name';
 import { polledToEnd, refused, stepsOf } from '../support/steps';
 import { buy, claim, decided, verdictOf } from '../support/tries';
 import { ours, releases } from './build';
-import { History, PASSPHRASE } from './history';
+import { ASYNC, History, PASSPHRASE } from './history';
+import { itContinuesLaterFeatures } from './later-features';
+import { LaterHistory } from './later-history';
 import { useReceiver } from './receiver';
-import { lasting, recordReads, withQuery } from './recording';
+import { comparable, lasting, recordReads, withQuery } from './recording';
 
 const FEED = '/v1/admin/events';
+/** They tell of the running processes and their code, and not of what is stored. */
+const LIVE_ROUTES = ['/metrics', '/v1/admin/webhooks', '/v1/admin/providers', '/v1/admin/audit/rules'];
+/** Only Vitess fills the first, and only a purge of days-old rows the second. A worker may have emptied the third. */
+const MAY_BE_EMPTY = ['payment_references', 'purged_moves', 'audit_backlog'];
 
 // The tests are the stages of one upgrade, and run in this order.
 describe.each(releases)('what $name stored', (release) => {
   const receiver = useReceiver(release, { up: false });
-  const qiang = useQiang({ roles: [], migrate: false, env: receiver.env });
+  const [stripe, drand] = [new StripeStandIn(), new DrandStandIn()];
+  const redisLink = new HostName();
+  beforeAll(() => Promise.all([stripe.start(), drand.start()]));
+  afterAll(() => Promise.all([stripe.stop(), drand.stop(), redisLink.stop()]));
+  const env = () => ({
+    ...receiver.env(),
+    ...stripe.env,
+    PUBLIC_URL: 'https://qiang.example',
+    DRAND_URL: drand.url,
+  });
+  const qiang = useQiang({ roles: [], migrate: false, env });
   const steps = stepsOf(qiang);
-  const history = new History(qiang);
+  const hasLaterFeatures = '/v1/admin/promotions' in release.openapi.paths;
+  const history = hasLaterFeatures ? new LaterHistory(qiang, stripe) : new History(qiang);
   const recorded = {};
 
   const repeat = ({ client, path, body, key }) => client.post(path, body, { key });
@@ -37,16 +56,30 @@ describe.each(releases)('what $name stored', (release) => {
           !requests.some(({ path }) => new RegExp(`^${route.replace(/{\w+}/g, '[^/?]+')}(\\?|$)`).test(path)),
       );
 
+  /** It has a drand chain, and a way to Redis that can be cut. Only requests that name it reach it. */
+  async function spawnSecondApi() {
+    redisLink.pointAt(new URL(qiang.env.REDIS_URL));
+    const REDIS_URL = await redisLink.start(qiang.env.REDIS_URL);
+    const process = await release.spawn(qiang, 'api', { REDIS_URL, DRAND_URL: drand.url });
+    const { url } = process;
+    process.url = '';
+    return { url, kill: () => process.kill() };
+  }
+
   beforeAll(async () => {
     await release.run(qiang, 'migrate');
-    const api = await release.spawn(qiang, 'api');
+    const [api, secondApi] = await Promise.all([release.spawn(qiang, 'api'), spawnSecondApi()]);
     await history.causeDrift();
     const worker = await release.spawn(qiang, 'worker');
+    if (hasLaterFeatures) await history.sealRaffle(secondApi);
     await history.store();
     await eventually(
       async () => (await qiang.sql('SELECT 1 FROM webhook_deliveries WHERE failures > 0')).length > 0,
     );
     await worker.stop();
+    redisLink.stop();
+    await history.winDirectly(secondApi);
+    await secondApi.kill();
 
     recorded.events = await qiang.admin.list(FEED);
     recorded.feedCursors = [];
@@ -62,7 +95,7 @@ describe.each(releases)('what $name stored', (release) => {
     recorded.repeats = [];
     for (const request of history.repeatable)
       recorded.repeats.push({ ...request, answer: lasting(await repeat(request)) });
-    recorded.reads = await recordReads(qiang, history.users);
+    recorded.reads = await recordReads(qiang, history);
     await api.stop();
   });
 
@@ -73,7 +106,7 @@ describe.each(releases)('what $name stored', (release) => {
       for (const name of names)
         if ((await qiang.sql('SELECT 1 FROM ?? LIMIT 1', [name])).length === 0) empty.push(name);
       expect(names).toContain('orders');
-      expect(empty).toEqual([]);
+      expect(empty.filter((name) => !MAY_BE_EMPTY.includes(name))).toEqual([]);
     });
 
     it('has every status, outcome, cause and strategy, and every type of event', async () => {
@@ -94,9 +127,11 @@ describe.each(releases)('what $name stored', (release) => {
     it('is recorded through every read route, every list and every route that takes a key', () => {
       const found = recorded.reads.filter(({ answer }) => answer.status === 200);
       const paged = recorded.reads.filter(({ cursor, rest }) => cursor && rest.length > 0);
-      expect(routesMissedBy(found, 'get')).toEqual([FEED, '/metrics']);
+      expect(routesMissedBy(found, 'get').filter((route) => !LIVE_ROUTES.includes(route))).toEqual([FEED]);
       expect(routesMissedBy(paged, 'get', 'cursor')).toEqual([FEED]);
-      expect(routesMissedBy(recorded.repeats, 'post', 'Idempotency-Key')).toEqual([]);
+      expect(
+        routesMissedBy([...recorded.repeats, ...(history.keyed ?? [])], 'post', 'Idempotency-Key'),
+      ).toEqual([]);
     });
   });
 
@@ -120,7 +155,9 @@ describe.each(releases)('what $name stored', (release) => {
     it('answers every read as before', async () => {
       for (const { client, path, answer } of recorded.reads) {
         const read = `${path} as ${client.id ?? 'no user'}`;
-        expect({ [read]: lasting(await client.get(path)) }).toMatchObject({ [read]: comparable(answer) });
+        expect({ [read]: lasting(await client.get(path)) }).toMatchObject({
+          [read]: comparable(path, answer),
+        });
       }
     });
 
@@ -210,6 +247,14 @@ describe.each(releases)('what $name stored', (release) => {
       }
     });
 
+    it('counts the wins that went around the gates, and gives them to their winners again', async () => {
+      for (const { user, path, win } of history.directWins) {
+        expect(await decided(() => user.post(path))).toMatchObject({ status: 200, body: win });
+        expect(verdictOf(await decided(() => qiang.user('second').post(path)))).toBe('won');
+        expect(await decided(() => qiang.user('third').post(path))).toMatchObject(refused('sold_out'));
+      }
+    });
+
     it('delivers the webhooks that were owed', async () => {
       await receiver.expectDelivered(recorded.events);
       await receiver.expectDelivered(await qiang.admin.list(FEED));
@@ -268,12 +313,8 @@ describe.each(releases)('what $name stored', (release) => {
       expect(await buy(qiang.user(), history.sale)).toMatchObject(refused('sold_out'));
     });
 
+    if (hasLaterFeatures) itContinuesLaterFeatures(qiang, history);
+
     it('has a clean audit', () => qiang.expectCleanAudit());
   });
 });
-
-/** A refusal's wording and the form of a new cursor are free to change. */
-function comparable({ status, body }) {
-  if (status >= 400) return { status, ...refused(body.code) };
-  return { status, body: body.nextCursor ? { ...body, nextCursor: expect.any(String) } : body };
-}

@@ -1,5 +1,5 @@
 import type { Pool, TypeCast } from 'mysql2';
-import { DataSource, type DataSourceOptions } from 'typeorm';
+import { DataSource, type DataSourceOptions, type QueryRunner } from 'typeorm';
 import { migrations } from '../../../migrations';
 import { type Settings, SetupError } from '../config/settings';
 import { findDialect, dialectOf, Vitess } from './dialect';
@@ -65,17 +65,34 @@ async function checkReady(source: DataSource): Promise<void> {
   // TypeORM opened one connection before the listener was there.
   const first = source.createQueryRunner();
   for (const statement of dialect.sessionSetup) await first.query(statement);
-  const applied = (await first.hasTable('migrations'))
-    ? ((await first.query('SELECT name FROM migrations')) as { name: string }[])
-    : [];
-  const due = migrations.map(({ name }) => name).filter((each) => !applied.some(({ name }) => name === each));
+  const { due, unknown } = await migrationsOf(first);
   if (dialect instanceof Vitess) {
     await requireSettings(first, dialect);
     if (!(await hasSequence(first, dialect))) due.push('the sequence of events');
   }
   await first.release();
+  if (unknown.length > 0)
+    throw new SetupError(
+      `A newer Qiang has migrated this database. Migrations unknown: ${unknown.join(', ')}`,
+    );
   if (due.length > 0) throw new SetupError(`Run \`qiang migrate\` first. Migrations due: ${due.join(', ')}`);
   await proveLocks(source);
+}
+
+/** Compares the names of the migrations that the database has had with those of this build. */
+export async function migrationsOf(
+  runner: QueryRunner,
+): Promise<Record<'applied' | 'due' | 'unknown', string[]>> {
+  const rows = (await runner.hasTable('migrations'))
+    ? ((await runner.query('SELECT name FROM migrations')) as { name: string }[])
+    : [];
+  const applied = rows.map(({ name }) => name);
+  const known = migrations.map(({ name }) => name);
+  return {
+    applied,
+    due: known.filter((name) => !applied.includes(name)),
+    unknown: applied.filter((name) => !known.includes(name)),
+  };
 }
 
 const closing = (source: DataSource) => async (error: unknown) => {

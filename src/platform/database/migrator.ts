@@ -1,6 +1,7 @@
-import { MigrationExecutor } from 'typeorm';
+import { MigrationExecutor, type QueryRunner } from 'typeorm';
 import { type Settings, SetupError } from '../config/settings';
-import { connect, dataSourceOptions } from './data-source';
+import { requireNoProcessConnected } from './connected-processes';
+import { connect, dataSourceOptions, migrationsOf } from './data-source';
 import { dialectOf, Vitess } from './dialect';
 import {
   requireVschema,
@@ -14,7 +15,10 @@ import {
 const LOCK_WAIT_SECONDS = 600;
 
 /** Applies the migrations that are due, and returns their names. Several may run it at once. */
-export async function applyMigrations(settings: Pick<Settings, 'mysqlUrl'>): Promise<string[]> {
+export async function applyMigrations(
+  settings: Pick<Settings, 'mysqlUrl'>,
+  { ignoreConnections = false } = {},
+): Promise<string[]> {
   const source = await connect(dataSourceOptions({ ...settings, mysqlPoolSize: 2 }));
   try {
     const runner = source.createQueryRunner();
@@ -25,6 +29,7 @@ export async function applyMigrations(settings: Pick<Settings, 'mysqlUrl'>): Pro
       throw new SetupError('Another `qiang migrate` is still running, or MYSQL_URL names no database.');
     const dialect = dialectOf(source);
     if (dialect instanceof Vitess) await requireVschema(runner);
+    else if (!ignoreConnections && (await isUpgrade(runner))) await requireNoProcessConnected(runner);
     const executor = new MigrationExecutor(source, runner);
     executor.transaction = 'none';
     const applied = await executor.executePendingMigrations();
@@ -38,4 +43,10 @@ export async function applyMigrations(settings: Pick<Settings, 'mysqlUrl'>): Pro
   } finally {
     await source.destroy();
   }
+}
+
+/** No release serves on a database that has had no migration. */
+async function isUpgrade(runner: QueryRunner): Promise<boolean> {
+  const { applied, due } = await migrationsOf(runner);
+  return applied.length > 0 && due.length > 0;
 }
