@@ -52,9 +52,9 @@ async function sales(stage, count) {
   };
 }
 
-/** Eight sizes, one unit a person. Buyers take the sizes in turn. */
-async function promotion(stage, fields) {
-  const sizes = Array.from({ length: 8 }, (_, index) => termsOf({ sku: `shoe-${38 + index}`, ...fields }));
+/** By default eight sizes, one unit a person. Buyers take the sizes in turn. */
+async function promotion(stage, fields, length = 8) {
+  const sizes = Array.from({ length }, (_, index) => termsOf({ sku: `shoe-${38 + index}`, ...fields }));
   const { id, sales } = await stage.admin('POST', '/promotions', {
     title: 'Shoes',
     perUserLimit: 1,

@@ -19,6 +19,7 @@ import { StoredSettings1799400000100 } from './1799400000100-stored-settings';
 import { MissingRefundSteps1799400000101 } from './1799400000101-missing-refund-steps';
 import { PromotionTerms1799400000200 } from './1799400000200-promotion-terms';
 import { ErasureAndFullAudit1799400000300 } from './1799400000300-erasure-and-full-audit';
+import { SaleListings1799400000400 } from './1799400000400-sale-listings';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -43,4 +44,5 @@ export const migrations = [
   MissingRefundSteps1799400000101,
   PromotionTerms1799400000200,
   ErasureAndFullAudit1799400000300,
+  SaleListings1799400000400,
 ];

@@ -28,6 +28,7 @@ const THROUGHPUT_HEATS = [
   ['latency'],
   ['connection-burst'],
   ['bot'],
+  ['list-flood'],
   ['tenfold'],
 ];
 

@@ -50,7 +50,7 @@ export class OrdersRepository extends RepositoryOf(Order) {
     const { saleId, promotionId, userId, status } = query;
     const inPromotion = promotionId && amongThe(PROMOTION_SALES, { promotionId });
     const sales = saleId && inPromotion ? And(Equal(saleId), inPromotion) : (saleId ?? inPromotion);
-    return this.page(sql, { saleId: sales, userId, status }, query);
+    return this.page(sql, { saleId: sales, userId, status }, query, userId && 'one_per_purchase');
   }
 
   refsOf(sql: Sql, ids: string[]): Promise<OrderRef[]> {

@@ -48,7 +48,7 @@ export class PacketsController {
   }
 
   @Get('packets/:id')
-  @Route({ summary: 'A packet', returns: PacketView, refuses: ['not_a_recipient'] })
+  @Route({ summary: 'A packet', returns: PacketView, long: true, refuses: ['not_a_recipient'] })
   find(@User() caller: Caller, @IdParam() id: string) {
     return this.packets.findFor(caller, id);
   }

@@ -66,7 +66,7 @@ export class PacketsService {
 
   listSent(userId: string, query: PageQuery): Promise<Page<PacketView>> {
     return this.database.session(async (sql) => {
-      const page = await this.packets.page(sql, { senderId: userId }, query);
+      const page = await this.packets.pageOfSender(sql, userId, query);
       const claims = await this.claims.among(sql, idsOf(page.items), [userId]);
       const own = indexBy(claims, ({ packetId }) => packetId);
       return mapPage(page, (packet) => userPacketView(packet, sql.now, userId, own.get(packet.id)));

@@ -10,7 +10,6 @@ import {
   IdParam,
   Key,
   PeriodQuery,
-  Refusal,
   Route,
 } from '../platform';
 import { CACHE_CONTROL } from '../seckill';
@@ -30,12 +29,12 @@ export class PromotionsController {
   @Route({
     summary: 'A promotion with its slots and sales, cached for half a second',
     returns: PromotionView,
+    long: true,
   })
   async find(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
-    const json = await this.shopWindow.jsonOf(idOf(request));
+    const view = await this.shopWindow.find(idOf(request));
     reply.header('cache-control', CACHE_CONTROL);
-    if (!(json instanceof Refusal)) reply.type('application/json; charset=utf-8');
-    return json;
+    return view;
   }
 }
 

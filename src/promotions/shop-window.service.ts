@@ -5,26 +5,17 @@ import { FRESH_MS, SalesRepository, saleView, type Stock } from '../seckill';
 import type { Promotion } from './promotion.entity';
 import { MAX_SALES } from './promotions.dto';
 import { PromotionsRepository } from './promotions.repository';
-import { promotionView } from './promotions.view';
-
-/** JSON is written again this often, and more rarely the more sales there are, up to a quarter of a second. */
-const REWRITE_MS = 10;
-const SALES_PER_MS = 8;
-const MAX_WAITING = 20_000;
+import { promotionView, type PromotionView } from './promotions.view';
 
 interface Showing {
   promotion: Promotion;
   stocks: Stock[];
-  written?: { json: Result<Buffer>; untilMs: number };
 }
 
-/** The public view of promotions. Rows are cached as a sale's are, and the JSON for a moment too, since it is long. */
+/** The public view of promotions. Rows are cached as a sale's are. */
 @Injectable()
 export class ShopWindowService {
-  private readonly readOne = this.database.batchedRead(
-    (sql, ids: string[]) => this.read(sql, ids),
-    MAX_WAITING,
-  );
+  private readonly readOne = this.database.batchedRead((sql, ids: string[]) => this.read(sql, ids));
   private readonly showings = new LRUCache<string, Showing | 'unknown'>({
     max: 5_000,
     maxSize: 10 * MAX_SALES,
@@ -41,25 +32,15 @@ export class ShopWindowService {
     private readonly sales: SalesRepository,
   ) {}
 
-  /** A `PromotionView` as JSON. A promotion with no visible sale is not found. */
-  async jsonOf(id: string): Promise<Result<Buffer>> {
+  /** A promotion with no visible sale is not found. */
+  async find(id: string): Promise<Result<PromotionView>> {
     const showing = this.showings.get(id) ?? present(await this.showings.fetch(id));
     if (showing === 'unknown') return refuse('not_found');
-    const nowMs = performance.now();
-    if (!showing.written || nowMs >= showing.written.untilMs)
-      showing.written = {
-        json: this.write(showing),
-        untilMs: nowMs + REWRITE_MS + showing.stocks.length / SALES_PER_MS,
-      };
-    return showing.written.json;
-  }
-
-  private write({ promotion, stocks }: Showing): Result<Buffer> {
     const now = this.clock.now();
-    const visible = stocks.filter((stock) => stock.isVisible(now.getTime()));
+    const visible = showing.stocks.filter((stock) => stock.isVisible(now.getTime()));
     if (visible.length === 0) return refuse('not_found');
     const sales = visible.map((stock) => saleView(stock, now));
-    return Buffer.from(JSON.stringify(promotionView(promotion, visible, sales, now)));
+    return promotionView(showing.promotion, visible, sales, now);
   }
 
   private async read(sql: Sql, ids: string[]): Promise<(Showing | 'unknown')[]> {

@@ -6,6 +6,7 @@ import {
   mapPage,
   onlyPage,
   type Page,
+  present,
   refuse,
   type Result,
   Sql,
@@ -34,7 +35,7 @@ export class RainLookupsService {
   }
 
   winsOf(rainId: string, query: WinsQuery): Promise<Result<Page<WinView>>> {
-    return this.list(rainId, (sql) => this.wins.page(sql, { rainId, userId: query.userId }, query));
+    return this.list(rainId, (sql) => this.wins.pageOf(sql, rainId, query));
   }
 
   /** `callerId` is the user who asks, unless an operator does. */
@@ -45,12 +46,15 @@ export class RainLookupsService {
     return this.list(rainId, async (sql) => onlyPage(await this.wins.largest(sql, rainId, limit)));
   }
 
-  /** The rain is read last, so that it has the round of every win. */
-  private list(id: string, read: (sql: Sql) => Promise<Page<Win>>): Promise<Result<Page<WinView>>> {
+  private async list(id: string, read: (sql: Sql) => Promise<Page<Win>>): Promise<Result<Page<WinView>>> {
+    const known = await this.known.get(id);
+    if (!known) return refuse('not_found');
     return this.database.session(async (sql) => {
       const page = await read(sql);
-      const rain = (await this.rains.findWhole(sql, [id])).get(id);
-      return rain ? mapPage(page, (win) => winView(win, rain)) : refuse('not_found');
+      // A round that was just added may have wins before this process's copy has the round.
+      const isBehind = page.items.some(({ round }) => round > known.rounds.length);
+      const rain = isBehind ? present((await this.rains.findWhole(sql, [id])).get(id)) : known;
+      return mapPage(page, (win) => winView(win, rain));
     });
   }
 }

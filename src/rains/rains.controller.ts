@@ -17,7 +17,7 @@ export class RainsController {
 
   @Get()
   @Public()
-  @Route({ summary: "A rain with its rounds, and the server's time", returns: PublicRainView })
+  @Route({ summary: "A rain with its rounds, and the server's time", returns: PublicRainView, long: true })
   find(@IdParam() id: string) {
     return this.lookups.publicRain(id);
   }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { BlockedUsers } from '../access';
 import { AdmissionService, type Attempt } from '../gate';
 import { Answer, Clock, invalid, refuse, type Result } from '../platform';
@@ -20,6 +21,9 @@ type Tapped = Result<Answer<TapView>>;
  */
 @Injectable()
 export class TapsService {
+  /** Nothing changes in a round that is closed, so the repeats of a tap share its answer for a moment. */
+  private readonly lateAnswers = new LRUCache<string, Promise<Tapped>>({ max: 50_000, ttl: 1_000 });
+
   constructor(
     private readonly clock: Clock,
     private readonly known: KnownRains,
@@ -45,8 +49,18 @@ export class TapsService {
 
     const reason = whyShut(rain, round, this.clock.now().getTime());
     // Outside its round too a lucky tap may be the repeat of a win. Before it, the answer must not tell its luck.
-    if (reason !== 'not_started' && isLucky(rain, caller.userId, ask)) return this.enter(rain, attempt);
+    if (reason !== 'not_started' && isLucky(rain, caller.userId, ask))
+      return round.closedAt ? this.enterLate(rain, attempt) : this.enter(rain, attempt);
     return reason ? refuse(reason) : MISS;
+  }
+
+  private enterLate(rain: WholeRain, attempt: Attempt<TapDto>): Promise<Tapped> {
+    const key = `${rain.id}:${partOf(attempt.body)}${attempt.caller.userId}`;
+    const known = this.lateAnswers.get(key);
+    if (known) return known;
+    const answer = this.enter(rain, attempt);
+    this.lateAnswers.set(key, answer);
+    return answer;
   }
 
   private async enter(rain: WholeRain, { caller, body: ask, wait }: Attempt<TapDto>): Promise<Tapped> {

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
-import { pairsIn, RepositoryOf, Sql } from '../platform';
+import { type Page, pairsIn, RepositoryOf, Sql } from '../platform';
 import { Win } from './rain.entities';
+import type { WinsQuery } from './rains.dto';
 import type { TapAsk } from './tap-entry';
 
 export type Tapper = Pick<Win, 'rainId' | 'userId'>;
@@ -35,6 +36,11 @@ export class WinsRepository extends RepositoryOf(Win) {
     const statement =
       'SELECT * FROM rain_wins FORCE INDEX (PRIMARY) WHERE rainId = ? AND id > ? ORDER BY id LIMIT ?';
     return sql.rows(statement, [rainId, id, limit]);
+  }
+
+  pageOf(sql: Sql, rainId: string, query: WinsQuery): Promise<Page<Win>> {
+    const { userId } = query;
+    return this.page(sql, { rainId, userId }, query, userId && 'one_per_tap');
   }
 
   /** The earliest wins a tie. */

@@ -8,7 +8,7 @@ import { Refund, RefundStep } from './refund.entity';
 export class RefundsRepository extends RepositoryOf(Refund) {
   /** With `payments`, only the refunds of those. They are found by their order, which has an index. */
   pageOf(sql: Sql, filters: FindOptionsWhere<Refund>, payments: Payment[] | undefined, query: PeriodQuery) {
-    if (!payments) return this.page(sql, filters, query);
+    if (!payments) return this.page(sql, filters, query, filters.userId ? 'by_user' : undefined);
     const orderId = filters.orderId ?? In(payments.map(({ orderId }) => orderId));
     return this.page(sql, { ...filters, orderId, paymentId: In(idsOf(payments)) }, query);
   }

@@ -1,22 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import {
-  type FindOptionsWhere,
-  IsNull,
-  LessThanOrEqual,
-  MoreThan,
-  Not,
-  Or,
-  Raw,
-  type Repository,
-} from 'typeorm';
+import { type FindOptionsWhere, IsNull, LessThanOrEqual, MoreThan, Not, Raw, type Repository } from 'typeorm';
 import {
   chunks,
   idsOf,
   type Locking,
   overwriting,
   type Page,
-  type PageQuery,
   RepositoryOf,
   type Sql,
   type Tx,
@@ -24,7 +14,7 @@ import {
 } from '../platform';
 import { Raffle } from './raffles/raffle.entity';
 import { Release, Removal, Sale, type SaleStatus } from './sale.entities';
-import type { SalesQuery, StorefrontQuery } from './sales.dto';
+import type { SalesQuery } from './sales.dto';
 import { Stock } from './stock';
 
 const ROWS_PER_INSERT = 500;
@@ -47,20 +37,15 @@ export class SalesRepository extends RepositoryOf(Sale) {
     return underLock(this.lock(tx, ids), [this.releasesOf(tx, ids)], Stock.join);
   }
 
-  pageOfAll(sql: Sql, query: SalesQuery): Promise<Page<Stock>> {
+  async pageOfAll(sql: Sql, query: SalesQuery): Promise<Page<Stock>> {
     const filters = {
       promotionId: query.promotionId,
       sku: query.sku,
       ...withStatus(query.status, sql.now),
       ...withPause(query.paused, sql.now),
     };
-    return this.pageOfStocks(sql, filters, query);
-  }
-
-  pageOfVisible(sql: Sql, query: StorefrontQuery): Promise<Page<Stock>> {
-    const { promotionId, sku, status } = query;
-    const visibleAt = Or(IsNull(), LessThanOrEqual(sql.now));
-    return this.pageOfStocks(sql, { promotionId, sku, visibleAt, ...withStatus(status, sql.now) }, query);
+    const page = await this.page(sql, filters, query);
+    return { ...page, items: Stock.join(page.items, await this.releasesOf(sql, idsOf(page.items))) };
   }
 
   async idsOfPromotion(sql: Sql, promotionId: string): Promise<string[]> {
@@ -123,11 +108,6 @@ export class SalesRepository extends RepositoryOf(Sale) {
 
   queueRemoval(tx: Tx, removal: Removal): void {
     tx.queueInsert(Removal, [removal]);
-  }
-
-  private async pageOfStocks(sql: Sql, filters: FindOptionsWhere<Sale>, query: PageQuery) {
-    const page = await this.page(sql, filters, query);
-    return { ...page, items: Stock.join(page.items, await this.releasesOf(sql, idsOf(page.items))) };
   }
 
   private releasesOf(sql: Sql, saleIds: string[]): Promise<Release[]> {

@@ -5,11 +5,13 @@ import { GateModule, RushKinds } from '../gate';
 import { AdminSalesController } from './admin-sales.controller';
 import { InventoryRepository } from './inventory.repository';
 import { InventoryService } from './inventory.service';
+import { ListingsRepository } from './listings.repository';
 import { QUOTA, QuotaGate } from './quotas/quota-gate';
 import { Quota, QuotaHolding, QuotaMove } from './quotas/quota.entities';
 import { QuotasRepository } from './quotas/quotas.repository';
 import { Drand } from './raffles/drand';
 import { Raffle } from './raffles/raffle.entity';
+import { RelistingCron } from './relisting.cron';
 import { SaleControlService } from './sale-control.service';
 import { SaleGate } from './sale-gate';
 import { Holding, PaidUnits, PurchaseKey, Release, Removal, Sale, StockMove } from './sale.entities';
@@ -38,7 +40,7 @@ const exported = [
     GateModule,
   ],
   controllers: [StorefrontController, AdminSalesController],
-  providers: [...exported, InventoryRepository],
+  providers: [...exported, InventoryRepository, ListingsRepository, RelistingCron],
   exports: exported,
 })
 export class SeckillModule implements OnModuleInit {

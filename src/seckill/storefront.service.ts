@@ -11,7 +11,10 @@ import {
   refuse,
   type Result,
   type Sql,
+  sum,
+  toPage,
 } from '../platform';
+import { ListingsRepository } from './listings.repository';
 import type { StorefrontQuery } from './sales.dto';
 import { SalesRepository } from './sales.repository';
 import { saleView, type SaleView } from './sales.view';
@@ -19,6 +22,9 @@ import type { Stock } from './stock';
 
 /** Leaves the rest of the promised second to the read itself. */
 export const FRESH_MS = 500;
+/** A page is read in the smallest of these sizes that has room, so that any `limit` finds one of two in the cache. */
+const PAGE_SIZES = [50, 500];
+const CACHED_PAGE_ROWS = 10_000;
 
 /**
  * The public view of sales. Rows are cached and the view is computed from them for each request, so a
@@ -37,16 +43,19 @@ export class StorefrontService {
   });
   private readonly pages = new LRUCache<string, Page<Stock>, StorefrontQuery>({
     max: 200,
+    maxSize: CACHED_PAGE_ROWS,
+    sizeCalculation: ({ items }) => 1 + sum(items, ({ releases }) => 1 + releases.length),
     ttl: FRESH_MS,
     ignoreFetchAbort: true,
     fetchMethod: (_key, _stale, { context }) =>
-      this.bulkhead.run(() => this.database.session((sql) => this.sales.pageOfVisible(sql, context))),
+      this.bulkhead.run(() => this.database.session((sql) => this.readPage(sql, context))),
   });
 
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
     private readonly sales: SalesRepository,
+    private readonly listings: ListingsRepository,
     private readonly bulkhead: UserBulkhead,
   ) {}
 
@@ -57,10 +66,19 @@ export class StorefrontService {
   }
 
   async list(query: StorefrontQuery): Promise<Page<SaleView>> {
-    const key = JSON.stringify([query.limit, query.cursor, query.promotionId, query.sku, query.status]);
-    const page = present(await this.pages.fetch(key, { context: query }));
+    const limit = present(PAGE_SIZES.find((size) => size >= query.limit));
+    const key = JSON.stringify([limit, query.cursor, query.promotionId, query.sku, query.status]);
+    const read = present(await this.pages.fetch(key, { context: { ...query, limit } }));
+    const page =
+      read.items.length > query.limit ? toPage(read.items, query.limit, ({ sale }) => sale.id) : read;
     const now = this.clock.now();
     return mapPage(page, (stock) => saleView(stock, now));
+  }
+
+  private async readPage(sql: Sql, query: StorefrontQuery): Promise<Page<Stock>> {
+    const page = await this.listings.page(sql, query);
+    const stocks = indexBy(await this.sales.stocksOf(sql, page.items), ({ sale }) => sale.id);
+    return mapPage(page, (id) => present(stocks.get(id)));
   }
 
   /** An id is only handed out after its commit, so one that is unknown stays unknown. */

@@ -69,6 +69,21 @@ describe('with too many requests in flight', () => {
     expect(tally(await flood)).toEqual({ 200: IN_FLIGHT, try_again: 20 });
   });
 
+  test('a flood of lists has no purchase shed', async () => {
+    const sale = await qiang.createSale();
+    const stuck = `SELECT 1 FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND STATE LIKE '%metadata lock'
+      AND INFO LIKE '%Win_id%'`;
+    const rain = await qiang.createRain();
+    let socket;
+    await qiang.whileTablesAreLocked(['rain_wins'], async () => {
+      socket = send(small, head(`GET /v1/rains/${rain.id}/wins`, bearer()).repeat(2 * IN_FLIGHT));
+      await eventually(async () => (await qiang.sqlOnEach(stuck)).length > 0);
+      const purchase = await qiang.user().post(`/v1/sales/${sale.id}/purchases`, {}, { via: small });
+      expect([201, 202]).toContain(purchase.status);
+    });
+    socket.destroy();
+  });
+
   test('clients that hang up give their places back', async () => {
     await whileWalletsAreLocked(async () => {
       const socket = send(small, head('GET /v1/wallet', bearer()).repeat(IN_FLIGHT));

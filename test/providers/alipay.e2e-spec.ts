@@ -20,6 +20,16 @@ describe('what only Alipay does', () => {
   });
 });
 
+it.each([
+  ['bytes', `subject=${'x'.repeat(40_000)}`],
+  ['fields', 'a&'.repeat(300)],
+])('a notification of too many %s is refused unread', async (_, body) => {
+  expect((await till.qiang.anonymous.post('/v1/providers/alipay/notifications', body)).body).toMatchObject({
+    code: 'bad_notification',
+    detail: 'It is too long.',
+  });
+});
+
 it('a due order is asked about while Redis is away', async () => {
   const { order, checkout } = await till.checkOut();
   alipay.pay(checkout);

@@ -4,6 +4,7 @@ import type { FastifyInstance, RouteHandlerMethod, RouteOptions } from 'fastify'
 import { Bulkhead, Configured, FastLane, refuse, type Settings, SETTINGS } from '../../platform';
 import { isForOperators } from '../tokens/admin-tokens';
 import { AcceptFirst } from './accept-first';
+import { LongReads } from './long-reads';
 import { UserBulkhead } from './user-bulkhead';
 
 const SAMPLE_MS = 100;
@@ -22,6 +23,7 @@ export const OwnBulkhead = () => Configured({ ownBulkhead: true });
 @Injectable()
 export class Overload implements OnModuleInit, OnModuleDestroy {
   private readonly fastify: FastifyInstance;
+  private readonly longReads: LongReads;
   private inFlight = 0;
   private lagging = false;
   private sampler?: NodeJS.Timeout;
@@ -33,6 +35,7 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {
     this.fastify = host.httpAdapter.getInstance<FastifyInstance>();
+    this.longReads = new LongReads(this.fastify, settings.overloadRequests);
     // Nest adds the routes before it calls `onModuleInit`.
     this.fastify.addHook('onRoute', (route) => this.assignLane(route));
   }
@@ -59,7 +62,13 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
     const fast = this.fastLane.handlerOf(route) ?? (route.config?.batched ? route.handler : undefined);
     if (isForUsers(route.url)) {
       const unqueued = fast ?? (route.config?.public ? route.handler : undefined);
-      route.handler = this.counted(unqueued ?? this.queued(route.handler, this.bulkhead));
+      const handler = unqueued ?? this.queued(route.handler, this.bulkhead);
+      // Long reads have bounds of their own. If they counted, a flood of them would have purchases shed.
+      if (!isRead(route) || !route.config?.long) route.handler = this.counted(handler);
+      else
+        route.handler = route.config.public ? this.longReads.shared(handler) : this.longReads.paced(handler);
+    } else if (isRead(route) && isPageOrFile(route.url)) {
+      route.handler = this.longReads.paced(route.handler);
     } else if (isForOperators(route.url) && !route.config?.ownBulkhead) {
       // Each route has its own, so that a flood of one request leaves operators all the others.
       route.handler = fast ?? this.queued(route.handler, new Bulkhead(this.settings.mysqlPoolSize));
@@ -100,3 +109,7 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
 function isForUsers(route: string | undefined): boolean {
   return route !== undefined && route.startsWith('/v1/') && !isForOperators(route);
 }
+
+const isPageOrFile = (route: string) => !isForOperators(route) && !route.startsWith('/health/');
+
+const isRead = ({ method }: RouteOptions) => [method].flat().some((each) => ['GET', 'HEAD'].includes(each));

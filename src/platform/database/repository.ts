@@ -54,13 +54,21 @@ export function RepositoryOf<T extends { id: string }>(entity: Entity<T>) {
       return sql.rowsIn(`SELECT * FROM ${tableName} WHERE id IN (?) ${sql.onOwnShards(tableName)}`, ids);
     }
 
-    /** Newest first. Ids start with their creation time, so a period is a range of ids. */
-    async page(sql: Sql, filters: FindOptionsWhere<T>, { limit, cursor, from, to }: PeriodQuery) {
-      const rows = await sql.use(this.table).find({
-        where: given({ ...filters, id: range(from && idFloor(from), cursor, to && idFloor(to)) }),
-        order: { id: 'DESC' } as FindOptionsOrder<T>,
-        take: limit + 1,
-      });
+    /**
+     * Newest first. Ids start with their creation time, so a period is a range of ids. With no `index`, MySQL may
+     * go through the whole table in that order to save itself a sort, so a user's list names one.
+     */
+    async page(sql: Sql, filters: FindOptionsWhere<T>, query: PeriodQuery, index?: string) {
+      const { limit, cursor, from, to } = query;
+      const select = sql
+        .use(this.table)
+        .createQueryBuilder()
+        .setFindOptions({
+          where: given({ ...filters, id: range(from && idFloor(from), cursor, to && idFloor(to)) }),
+          order: { id: 'DESC' } as FindOptionsOrder<T>,
+          take: limit + 1,
+        });
+      const rows = await (index ? select.useIndex(index) : select).getMany();
       return toPage(rows, limit, ({ id }) => id);
     }
 

@@ -12,11 +12,20 @@ import {
 import type { Code } from '../refusal';
 import { JsonBody } from './json-body';
 import type { Dto } from './dto';
+import { Configured } from './route-config';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    long?: boolean;
+  }
+}
 
 export interface RouteDescription {
   summary: string;
   /** A view, or `[view]` for a page of them. */
   returns?: Type | [Type];
+  /** Whether its answer can be long, so that users' reads of it are paced. A page always can. */
+  long?: boolean;
   /** The statuses of success. The first is the one sent unless the route returns an `Answer`. */
   statuses?: number[];
   /** Whether it needs an `Idempotency-Key`, and so answers 201 the first time and 200 after. */
@@ -31,6 +40,7 @@ export function Route(options: RouteDescription): MethodDecorator {
   const keyRefusals: Code[] = keyed ? ['idempotency_key_required', 'idempotency_key_reused'] : [];
   return applyDecorators(
     HttpCode(statuses[0] ?? 200),
+    Configured({ long: options.long ?? Array.isArray(returns) }),
     limitBodyParameter,
     ApiOperation({ summary }),
     ApiExtension('x-refusals', [...refuses, ...keyRefusals]),

@@ -29,6 +29,9 @@ const SHORTEST_LIFE_MS = 90_000;
 /** Its clock may be behind ours. */
 const CLOCK_MARGIN_MS = 60_000;
 const MAX_TITLE_LENGTH = 80;
+/** Far above any real notification's. A form is decoded and sorted before its signature can be checked. */
+const MAX_NOTIFICATION_BYTES = 32_768;
+const MAX_NOTIFICATION_FIELDS = 200;
 const SUCCESS = '10000';
 const NO_TRADE = 'ACQ.TRADE_NOT_EXIST';
 const NO_BILL = ['isp.bill_not_exist', 'BILL_NOT_EXIST', 'NO_BILL_DATA'];
@@ -120,6 +123,8 @@ export class AlipayProvider implements Provider {
   }
 
   verify(body: Buffer): Result<Notice> {
+    if (body.length > MAX_NOTIFICATION_BYTES || body.toString().split('&').length > MAX_NOTIFICATION_FIELDS)
+      return badNotification('It is too long.');
     const fields: Fields = Object.fromEntries(new URLSearchParams(body.toString()));
     if (fields.sign_type !== 'RSA2' || !this.sdk.checkNotifySignV2(fields))
       return badNotification('The signature is wrong.');
