@@ -49,8 +49,8 @@ export class CheckoutStepsService {
     private readonly sales: SalesRepository,
   ) {}
 
-  take<T>(order: OrderRef, step: CheckoutStep<T>, witness?: ActionLogWriter): Promise<T> {
-    return this.queue.add({ order, step, witness }) as Promise<T>;
+  take<T>(order: OrderRef, step: CheckoutStep<T>, logAction?: ActionLogWriter): Promise<T> {
+    return this.queue.add({ order, step, logAction }) as Promise<T>;
   }
 
   private open(tx: Tx, refs: OrderRef[]): Promise<Batch<Member, unknown>> {

@@ -38,8 +38,8 @@ export class CheckoutsController {
     returns: OrderView,
     refuses: ['invalid_state'],
   })
-  adjust(@IdParam() id: string, @Body() dto: AdjustOrderDto, @Req() { witness }: FastifyRequest) {
-    return this.checkouts.adjust(id, dto, witness);
+  adjust(@IdParam() id: string, @Body() dto: AdjustOrderDto, @Req() { logAction }: FastifyRequest) {
+    return this.checkouts.adjust(id, dto, logAction);
   }
 
   @Get('v1/admin/orders/:id/checkouts')

@@ -79,11 +79,15 @@ export class CheckoutsService {
     return this.steps.take(order, (checkouts, locked) => checkouts.handOut(locked, checkout.id, started));
   }
 
-  async adjust(orderId: string, dto: AdjustOrderDto, witness?: ActionLogWriter): Promise<Result<OrderView>> {
+  async adjust(
+    orderId: string,
+    dto: AdjustOrderDto,
+    logAction?: ActionLogWriter,
+  ): Promise<Result<OrderView>> {
     const order = await this.orders.find(orderId);
     if (order instanceof Refusal) return order;
     const logFinalOutcome: ActionLogWriter = (tx, outcome) => {
-      if (!(outcome instanceof OpenCheckoutConflict)) witness?.(tx, outcome);
+      if (!(outcome instanceof OpenCheckoutConflict)) logAction?.(tx, outcome);
     };
     return this.retryAfterClosing(
       (closedId) =>

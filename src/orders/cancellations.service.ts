@@ -51,15 +51,15 @@ export class CancellationsService {
     private readonly sales: SalesService,
   ) {}
 
-  /** A user cancels their own order, and an operator, with a witness, anyone's. */
+  /** A user cancels their own order, and an operator, whose action is logged, anyone's. */
   async cancel(
     id: string,
-    by: { userId?: string; operator?: string; witness?: ActionLogWriter },
+    by: { userId?: string; operator?: string; logAction?: ActionLogWriter },
   ): Promise<Result<OrderView>> {
-    const { userId, operator, witness } = by;
+    const { userId, operator, logAction } = by;
     const order = await this.steps.find(id, userId);
     if (order instanceof Refusal) return order;
-    const view = await this.cancels.add({ order, reason: 'requested', operator, witness });
+    const view = await this.cancels.add({ order, reason: 'requested', operator, logAction });
     return view instanceof Refusal ? view : shownTo(userId, view);
   }
 

@@ -72,8 +72,8 @@ export class AdminOrdersController {
   @Post('orders/:id/cancel')
   @Batched()
   @Route({ summary: 'Cancel any unpaid order', returns: OrderView, refuses: ['invalid_state'] })
-  cancel(@IdParam() id: string, @Body() _: EmptyBody, @Req() { operator, witness }: FastifyRequest) {
-    return this.cancellations.cancel(id, { operator: operator?.name, witness });
+  cancel(@IdParam() id: string, @Body() _: EmptyBody, @Req() { operator, logAction }: FastifyRequest) {
+    return this.cancellations.cancel(id, { operator: operator?.name, logAction });
   }
 
   @Post('orders/:id/restocks')
@@ -88,9 +88,9 @@ export class AdminOrdersController {
     @Key() key: IdempotencyKey,
     @IdParam() id: string,
     @Body() { quantity }: RestockDto,
-    @Req() { witness }: FastifyRequest,
+    @Req() { logAction }: FastifyRequest,
   ) {
-    return this.restocks.restock(id, { key, quantity, witness });
+    return this.restocks.restock(id, { key, quantity, logAction });
   }
 
   @Post('sales/:id/close')

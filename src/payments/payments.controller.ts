@@ -30,8 +30,8 @@ export class PaymentsController {
     refuses: ['reference_reused'],
   })
   report(@Req() request: FastifyRequest) {
-    const { body, witness } = request;
-    return this.payments.report({ orderId: idOf(request), dto: checked(PaymentReportDto, body), witness });
+    const { body, logAction } = request;
+    return this.payments.report({ orderId: idOf(request), dto: checked(PaymentReportDto, body), logAction });
   }
 
   @Get('admin/payments')

@@ -89,10 +89,10 @@ export class PaymentsService {
     if (report.dto.provider === WALLET)
       return invalid('provider', 'malformed', `must not be ${WALLET}, which is reserved`);
     // The action log's record commits with the batch that decides the report.
-    const witness: ActionLogWriter = (tx, outcome) => {
-      if (!(outcome instanceof NeedsStock)) report.witness?.(tx, outcome);
+    const logAction: ActionLogWriter = (tx, outcome) => {
+      if (!(outcome instanceof NeedsStock)) report.logAction?.(tx, outcome);
     };
-    const outcome = await this.reports.add({ ...report, witness });
+    const outcome = await this.reports.add({ ...report, logAction });
     return outcome instanceof NeedsStock
       ? this.punctualReports.add({ ...report, order: outcome.order })
       : outcome;
@@ -101,7 +101,7 @@ export class PaymentsService {
   /** A payment that Qiang collected itself. */
   reportCharge(provider: string, charge: Charge, { onlyIfOpen = false } = {}): Promise<ReportResult> {
     const [orderId, dto] = [idInNumber(charge.checkoutId), { provider, ...charge }];
-    return this.report({ orderId, dto, onlyIfOpen, witness: undefined });
+    return this.report({ orderId, dto, onlyIfOpen, logAction: undefined });
   }
 
   list(query: PaymentsQuery): Promise<Page<PaymentView>> {

@@ -138,7 +138,7 @@ export class AutomaticRefundsService implements OnModuleInit {
       news,
       attempt: refund.attempt,
       isRefused,
-      witness: undefined,
+      logAction: undefined,
     });
     if (view instanceof Refusal) throw new Outage(`The news of a refund was refused: ${view.code}`);
     // After a failure, the report has set the task anew if another attempt is to come.

@@ -40,7 +40,7 @@ export class AdminRefundsController {
   })
   request(@Req() request: FastifyRequest) {
     const [key, id, dto] = [idempotencyKeyOf(request), idOf(request), checked(RefundDto, request.body)];
-    return this.orderRefunds.request(id, { key, dto, witness: request.witness });
+    return this.orderRefunds.request(id, { key, dto, logAction: request.logAction });
   }
 
   @Get('refunds')
@@ -71,9 +71,9 @@ export class AdminRefundsController {
   complete(
     @IdParam() id: string,
     @Body() { reference, note = null }: CompleteRefundDto,
-    @Req() { witness }: FastifyRequest,
+    @Req() { logAction }: FastifyRequest,
   ) {
-    return this.refunds.report({ id, news: { status: 'completed', reference, note }, witness });
+    return this.refunds.report({ id, news: { status: 'completed', reference, note }, logAction });
   }
 
   @Post('refunds/:id/fail')
@@ -86,9 +86,9 @@ export class AdminRefundsController {
   fail(
     @IdParam() id: string,
     @Body() { reference = null, note }: FailRefundDto,
-    @Req() { witness }: FastifyRequest,
+    @Req() { logAction }: FastifyRequest,
   ) {
-    return this.refunds.report({ id, news: { status: 'failed', reference, note }, witness });
+    return this.refunds.report({ id, news: { status: 'failed', reference, note }, logAction });
   }
 
   @Post('refunds/:id/retry')

@@ -58,9 +58,9 @@ export class AdminWalletsController {
     @Key() key: IdempotencyKey,
     @UserIdParam() userId: string,
     @Body() dto: TransferDto,
-    @Req() { witness }: FastifyRequest,
+    @Req() { logAction }: FastifyRequest,
   ) {
-    return this.transfers.deposit({ key, userId, dto, witness });
+    return this.transfers.deposit({ key, userId, dto, logAction });
   }
 
   @Post('withdrawals')
@@ -75,8 +75,8 @@ export class AdminWalletsController {
     @Key() key: IdempotencyKey,
     @UserIdParam() userId: string,
     @Body() dto: TransferDto,
-    @Req() { witness }: FastifyRequest,
+    @Req() { logAction }: FastifyRequest,
   ) {
-    return this.transfers.withdraw({ key, userId, dto, witness });
+    return this.transfers.withdraw({ key, userId, dto, logAction });
   }
 }

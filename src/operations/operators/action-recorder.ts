@@ -29,7 +29,7 @@ export class ActionRecorder {
       if (!route.url.startsWith('/v1/admin/')) return;
       route.preHandler = route.config?.batched
         ? (request, _reply, done) => {
-            this.witness(request);
+            this.attachWriter(request);
             done();
           }
         : (request) => this.begin(request);
@@ -51,10 +51,10 @@ export class ActionRecorder {
    * A batched change commits together with its record, which then costs no transaction of its own. If the
    * request never reaches its batch, or the commit fails, its status differs and `onSend` stores the record.
    */
-  private witness(request: FastifyRequest): void {
+  private attachWriter(request: FastifyRequest): void {
     const action = this.log.draft(intentOf(request, present(request.operator)));
     this.begun.set(request, action);
-    request.witness = (tx, outcome) => {
+    request.logAction = (tx, outcome) => {
       action.subjectId = tx.home ?? action.id;
       action.status = statusOf(outcome);
       action.code = outcome instanceof Refusal ? outcome.code : null;

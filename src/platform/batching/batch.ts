@@ -40,12 +40,12 @@ export type ActionLogWriter = (tx: Tx, outcome: unknown) => void;
 
 /** If an operator made this request, its log row is written in the same transaction. */
 export interface LoggedAction {
-  witness: ActionLogWriter | undefined;
+  logAction: ActionLogWriter | undefined;
 }
 
 declare module 'fastify' {
   interface FastifyRequest {
     /** Set on an operator's request to a batched route, which must hand it on with its member. */
-    witness?: ActionLogWriter;
+    logAction?: ActionLogWriter;
   }
 }

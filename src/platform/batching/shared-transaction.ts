@@ -76,7 +76,7 @@ export class SharedTransaction<Member, Out> {
       const decided = ready.map((place) => ({ place, outcome: batch.decide(place.member) }));
       await batch.write();
       for (const { place, outcome } of decided)
-        (place.member as Partial<LoggedAction>).witness?.(tx, outcome);
+        (place.member as Partial<LoggedAction>).logAction?.(tx, outcome);
       return decided;
     });
     // The members await this, each when its own turn comes.

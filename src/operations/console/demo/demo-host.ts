@@ -106,7 +106,7 @@ export class DemoHost {
       key: demoKey(),
       userId,
       dto: { amount, reference: 'demo' },
-      witness: undefined,
+      logAction: undefined,
     });
   }
 
