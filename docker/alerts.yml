@@ -50,16 +50,11 @@ groups:
         labels: { severity: warn }
         annotations: { summary: 'Requests failed with 500. The log has the stack.' }
 
-      - alert: QiangDriftNotRepaired
-        expr: min_over_time(max(qiang_gates_drifted)[2m:15s]) > 0
-        labels: { severity: page }
-        annotations: { summary: 'Some gate has differed from MySQL for two minutes.' }
-
       - alert: QiangDriftRecurring
-        expr: sum(increase(qiang_drift_total[1m])) > 0 and sum(increase(qiang_rebuild_seconds_count[1m])) > 0
+        expr: sum(increase(qiang_drift_total[1m])) > 0
         for: 10m
         labels: { severity: warn }
-        annotations: { summary: 'Gates keep drifting and being rebuilt. Is Redis losing data?' }
+        annotations: { summary: 'Gates keep being found missing or wrong. Is Redis losing data?' }
 
       - alert: QiangDrawOverdue
         expr: max(qiang_draw_wait_seconds) > 300

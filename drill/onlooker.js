@@ -5,8 +5,6 @@ const LOOK_TIMEOUT_MS = 1_500;
 const MAX_NAMED = 5;
 
 const QUERIES = {
-  'drifted gates': `SELECT id, kind, drift, rebuildStartedAt FROM gates WHERE drift IS NOT NULL
-                    ORDER BY id DESC LIMIT ${MAX_NAMED}`,
   'last repairs': `SELECT subjectId, finding, durationMs, createdAt FROM repairs ORDER BY id DESC LIMIT ${MAX_NAMED}`,
   'old transactions': `SELECT trx_state AS state, TIMESTAMPDIFF(SECOND, trx_started, NOW()) AS seconds,
                          trx_rows_locked AS locks, LEFT(trx_query, 100) AS statement

@@ -15,6 +15,7 @@ import { Raffles1799000000000 } from './1799000000000-raffles';
 import { Rains1799100000000 } from './1799100000000-rains';
 import { MorningAfter1799200000000 } from './1799200000000-morning-after';
 import { ShardKeys1799300000000 } from './1799300000000-shard-keys';
+import { GateFilter1799400000000 } from './1799400000000-gate-filter';
 import { StoredSettings1799400000100 } from './1799400000100-stored-settings';
 import { MissingRefundSteps1799400000101 } from './1799400000101-missing-refund-steps';
 import { PromotionTerms1799400000200 } from './1799400000200-promotion-terms';
@@ -40,6 +41,7 @@ export const migrations = [
   Rains1799100000000,
   MorningAfter1799200000000,
   ShardKeys1799300000000,
+  GateFilter1799400000000,
   StoredSettings1799400000100,
   MissingRefundSteps1799400000101,
   PromotionTerms1799400000200,

@@ -2,7 +2,7 @@ import { type DynamicModule, Module, type OnModuleInit } from '@nestjs/common';
 import { AccessModule } from './access';
 import { CheckoutsModule } from './checkouts';
 import { EventsModule } from './events';
-import { GateModule, HashTagCheck } from './gate';
+import { GateModule } from './gate';
 import { ConsoleModule, DemoModule } from './operations/console';
 import { MetricsModule } from './operations/metrics';
 import { OperatorsModule } from './operations/operators';
@@ -13,7 +13,7 @@ import { UsersModule } from './operations/users';
 import { OrdersModule } from './orders';
 import { PacketsModule } from './packets';
 import { PaymentsModule } from './payments';
-import { ignoreOutage, PlatformModule, type Role, type Settings, StoredCurrency } from './platform';
+import { PlatformModule, type Role, type Settings, StoredCurrency } from './platform';
 import { PromotionsModule } from './promotions';
 import { PretendModule, ProvidersModule } from './providers';
 import { RafflesModule } from './raffles';
@@ -31,15 +31,11 @@ export interface AppOptions {
 
 @Module({})
 export class AppModule implements OnModuleInit {
-  constructor(
-    private readonly hashTags: HashTagCheck,
-    private readonly currency: StoredCurrency,
-  ) {}
+  constructor(private readonly currency: StoredCurrency) {}
 
-  /** By now every kind of rush is registered, and no worker has started. */
+  /** By now no worker has started. */
   async onModuleInit(): Promise<void> {
     await this.currency.requireSame();
-    await this.hashTags.requireNothingLeftBehind().catch(ignoreOutage);
   }
 
   static forRoot(settings: Settings, { role, demo }: AppOptions): DynamicModule {

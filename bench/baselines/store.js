@@ -114,10 +114,7 @@ async function purchase(sql, saleId, userId) {
   await sql('INSERT INTO holdings SET ?', [
     { saleId, userId, paidUnits: 0, openPurchaseId: order.purchaseId },
   ]);
-  await sql(
-    'UPDATE sales SET taken = taken + 1, openPurchases = openPurchases + 1, stockAt = ? WHERE id = ?',
-    [now, saleId],
-  );
+  await sql('UPDATE sales SET taken = taken + 1, stockAt = ? WHERE id = ?', [now, saleId]);
   await sql('INSERT INTO orders SET ?', [order]);
   return emit(sql, 'order.created', orderView(order), now);
 }

@@ -1,10 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { crc32 } from 'node:zlib';
-import { distinct, groupBy, newId, Redis, sliceOf } from '../platform';
+import { groupBy, newId, Redis, sliceOf } from '../platform';
 import { nameOf, type Subject } from './entry';
 
 /** Part of the stored format: changing the count would strand the entries in flight. */
 export const PARTITIONS = Array.from({ length: 16 }, (_, partition) => partition);
+
+/** `store/gate.lua` describes them, and has them in this order. */
+const PARTITION_KEYS = ['journal', 'consumer', 'watched'] as const;
+const GATE_KEYS = ['state', 'pending', 'deducted', 'holders', 'shares', 'misses'] as const;
 
 export function partitionOf(subjectId: string): number {
   return crc32(subjectId) % PARTITIONS.length;
@@ -18,7 +22,7 @@ const ENDINGS = groupBy(
   (ending) => partitionOf(ending) ^ partitionOf(ZEROS),
 );
 
-/** New ids, in order, of subjects that share another's partition and shard, so that one script reaches both gates and one server both rows. */
+/** New ids, in order, of subjects that share another's partition and shard, so that their entries share a batch and their rows a server. */
 export function newIdsBeside(subjectId: string, count: number, now: Date): string[] {
   const [ids, partition, slice] = [[] as string[], partitionOf(subjectId), sliceOf(subjectId)];
   while (ids.length < count) {
@@ -31,67 +35,26 @@ export function newIdsBeside(subjectId: string, count: number, now: Date): strin
   return ids.sort();
 }
 
-/** One stream of a partition. `kind` is empty for the one that the first release's kinds share. */
-export interface JournalId {
-  partition: number;
-  kind: string;
-}
-
-/**
- * Part of the stored format too. A worker of the first release reads only the shared journal, and deletes
- * whatever it does not know there. So every later kind has a journal of its own, which such a worker never sees.
- * A quota has no entries but those of its sales.
- */
-const KINDS_IN_SHARED_JOURNAL = ['packet', 'sale', 'quota'];
-
-const streamOf = (kind: string) => (KINDS_IN_SHARED_JOURNAL.includes(kind) ? '' : kind);
-
-export function journalOf({ kind, subjectId }: Subject): JournalId {
-  return { partition: partitionOf(subjectId), kind: streamOf(kind) };
-}
-
-export function journalsOf(partition: number, kinds: string[]): JournalId[] {
-  return distinct(['', ...kinds.map(streamOf)]).map((kind) => ({ partition, kind }));
-}
-
-export function nameOfJournal({ partition, kind }: JournalId): string {
-  return kind ? `${partition}:${kind}` : String(partition);
-}
-
-/** What follows the hash tag in the key of a journal, or of its consumer's lock. */
-export function journalName({ kind }: JournalId, name: 'journal' | 'drainer'): string {
-  return kind ? `${name}:${kind}` : name;
-}
-
-/** The names of the gates' keys. None holds a user's text: user ids are only ever fields of a hash. */
+/** The names of the gates' keys. None holds a user's text: user ids are only ever fields or members. */
 @Injectable()
 export class GateKeys {
   constructor(private readonly redis: Redis) {}
 
-  ofJournal(journal: JournalId, name: 'journal' | 'drainer'): string {
-    return this.redis.key(journal.partition, journalName(journal, name));
+  ofPartition(partition: number, name: (typeof PARTITION_KEYS)[number]): string {
+    return this.redis.key(partition, name);
   }
 
-  watched(partition: number): string {
-    return this.redis.key(partition, 'watched');
-  }
-
-  /** The user entries are in `marks`. */
-  ofGate(subject: Subject, name: 'state' | 'marks' | 'users' | 'shares' | 'used-keys' | 'misses'): string {
+  ofGate(subject: Subject, name: (typeof GATE_KEYS)[number]): string {
     return this.redis.key(partitionOf(subject.subjectId), `${nameOf(subject)}:${name}`);
   }
 
-  /** In the order that `gate.lua` names them. */
-  forScript(subject: Subject, parent?: Subject): string[] {
-    const journal = journalOf(subject);
+  /** For a script about these gates of one partition. */
+  forScript(partition: number, subjects: Subject[]): string[] {
     return [
-      ...(['state', 'marks', 'users', 'shares'] as const).map((name) => this.ofGate(subject, name)),
-      this.ofJournal(journal, 'journal'),
-      this.ofJournal(journal, 'drainer'),
-      this.watched(journal.partition),
-      this.ofGate(subject, 'used-keys'),
-      this.ofGate(subject, 'misses'),
-      ...(parent ? [this.ofGate(parent, 'state'), this.ofGate(parent, 'users')] : []),
+      ...PARTITION_KEYS.map((name) => this.ofPartition(partition, name)),
+      ...subjects.flatMap((subject) =>
+        GATE_KEYS.map((name) => this.redis.key(partition, `${nameOf(subject)}:${name}`)),
+      ),
     ];
   }
 }

@@ -15,13 +15,13 @@ export const directWins = new Counter({
 
 export const driftFindings = new Counter({
   name: 'qiang_drift_total',
-  help: 'Times that settlement or reconciliation found a gate to differ from MySQL.',
+  help: 'Times that a gate was found missing, or to hold what MySQL never said.',
   labelNames: ['kind'],
 });
 
 export const rebuildSeconds = new Histogram({
   name: 'qiang_rebuild_seconds',
-  help: 'How long each finished rebuild of a gate took.',
+  help: 'How long it took to mend each such gate.',
   labelNames: ['kind'],
   buckets: [0.05, 0.25, 1, 5, 20],
 });

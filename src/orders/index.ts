@@ -17,6 +17,6 @@ export { OrdersModule } from './orders.module';
 export { IS_OWED_FOR_ORDER, type OrderRef, OrdersRepository, ofOrders } from './orders.repository';
 export { OrderView, PaymentView, paymentView, cancellationView, CancellationView } from './orders.view';
 export { type PaymentsById, PaymentsRepository } from './payments.repository';
-export { type PurchaseAsk, weightWith } from './purchase-entry';
+export { type PurchaseRequest, weightWith } from './purchase-entry';
 export { isEligible, SHUT } from './purchase-rules';
 export { PurchasesRepository } from './purchases.repository';

@@ -12,6 +12,7 @@ export class OrderChanges {
   /** Those whose checkout, total, metadata or hold has changed. */
   readonly terms = new Set<Order>();
   readonly cancelled: Order[] = [];
+  readonly retaken: Order[] = [];
   readonly tasks: Task[] = [];
   readonly payments: Payment[] = [];
   readonly events: Partial<Record<EventType, OrderView[]>> = {};
@@ -34,6 +35,10 @@ export class LockedOrders {
   /** With a `userId`, another user's order is not found. */
   find(id: string, userId?: string): Result<Order> {
     return ownedBy(this.orders.get(id), userId);
+  }
+
+  get all(): Order[] {
+    return [...this.orders.values()];
   }
 
   get(id: string): Order {
@@ -76,7 +81,10 @@ export class LockedOrders {
     if (payment.outcome !== 'applied') return;
     this.payments.set(payment.id, payment);
     order.paymentId = payment.id;
-    this.advance(order, order.status === 'expired' ? 'payAfterExpiry' : 'pay');
+    if (order.status !== 'expired') return void this.advance(order, 'pay');
+    order.retakenAt = payment.createdAt;
+    this.changes.retaken.push(order);
+    this.advance(order, 'payAfterExpiry');
   }
 
   setCheckout(order: Order, checkout: { id: string; provider: string } | null): void {

@@ -111,6 +111,7 @@ export class OrderStepsService {
         this.orders.queueSteps(tx, changes.orders);
         this.orders.queueTerms(tx, changes.terms);
         this.orders.queueCancellations(tx, changes.cancelled);
+        this.orders.queueUpdate(tx, changes.retaken, ['retakenAt']);
         this.tasks.queueSet(tx, changes.tasks);
         this.outbox.emit(tx, changes.events);
         this.inventory.write(tx, stock);

@@ -37,6 +37,8 @@ export class Order {
   @Column('varchar') paymentId!: string | null;
   @Column('bigint') refundedAmount!: number;
   @Column('int') restockedQuantity!: number;
+  /** When it took its units again after it had expired. */
+  @Column('datetime') retakenAt?: Date | null;
   /** A new order leaves these three out of its insert. Version 0.1.0 cancelled without them. */
   @Column('datetime') cancelledAt?: Date | null;
   @Column('varchar') cancelReason?: CancelReason | null;

@@ -61,11 +61,12 @@ export class OrdersModule implements OnModuleInit {
   constructor(
     private readonly kinds: RushKinds,
     private readonly gate: SaleGate,
+    private readonly winners: PurchasesRepository,
     private readonly settlement: PurchaseSettlement,
   ) {}
 
   onModuleInit(): void {
-    const { gate, settlement } = this;
-    this.kinds.register({ name: SALE, rules: join(__dirname, 'purchase.lua'), gate, settlement });
+    const { gate, winners, settlement } = this;
+    this.kinds.register({ name: SALE, rules: join(__dirname, 'purchase.lua'), gate, winners, settlement });
   }
 }

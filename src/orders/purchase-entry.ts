@@ -1,9 +1,12 @@
-import { digestOf, type Entry } from '../gate';
+import { hash } from 'node:crypto';
+import type { Entry } from '../gate';
 import { fromJsonText, sortedBy } from '../platform';
-import type { Sale } from '../seckill';
 import type { OrderStatus } from './transitions';
 
-export interface PurchaseAsk {
+/** 132 bits. Part of the stored format. */
+const DIGEST_LENGTH = 22;
+
+export interface PurchaseRequest {
   quantity: number;
   expectedPrice?: number;
   /** As JSON text, which passes through Lua unchanged. */
@@ -16,37 +19,28 @@ export interface PurchaseAsk {
   fingerprint?: string;
 }
 
-/** The price that the gate admitted at, and the version and count of taken units that it had, after its correction. */
-export interface PurchaseGrant {
+/** The price that the gate admitted at, and the sale's `version` that it had. */
+export interface AdmittedPrice {
   price: number;
   version: number;
-  taken: number;
-  takenCorrection?: number;
-  lastCorrection?: number;
 }
 
-export type PurchaseEntry = Entry<PurchaseAsk, PurchaseGrant>;
+export type PurchaseEntry = Entry<PurchaseRequest, AdmittedPrice>;
 
-/** It is `null` in a gate that was rebuilt, and for an entry that only binds its key. */
+/** It is `null` for an entry that only binds its key. */
 export type PurchaseWin = [orderId: string, payByMs: number, status: OrderStatus] | null;
 
+/** An `Idempotency-Key` is a user's text of any length, so entries and rows hold its digest. */
+export function digestOf(text: string): string {
+  return hash('sha256', text, 'base64url').slice(0, DIGEST_LENGTH);
+}
+
 /** What a repeat must have in common with the first request. The challenge's solution is no part of it. */
-export function fingerprintOf({ quantity, expectedPrice, metadata }: PurchaseAsk): string {
+export function fingerprintOf({ quantity, expectedPrice, metadata }: PurchaseRequest): string {
   const fields = sortedBy(Object.entries(fromJsonText(metadata ?? null) ?? {}), ([name]) => name);
   // Most requests name a quantity and nothing else, which needs no digest.
   if (expectedPrice === undefined && fields.length === 0) return String(quantity);
   return digestOf(JSON.stringify([quantity, expectedPrice, fields]));
-}
-
-/** Entries settle in the order of admission, so what the gate had granted before each must be what has settled. */
-export function unitsAhead(grant: PurchaseGrant, sale: Sale): number {
-  return grant.taken - (grant.takenCorrection ?? 0) - (sale.taken - sale.takenCorrection);
-}
-
-/** A grant of version 0.1.0 names no correction, so a count that is right as it stands is no drift either. */
-export function driftIn(sale: Sale, grant: PurchaseGrant | undefined): string | undefined {
-  if (!grant || grant.taken === sale.taken || unitsAhead(grant, sale) === 0) return undefined;
-  return `taken was ${grant.taken} in Redis and ${sale.taken} in MySQL`;
 }
 
 /** The weight of a batch's member: 500 characters of metadata weigh as much as a purchase. */

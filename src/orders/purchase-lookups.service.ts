@@ -13,7 +13,7 @@ import {
 } from '../platform';
 import { saleSubject, StorefrontService } from '../seckill';
 import { orderedPurchaseView, pendingPurchaseView, type PurchaseView } from './orders.view';
-import type { PurchaseAsk } from './purchase-entry';
+import type { PurchaseRequest } from './purchase-entry';
 import { PurchasesRepository } from './purchases.repository';
 
 /** Redis is read first: an entry leaves it only after its outcome is in MySQL, so one of the two has it. */
@@ -55,14 +55,12 @@ export class PurchaseLookupsService {
   }
 
   private async pendingOf(userId: string, saleId: string): Promise<PurchaseView | undefined> {
-    const userEntry = await this.store.userEntryOf<PurchaseAsk, unknown>(saleSubject(saleId), userId);
-    return userEntry && 'pending' in userEntry
-      ? pendingPurchaseView(userEntry.pending.id, saleId, userId, userEntry.pending.ask)
-      : undefined;
+    const entry = await this.store.pendingOf<PurchaseRequest>(saleSubject(saleId), userId);
+    return entry && pendingPurchaseView(entry.id, saleId, userId, entry.ask);
   }
 }
 
 function rejectedView({ entryId, subjectId, userId, request, reason }: Rejection): PurchaseView {
-  const ask = JSON.parse(request) as PurchaseAsk;
+  const ask = JSON.parse(request) as PurchaseRequest;
   return { ...pendingPurchaseView(entryId, subjectId, userId, ask), status: 'rejected', reason };
 }

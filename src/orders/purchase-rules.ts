@@ -1,41 +1,57 @@
 import { type Code, MAX_MONEY } from '../platform';
-import type { Holding, Stock } from '../seckill';
-import type { PurchaseAsk, PurchaseEntry } from './purchase-entry';
+import type { Buyer, LockedStock, Stock } from '../seckill';
+import type { PurchaseRequest, PurchaseEntry } from './purchase-entry';
 
 export const SHUT = { scheduled: 'not_started', ended: 'ended', paused: 'paused' } as const;
 
-/** What settlement knows of an entry's sale and buyer. */
+/** For each user and sale. Both are far above what a shopper does, and keep a script from filling the disk. */
+export const MAX_LAPSED_ORDERS = 20;
+export const MAX_BOUND_KEYS = 250;
+
+/** What the rules need to know of a buyer who asks for some units. */
 export interface Standing {
-  stock: Stock;
-  holding: Holding | undefined;
+  hasOpenPurchase: boolean;
+  hasLapsedTooOften: boolean;
+  paidUnits: number;
   isWithinQuota: boolean;
-  unitPrice: number;
-  atMs: number;
+}
+
+export function standingOf(stock: LockedStock, units: Buyer & { quantity: number }): Standing {
+  const holding = stock.holdingOf(units);
+  return {
+    hasOpenPurchase: Boolean(holding?.openPurchaseId),
+    hasLapsedTooOften: (holding?.lapsedOrders ?? 0) >= MAX_LAPSED_ORDERS,
+    paidUnits: holding?.paidUnits ?? 0,
+    isWithinQuota: stock.isWithinQuota(units),
+  };
 }
 
 /** The same rules, in the same order, as `purchase.lua`, which never meets a raffle. */
-export function brokenRule({ ask, grant, key }: PurchaseEntry, standing: Standing): Code | undefined {
-  const { stock, holding, unitPrice, atMs } = standing;
+export function brokenRule(
+  { ask, grant, key }: PurchaseEntry,
+  { stock, standing, unitPrice, atMs }: { stock: Stock; standing: Standing; unitPrice: number; atMs: number },
+): Code | undefined {
   const { sale } = stock;
   // Whoever the gate admitted before an edit asked for a group or a key keeps their place.
   const isEditedSince = grant !== undefined && grant.version < sale.version;
   const status = stock.status(atMs, ask.groups);
   if (!isWithin(ask.quantity, 1, MAX_MONEY) || !isWithin(unitPrice, 0, MAX_MONEY)) return 'invalid_state';
   if (sale.raffleClosesAt) return stock.isVisible(atMs) ? 'raffle_only' : 'not_found';
-  if (holding?.openPurchaseId) return 'purchase_in_progress';
+  if (standing.hasOpenPurchase) return 'purchase_in_progress';
   if (!stock.isVisible(atMs)) return 'not_found';
   if (!isEligible(ask, sale.groupName) && !isEditedSince) return 'not_eligible';
   if (status !== 'open') return SHUT[status];
   if ((ask.expectedPrice ?? unitPrice) !== unitPrice) return 'price_changed';
   if (lacksKey(unitPrice, sale.perUserLimit, key) && !isEditedSince) return 'idempotency_key_required';
-  if (ask.quantity + (holding?.paidUnits ?? 0) > sale.perUserLimit) return 'limit_reached';
+  if (standing.hasLapsedTooOften) return 'too_many_attempts';
+  if (ask.quantity + standing.paidUnits > sale.perUserLimit) return 'limit_reached';
   if (ask.quantity > stock.available(atMs) || sale.waitingCount > 0) return 'sold_out';
-  if (!standing.isWithinQuota) return 'limit_reached';
   // So does whoever it admitted before the challenge was switched on.
-  return sale.challengedAt && !ask.proved && !grant ? 'challenge_required' : undefined;
+  if (sale.challengedAt && !ask.proved && !grant) return 'challenge_required';
+  return standing.isWithinQuota ? undefined : 'limit_reached';
 }
 
-export function isEligible({ groups }: Pick<PurchaseAsk, 'groups'>, group: string | null): boolean {
+export function isEligible({ groups }: Pick<PurchaseRequest, 'groups'>, group: string | null): boolean {
   return group === null || groups?.includes(group) === true;
 }
 
@@ -44,6 +60,6 @@ export function lacksKey(price: number, perUserLimit: number, key: string | unde
   return price === 0 && perUserLimit > 1 && key === undefined;
 }
 
-export function isWithin(value: number, min: number, max: number): boolean {
+function isWithin(value: number, min: number, max: number): boolean {
   return Number.isInteger(value) && value >= min && value <= max;
 }

@@ -1,30 +1,27 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
-import type { Decision, Outcome, SettlementBatch, Subject, WriteOff } from '../gate';
+import { type Outcome, type SettlementBatch, skipQuiet } from '../gate';
 import { type Locking, type Tx, underLock } from '../platform';
 import {
   type Buyer,
   InventoryService,
   type KeyName,
   type LockedStock,
-  MAX_UNITS,
   type PurchaseKey,
-  quotaSubject,
+  saleImageOf,
   type Units,
 } from '../seckill';
 import { eventsOfNew, newOrder } from './new-order';
 import type { Order } from './order.entities';
 import {
-  driftIn,
   fingerprintOf,
-  type PurchaseAsk,
+  type PurchaseRequest,
   type PurchaseEntry,
-  type PurchaseGrant,
+  type AdmittedPrice,
   type PurchaseWin,
-  unitsAhead,
   weightWith,
 } from './purchase-entry';
-import { brokenRule, isWithin } from './purchase-rules';
+import { brokenRule, MAX_BOUND_KEYS, standingOf } from './purchase-rules';
 import { nameOfKey, PurchasesRepository } from './purchases.repository';
 
 /**
@@ -50,8 +47,12 @@ export class PurchaseSettlement {
     return this.inventory.quotaIdOf(saleId);
   }
 
-  open(tx: Tx, entries: PurchaseEntry[]): Locking<SettlementBatch<PurchaseAsk, PurchaseGrant, PurchaseWin>> {
+  open(
+    tx: Tx,
+    entries: PurchaseEntry[],
+  ): Locking<SettlementBatch<PurchaseRequest, AdmittedPrice, PurchaseWin>> {
     return underLock(this.inventory.lock(tx, entries.map(buyerOf)), [], async (stock) => {
+      skipQuiet(tx, stock.sales);
       // Only the entry of someone who has bought before can be a replay or a repeat.
       const returning = entries.filter((entry) => stock.holdingOf(buyerOf(entry)));
       const earlier = returning.map((entry) => ({
@@ -74,11 +75,9 @@ export class PurchaseSettlement {
   }
 }
 
-class PurchaseBatch implements SettlementBatch<PurchaseAsk, PurchaseGrant, PurchaseWin> {
+class PurchaseBatch implements SettlementBatch<PurchaseRequest, AdmittedPrice, PurchaseWin> {
   private readonly newOrders: Order[] = [];
   private readonly newKeys: PurchaseKey[] = [];
-  /** The ids of the entries that their quota had no room for. */
-  private readonly pastQuota = new Set<string>();
   readonly write = () => this.store(this.newOrders, this.newKeys);
 
   constructor(
@@ -94,11 +93,11 @@ class PurchaseBatch implements SettlementBatch<PurchaseAsk, PurchaseGrant, Purch
     return order && { win: winOf(order) };
   }
 
-  decide(entry: PurchaseEntry, admittedAtMs: number): Decision<PurchaseWin> {
+  decide(entry: PurchaseEntry, admittedAtMs: number): Outcome<PurchaseWin> {
     const { ask, grant } = entry;
     const key = keyOf(entry);
     if (key && entry.boundTo) return this.bind(key, ask, entry.boundTo);
-    // Whoever is told this looks the key up, and so gets the purchase that it stands for.
+    // The key was used before. The API then looks up that purchase and returns it.
     if (key && this.usedKeys.has(nameOfKey(key))) return { reason: 'purchase_in_progress' };
     const stock = this.stock.of(entry.subjectId);
     if (!stock) return { reason: 'not_found' };
@@ -108,48 +107,33 @@ class PurchaseBatch implements SettlementBatch<PurchaseAsk, PurchaseGrant, Purch
     const atMs = Math.max(admittedAtMs, sale.createdAt.getTime());
     // An edit since the admission does not change the price that the user was admitted at.
     const unitPrice = grant && grant.version < sale.version ? grant.price : sale.price;
-    const [holding, isWithinQuota] = [this.stock.holdingOf(units), this.stock.isWithinQuota(units)];
-    const reason = brokenRule(entry, { stock, holding, isWithinQuota, unitPrice, atMs });
-    if (reason && !isWithinQuota) this.pastQuota.add(entry.id);
+    const reason = brokenRule(entry, { stock, standing: standingOf(this.stock, units), unitPrice, atMs });
     if (reason) return { reason };
 
-    const drift = driftIn(sale, grant);
-    const bypassed = !grant && sale.strategy === 'redis';
     const order = newOrder(entry, sale, unitPrice, this.tx.now);
-    this.stock.reserve(units, atMs, grant !== undefined);
+    this.stock.reserve(units, atMs);
     if (order.status === 'paid') this.stock.confirm(units);
-    if (bypassed) this.stock.noteDirect(units, entry.key);
     if (key) this.useKey(key, fingerprintOf(ask), entry.id);
     this.newOrders.push(order);
     this.ordersByPurchase.set(entry.id, order);
-    return { win: winOf(order), drift, bypassed };
+    return { win: winOf(order) };
   }
 
-  /** Gives back what the gate deducted for an entry that lost to a direct win, in its sale or in another of its quota, or to a ticket. */
-  writeOff(entry: PurchaseEntry): WriteOff {
-    const { ask, grant } = entry;
-    const sale = this.stock.of(entry.subjectId)?.sale;
-    if (!sale || !grant) return undefined;
-    const isBehind =
-      (grant.lastCorrection ?? 0) < sale.lastDirect ||
-      (sale.waitingCount > 0 && grant.version < sale.version);
-    if (!isBehind && !this.pastQuota.has(entry.id)) return undefined;
-    const ahead = unitsAhead(grant, sale);
-    if (ahead !== 0 || !isWithin(ask.quantity, 1, MAX_UNITS)) return ahead < 0 ? 'passed' : undefined;
-    this.stock.writeOff(unitsOf(entry));
-    return 'done';
-  }
-
-  parentOf({ subjectId }: PurchaseEntry): Subject | undefined {
-    const quotaId = this.stock.of(subjectId)?.sale.quotaId;
-    return quotaId ? quotaSubject(quotaId) : undefined;
+  imageOf(saleId: string) {
+    const stock = this.stock.of(saleId);
+    return stock && saleImageOf(stock, this.tx.now);
   }
 
   /** This entry buys nothing, and only ties a new key to an earlier purchase, unless that was rejected. */
-  private bind(key: KeyName, { fingerprint = '' }: PurchaseAsk, purchaseId: string): Decision<PurchaseWin> {
-    if (this.ordersByPurchase.has(purchaseId) && !this.usedKeys.has(nameOfKey(key))) {
+  private bind(
+    key: KeyName,
+    { fingerprint = '' }: PurchaseRequest,
+    purchaseId: string,
+  ): Outcome<PurchaseWin> {
+    const isRoom = (this.stock.holdingOf(key)?.boundKeys ?? 0) < MAX_BOUND_KEYS;
+    if (isRoom && this.ordersByPurchase.has(purchaseId) && !this.usedKeys.has(nameOfKey(key))) {
       this.useKey(key, fingerprint, purchaseId);
-      this.stock.noteKey(key, key.digest);
+      this.stock.countBoundKey(key);
     }
     return { win: null };
   }

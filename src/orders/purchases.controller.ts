@@ -40,6 +40,7 @@ export class PurchasesController {
       'ended',
       'paused',
       'price_changed',
+      'too_many_attempts',
       'limit_reached',
       'sold_out',
       'challenge_required',

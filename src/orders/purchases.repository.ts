@@ -1,21 +1,21 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Repository } from 'typeorm';
-import { usedKeyOf } from '../gate';
+import type { Holder, WinnerSource, WinRow } from '../gate';
 import { given, indexBy, pairsIn, range, type Sql, type Tx } from '../platform';
 import { type Buyer, type KeyName, nameOfBuyer, PurchaseKey } from '../seckill';
 import { Order } from './order.entities';
 
 export type PurchaseRef = Pick<Order, 'saleId' | 'userId' | 'purchaseId'>;
 
-export const nameOfKey = ({ saleId, userId, digest }: KeyName) => `${saleId}:${usedKeyOf(digest, userId)}`;
+export const nameOfKey = ({ saleId, userId, digest }: KeyName) => `${saleId}:${digest}:${userId}`;
 
 /**
  * A purchase has no table of its own. One that wins is a row in `orders`, with its `Idempotency-Key` in
  * `purchase_keys`, and one that settlement turns down is a row in `rejections`.
  */
 @Injectable()
-export class PurchasesRepository {
+export class PurchasesRepository implements WinnerSource {
   @InjectRepository(Order) private readonly orders!: Repository<Order>;
 
   /** One statement for each table, however many purchases there are. They leave with the commit. */
@@ -51,6 +51,22 @@ export class PurchasesRepository {
       values,
     );
     return indexBy(orders, nameOfBuyer);
+  }
+
+  holdersAmong(sql: Sql, users: Holder[]): Promise<Holder[]> {
+    const buyers = users.map(({ subjectId, userId }) => ({ saleId: subjectId, userId }));
+    const [condition, values] = pairsIn(buyers, 'saleId', 'userId');
+    return sql.rows(
+      `SELECT saleId AS subjectId, userId FROM holdings FORCE INDEX (PRIMARY) WHERE ${condition}`,
+      values,
+    );
+  }
+
+  winsAfter(sql: Sql, saleId: string, id: string | number, limit: number): Promise<WinRow[]> {
+    return sql.rows(
+      'SELECT userId, quantity AS weight, id AS `cursor` FROM orders FORCE INDEX (by_sale) WHERE saleId = ? AND id > ? ORDER BY id LIMIT ?',
+      [saleId, id, limit],
+    );
   }
 
   /** Newest first. */

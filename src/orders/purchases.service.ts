@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { BlockedUsers, ChallengesService, RateLimits } from '../access';
-import { AdmissionService, type Attempt, digestOf, gateRefusal, SoldOutMemory } from '../gate';
+import { AdmissionService, type Attempt, gateRefusal, KnownHolders } from '../gate';
 import { Answer, instantAt, type Refusal, refuse, toJsonText } from '../platform';
 import { type Sale, SALE, saleSubject } from '../seckill';
 import type { PurchaseDto } from './orders.dto';
 import { pendingPurchaseView } from './orders.view';
-import type { PurchaseAsk, PurchaseWin } from './purchase-entry';
-import { type Purchased, PurchaseRepeatsService, type PurchaseRequest } from './purchase-repeats.service';
+import { digestOf, type PurchaseRequest, type PurchaseWin } from './purchase-entry';
+import { type Purchased, PurchaseRepeatsService, type BuyerRequest } from './purchase-repeats.service';
 import { isEligible, lacksKey } from './purchase-rules';
 
 type SoldOutTerms = Pick<Sale, 'price' | 'perUserLimit'> & { group?: string };
@@ -19,7 +19,7 @@ export class PurchasesService {
 
   constructor(
     private readonly blocked: BlockedUsers,
-    private readonly soldOut: SoldOutMemory,
+    private readonly holders: KnownHolders,
     private readonly limits: RateLimits,
     private readonly challenges: ChallengesService,
     private readonly admission: AdmissionService,
@@ -31,7 +31,7 @@ export class PurchasesService {
     const { caller, subjectId: saleId, body: dto } = attempt;
     if (this.blocked.has(caller.userId)) return refuse('blocked');
     if (this.raffles.has(saleId)) return refuse('raffle_only');
-    const ask: PurchaseAsk = {
+    const ask: PurchaseRequest = {
       quantity: dto.quantity ?? 1,
       expectedPrice: dto.expectedPrice ?? undefined,
       metadata: toJsonText(dto.metadata) ?? undefined,
@@ -41,7 +41,7 @@ export class PurchasesService {
     return this.buy(attempt, ask, key);
   }
 
-  private async buy(attempt: Attempt<PurchaseDto>, ask: PurchaseAsk, key: string | undefined) {
+  private async buy(attempt: Attempt<PurchaseDto>, ask: PurchaseRequest, key: string | undefined) {
     const { caller, subjectId: saleId, body: dto, wait } = attempt;
     const { userId } = caller;
     const limited = await this.limits.countAttempt(caller, saleId);
@@ -50,26 +50,28 @@ export class PurchasesService {
     if (dto.solution) ask.proved = await this.challenges.isSolved(userId, saleId, dto.solution);
 
     const request = { saleId, userId, ask, digest: key === undefined ? undefined : digestOf(key) };
-    const answer = await this.enter(request, { wait });
-    return answer ?? (await this.enter(request, { wait, keyIsFree: true })) ?? refuse('try_again');
+    return (await this.enter(request, wait)) ?? (await this.enter(request, wait)) ?? refuse('try_again');
   }
 
   /**
    * Runs `purchase.lua` in Redis, which refuses the purchase, or deducts its units for the journal. Then it waits up
    * to 2 s for a worker to commit it through `purchase-settlement.ts` and publish the outcome. Returns nothing if
-   * the gate went by a key or an open purchase that MySQL does not have, which calls for a second try.
+   * an open purchase was in the way that has ended since, which calls for a second try.
    */
-  private async enter(request: PurchaseRequest, { wait, keyIsFree }: { wait: boolean; keyIsFree?: true }) {
+  private async enter(request: BuyerRequest, wait: boolean) {
     const { saleId, userId, ask, digest } = request;
-    const entry = { kind: SALE, subjectId: saleId, userId, ask, key: digest, keyIsFree };
-    const result = await this.admission.enter<PurchaseAsk, PurchaseWin>(entry, wait);
+    const entry = { kind: SALE, subjectId: saleId, userId, ask, key: digest };
+    const result = await this.admission.enter<PurchaseRequest, PurchaseWin, Purchased>(entry, wait, () =>
+      this.repeats.lookUp(request),
+    );
+    if ('earlier' in result) return result.earlier;
     if ('reason' in result && result.reason === 'raffle_only') this.raffles.set(saleId, true);
     // Not committed in time, or not waited for: 202, and the client polls.
     if ('pending' in result) return this.repeats.answerPending(request, result.pending);
     if ('reason' in result && result.reason !== 'purchase_in_progress')
       return gateRefusal(result.reason, ask);
     // The user has an open purchase, or has used this key: 200 with that purchase.
-    if (!('win' in result) || result.repeat || !result.win) return this.repeats.answerEarlier(request);
+    if (!('win' in result) || !result.win) return this.repeats.answerEarlier(request);
 
     const [orderId, payByMs, status] = result.win;
     const purchase = pendingPurchaseView(result.entryId, saleId, userId, ask);
@@ -80,10 +82,10 @@ export class PurchasesService {
   private isSurelySoldOut(
     saleId: string,
     userId: string,
-    ask: PurchaseAsk,
+    ask: PurchaseRequest,
     key: string | undefined,
   ): boolean {
-    const terms = this.soldOut.recall<SoldOutTerms>(saleSubject(saleId), userId);
+    const terms = this.holders.soldOutFor<SoldOutTerms>(saleSubject(saleId), userId);
     if (!terms || !isEligible(ask, terms.group ?? null) || lacksKey(terms.price, terms.perUserLimit, key))
       return false;
     return ask.quantity <= terms.perUserLimit && (ask.expectedPrice ?? terms.price) === terms.price;

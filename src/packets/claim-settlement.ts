@@ -1,19 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
-import type { Decision, Outcome, SettlementBatch, WriteOff } from '../gate';
+import type { Outcome, SettlementBatch } from '../gate';
 import { byId, type Code, indexBy, type Locking, type Tx, underLock } from '../platform';
 import { Ledger } from '../wallets';
 import { isFor } from './audience';
-import { ClaimCorrections, isNext } from './claim-corrections';
-import { type ClaimAsk, type ClaimEntry, type ClaimGrant, type ClaimWin, winOf } from './claim-entry';
-import { ClaimsRepository } from './claims.repository';
+import { type ClaimRequest, type ClaimEntry, type DrawnShare, type ClaimWin, winOf } from './claim-entry';
+import { ClaimsRepository, nameOfClaimant } from './claims.repository';
 import { boundsOf, canBeDrawn, draw } from './draw';
+import { imageOf } from './packet-gate';
 import type { Claim, Packet } from './packet.entities';
 import { PacketsRepository } from './packets.repository';
 import { packetView, settledClaimView } from './packets.view';
 import { isRightGuess } from './passphrase';
 
-const keyOf = (packetId: string, userId: string) => `${packetId}:${userId}`;
+const claimantOf = ({ subjectId, userId }: ClaimEntry) => ({ packetId: subjectId, userId });
 const transferOf = ({ userId, amount, packetId }: Claim) =>
   ({ userId, amount, packetId, kind: 'packet_claimed' }) as const;
 
@@ -27,18 +27,22 @@ export class ClaimSettlement {
     private readonly outbox: Outbox,
   ) {}
 
-  open(tx: Tx, entries: ClaimEntry[]): Locking<SettlementBatch<ClaimAsk, ClaimGrant, ClaimWin>> {
+  open(tx: Tx, entries: ClaimEntry[]): Locking<SettlementBatch<ClaimRequest, DrawnShare, ClaimWin>> {
     const ids = entries.map(({ subjectId }) => subjectId);
-    const claimants = entries.map(({ subjectId, userId }) => ({ packetId: subjectId, userId }));
-    return underLock(this.packets.lock(tx, ids), [this.claims.findAll(tx, claimants)], (packets, claims) => {
-      const earlier = indexBy(claims, ({ packetId, userId }) => keyOf(packetId, userId));
-      return new ClaimBatch(tx, byId(packets), earlier, (batch) => this.write(tx, batch));
-    });
+    const claimants = entries.map(claimantOf);
+    return underLock(
+      this.packets.lock(tx, ids),
+      [this.claims.findAll(tx, claimants), this.ledger.findBusy(tx, entries)],
+      (packets, claims, isWalletBusy) => {
+        const earlier = indexBy(claims, nameOfClaimant);
+        return new ClaimBatch(tx, byId(packets), earlier, isWalletBusy, (batch) => this.write(tx, batch));
+      },
+    );
   }
 
-  private write(tx: Tx, { added, changed, corrections }: ClaimBatch): Promise<void> {
-    this.packets.queueCounts(tx, changed, corrections.changed);
-    this.claims.queueInsert(tx, added, corrections.direct);
+  private write(tx: Tx, { added, changed }: ClaimBatch): Promise<void> {
+    this.packets.queueCounts(tx, changed);
+    this.claims.queueInsert(tx, added);
     const finished = [...changed].filter(({ status }) => status === 'finished');
     this.outbox.emit(tx, {
       'packet.claimed': added.map(settledClaimView),
@@ -48,25 +52,29 @@ export class ClaimSettlement {
   }
 }
 
-class ClaimBatch implements SettlementBatch<ClaimAsk, ClaimGrant, ClaimWin> {
+class ClaimBatch implements SettlementBatch<ClaimRequest, DrawnShare, ClaimWin> {
   readonly added: Claim[] = [];
   readonly changed = new Set<Packet>();
-  readonly corrections = new ClaimCorrections();
   readonly write = (): Promise<void> => this.store(this);
 
   constructor(
     private readonly tx: Tx,
     private readonly packets: Map<string, Packet>,
     private readonly claims: Map<string, Claim>,
+    private readonly isWalletBusy: (userId: string) => boolean,
     private readonly store: (batch: ClaimBatch) => Promise<void>,
   ) {}
 
   earlierWin(entry: ClaimEntry): Outcome<ClaimWin> | undefined {
-    const claim = this.claims.get(keyOf(entry.subjectId, entry.userId));
+    const claim = this.claims.get(nameOfClaimant(claimantOf(entry)));
     return claim && { win: winOf(claim), repeat: claim.entryId !== entry.id };
   }
 
-  decide(entry: ClaimEntry, atMs: number): Decision<ClaimWin> {
+  isBlocked({ userId }: ClaimEntry): boolean {
+    return this.isWalletBusy(userId);
+  }
+
+  decide(entry: ClaimEntry, atMs: number): Outcome<ClaimWin> {
     const packet = this.packets.get(entry.subjectId);
     if (!packet) return { reason: 'not_found' };
     const reason = brokenRule(packet, entry, Math.max(atMs, packet.createdAt.getTime()));
@@ -77,26 +85,14 @@ class ClaimBatch implements SettlementBatch<ClaimAsk, ClaimGrant, ClaimWin> {
     const bounds = boundsOf(packet);
     const { grant } = entry;
     // A share drawn from another remainder would be unfair, and could leave cents over or too few.
-    const isSameRemainder = grant?.cents === cents && grant.shares === shares;
-    if (isSameRemainder && canBeDrawn(grant.share, cents, shares, bounds))
-      return { win: this.add(packet, entry, grant.share) };
-
-    const isOnlyBehind = grant !== undefined && !isSameRemainder && isNext(grant, packet);
-    const share = draw(cents, shares, bounds);
-    const win = this.add(packet, entry, share);
-    if (packet.strategy === 'database') return { win };
-    if (!grant) {
-      this.corrections.noteDirect(packet, share);
-      return { win, bypassed: true };
-    }
-    if (!isOnlyBehind) return { win, drift: 'the gate drew from another remainder than MySQL has' };
-    this.corrections.noteRedrawn(packet, grant, share);
-    return { win };
+    const isFair =
+      grant?.cents === cents && grant.shares === shares && canBeDrawn(grant.share, cents, shares, bounds);
+    return { win: this.add(packet, entry, isFair ? grant.share : draw(cents, shares, bounds)) };
   }
 
-  writeOff({ subjectId, grant }: ClaimEntry): WriteOff {
-    const packet = this.packets.get(subjectId);
-    return packet && grant && this.corrections.writeOff(packet, grant);
+  imageOf(id: string) {
+    const packet = this.packets.get(id);
+    return packet && imageOf(packet);
   }
 
   private add(packet: Packet, { id: entryId, userId }: ClaimEntry, amount: number): ClaimWin {
@@ -113,7 +109,7 @@ class ClaimBatch implements SettlementBatch<ClaimAsk, ClaimGrant, ClaimWin> {
     }
     this.changed.add(packet);
     this.added.push(claim);
-    this.claims.set(keyOf(packet.id, userId), claim);
+    this.claims.set(nameOfClaimant(claim), claim);
     return winOf(claim);
   }
 }

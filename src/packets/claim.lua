@@ -1,8 +1,7 @@
 -- The gate's rules for a packet. claim-settlement.ts applies them again under the row lock.
--- USERS holds the recipients, and SHARES the shares of a presplit packet.
--- @include ../gate/gate.lua: USERS, SHARES, now, unlessZero, soldOutHoldMs
+-- @include ../gate/store/gate.lua: now
 -- @include draw.lua: draw
-local rules = { counters = { 'claimedCount', 'claimedAmount' } }
+local RECIPIENT_DIGITS = 12
 
 local function listed(list, wanted)
   for _, each in ipairs(list or {}) do
@@ -13,48 +12,42 @@ local function listed(list, wanted)
   return false
 end
 
-function rules.admit(gate, entry)
+local function isRecipient(terms, userId)
+  return not terms.recipients or terms.recipients:find(redis.sha1hex(userId):sub(1, RECIPIENT_DIGITS), 1, true)
+end
+
+-- A presplit packet's list has the cents that are left before each share. It serves only while it starts at this
+-- remainder, since a share that was drawn from another would be unfair.
+local function presplitShare(list, cents, shares)
+  if redis.call('LLEN', list) == shares and tonumber(redis.call('LINDEX', list, 0)) == cents then
+    redis.call('LPOP', list)
+    return cents - (redis.call('LINDEX', list, 0) or 0)
+  end
+end
+
+local function admit(gate, entry)
   local terms, ask = gate.terms, entry.ask
-  if terms.named and redis.call('HEXISTS', USERS, entry.userId) == 0 then
-    return 'not_a_recipient'
-  elseif terms.group and not listed(ask.groups, terms.group) then
+  local cents, shares = terms.centsLeft - gate.deducted.cents, terms.sharesLeft - gate.deducted.shares
+  if not isRecipient(terms, entry.userId) or (terms.group and not listed(ask.groups, terms.group)) then
     return 'not_a_recipient'
   elseif terms.passphrase and ask.passphrase ~= terms.passphrase and ask.withInvisibles ~= terms.passphrase then
     return 'wrong_passphrase'
   elseif now < terms.startsAt then
     return 'not_started'
-  elseif gate.claimedCount >= terms.count or soldOutHoldMs(gate) > 0 then
-    return 'sold_out'
+  elseif shares <= 0 then
+    return terms.sharesLeft > 0 and 'contested' or 'sold_out'
   elseif now >= terms.endsAt then
     return 'ended'
   elseif terms.challenged and not ask.proved then
     return 'challenge_required'
-  elseif gate.full then
+  elseif gate.isFull then
     return 'try_again'
   end
 
-  local cents, shares = terms.amount - gate.claimedAmount, terms.count - gate.claimedCount
-  -- After a correction too few cents may seem to be left. Settlement then draws again.
-  local share = terms.presplit and tonumber(redis.call('LPOP', SHARES))
-    or draw(math.max(cents, shares * terms.min), shares, terms.min, terms.max, gate.nextWord)
-  gate.claimedCount, gate.claimedAmount = gate.claimedCount + 1, gate.claimedAmount + share
-  entry.grant = {
-    share = share,
-    cents = cents,
-    shares = shares,
-    countCorrection = unlessZero(gate.claimedCountCorrection),
-    amountCorrection = unlessZero(gate.claimedAmountCorrection),
-    lastCorrection = unlessZero(gate.lastCorrection),
-  }
+  -- While a win is counted twice, the remainder may be one that cannot be. Settlement then draws again.
+  local drawable = math.min(math.max(cents, shares * terms.min), shares * terms.max)
+  local share = terms.presplit and presplitShare(gate.keys.shares, cents, shares)
+    or draw(drawable, shares, terms.min, terms.max, gate.nextWord)
+  entry.grant, entry.deducted = { share = share, cents = cents, shares = shares }, { cents = share, shares = 1 }
   ask.groups = terms.group and { terms.group } or nil
-  -- The journal gets the digest that matched, in the one field that a worker of any release compares.
-  ask.passphrase, ask.withInvisibles = terms.passphrase, nil
-end
-
--- Where not everyone may claim, some must hear that rather than `sold_out`.
-function rules.soldOutUntil(gate)
-  local terms = gate.terms
-  if gate.claimedCount >= terms.count and not (terms.named or terms.group or terms.passphrase) then
-    return math.huge
-  end
 end

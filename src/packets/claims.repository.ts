@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { In, MoreThan, type Repository } from 'typeorm';
+import type { Holder, WinnerSource, WinRow } from '../gate';
 import {
   given,
   type NumberedPeriodQuery,
@@ -11,17 +12,18 @@ import {
   toPage,
   type Tx,
 } from '../platform';
-import { Claim, DirectClaim, type Packet } from './packet.entities';
+import { Claim, type Packet } from './packet.entities';
 
-type Claimant = Pick<Claim, 'packetId' | 'userId'>;
+export type Claimant = Pick<Claim, 'packetId' | 'userId'>;
+
+export const nameOfClaimant = ({ packetId, userId }: Claimant) => `${packetId}:${userId}`;
 
 @Injectable()
-export class ClaimsRepository {
+export class ClaimsRepository implements WinnerSource {
   @InjectRepository(Claim) private readonly claims!: Repository<Claim>;
 
-  queueInsert(tx: Tx, claims: Claim[], direct: DirectClaim[]): void {
+  queueInsert(tx: Tx, claims: Claim[]): void {
     tx.queueInsert(Claim, claims);
-    tx.queueInsert(DirectClaim, direct);
   }
 
   find(sql: Sql, packetId: string, userId: string): Promise<Claim | null> {
@@ -39,21 +41,19 @@ export class ClaimsRepository {
     return sql.rows(`SELECT * FROM claims FORCE INDEX (one_per_user) WHERE ${condition}`, values);
   }
 
-  /** Written by hand because a rebuild reads a million rows through it. */
-  after(sql: Sql, packetId: string, position: number, count: number): Promise<Claim[]> {
+  holdersAmong(sql: Sql, users: Holder[]): Promise<Holder[]> {
+    const claimants = users.map(({ subjectId, userId }) => ({ packetId: subjectId, userId }));
+    const [condition, values] = pairsIn(claimants, 'packetId', 'userId');
     return sql.rows(
-      'SELECT userId, entryId, amount, position, claimedAt FROM claims WHERE packetId = ? AND position BETWEEN ? AND ?',
-      [packetId, position + 1, position + count],
+      `SELECT packetId AS subjectId, userId FROM claims FORCE INDEX (one_per_user) WHERE ${condition}`,
+      values,
     );
   }
 
-  /** The direct claims between that correction and the packet's last. */
-  directAfter(sql: Sql, packet: Packet, number: number, limit: number): Promise<(Claim & DirectClaim)[]> {
+  winsAfter(sql: Sql, packetId: string, position: string | number, limit: number): Promise<WinRow[]> {
     return sql.rows(
-      `SELECT d.*, c.userId, c.entryId, c.amount, c.claimedAt FROM direct_claims d
-       STRAIGHT_JOIN claims c FORCE INDEX (PRIMARY) ON c.packetId = d.packetId AND c.position = d.position
-       WHERE d.packetId = ? AND d.number > ? AND d.number <= ? ORDER BY d.number LIMIT ?`,
-      [packet.id, number, packet.lastCorrection, limit],
+      'SELECT userId, 1 AS weight, position AS `cursor` FROM claims WHERE packetId = ? AND position > ? ORDER BY position LIMIT ?',
+      [packetId, Number(position), limit],
     );
   }
 

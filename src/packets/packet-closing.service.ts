@@ -2,13 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { JournalFlusher } from '../gate';
 import { byId, idsOf, present, type Tx } from '../platform';
-import { PACKET } from './packet-gate';
 import type { Packet } from './packet.entities';
 import { type DuePacket, PacketsRepository } from './packets.repository';
 import { packetView } from './packets.view';
 
 /** Packets under their row locks, to be expired. */
 export interface ClosingPackets {
+  /** Those that are still open. */
+  open: Packet[];
   /** Returns it if it was still open, with the `refundedAmount` that it now owes its sender. */
   expire(id: string): Packet | undefined;
   write(): void;
@@ -24,13 +25,14 @@ export class PacketClosingService {
   ) {}
 
   honourClaimsInFlight(ids: string[]): (id: string) => Promise<void> {
-    return this.flusher.honourInFlight(PACKET, ids);
+    return this.flusher.honourInFlight(ids);
   }
 
   async lock(tx: Tx, due: DuePacket[]): Promise<ClosingPackets> {
     const packets = byId(await this.packets.lock(tx, idsOf(due)));
     const expired: Packet[] = [];
     return {
+      open: [...packets.values()].filter(({ status }) => status === 'open'),
       expire(id) {
         const packet = present(packets.get(id));
         if (packet.status !== 'open') return undefined;

@@ -35,13 +35,6 @@ export class Packet {
   @Column('varchar') status!: 'open' | 'finished' | 'expired';
   @Column('int') claimedCount!: number;
   @Column('bigint') claimedAmount!: number;
-  /** How far `claimedCount` and `claimedAmount` are from the sums of what the gate granted. */
-  @Column('bigint') claimedCountCorrection!: number;
-  @Column('bigint') claimedAmountCorrection!: number;
-  /** Counts the changes to those two. */
-  @Column('bigint') lastCorrection!: number;
-  /** The number of the last correction that was a direct claim. */
-  @Column('bigint') lastDirect!: number;
   @Column('bigint') refundedAmount!: number;
   @Column('varbinary') luckiestUserId!: string | null;
   @Column('bigint') luckiestAmount!: number;
@@ -57,14 +50,4 @@ export class Claim {
   @Column('varchar') entryId!: string;
   @Column('bigint') amount!: number;
   @Column('datetime') claimedAt!: Date;
-}
-
-/** A claim that went around the gate, with its packet's corrections as they stood after it. */
-@Entity('direct_claims')
-export class DirectClaim {
-  @PrimaryColumn('varchar') packetId!: string;
-  @PrimaryColumn('bigint') number!: number;
-  @Column('int') position!: number;
-  @Column('bigint') claimedCountCorrection!: number;
-  @Column('bigint') claimedAmountCorrection!: number;
 }

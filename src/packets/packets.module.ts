@@ -10,7 +10,7 @@ import { ClaimListsService } from './claim-lists.service';
 import { ClaimSettlement } from './claim-settlement';
 import { ClaimsRepository } from './claims.repository';
 import { ClaimsService } from './claims.service';
-import { Claim, DirectClaim, Packet } from './packet.entities';
+import { Claim, Packet } from './packet.entities';
 import { PacketClosingService } from './packet-closing.service';
 import { PACKET, PacketGate } from './packet-gate';
 import { PacketsController } from './packets.controller';
@@ -19,13 +19,7 @@ import { PacketsService } from './packets.service';
 import { SendingService } from './sending.service';
 
 @Module({
-  imports: [
-    TypeOrmModule.forFeature([Packet, Claim, DirectClaim]),
-    AccessModule,
-    GateModule,
-    WalletsModule,
-    EventsModule,
-  ],
+  imports: [TypeOrmModule.forFeature([Packet, Claim]), AccessModule, GateModule, WalletsModule, EventsModule],
   controllers: [PacketsController, AdminPacketsController],
   providers: [
     ClaimListsService,
@@ -44,11 +38,12 @@ export class PacketsModule implements OnModuleInit {
   constructor(
     private readonly kinds: RushKinds,
     private readonly gate: PacketGate,
+    private readonly winners: ClaimsRepository,
     private readonly settlement: ClaimSettlement,
   ) {}
 
   onModuleInit(): void {
-    const { gate, settlement } = this;
-    this.kinds.register({ name: PACKET, rules: join(__dirname, 'claim.lua'), gate, settlement });
+    const { gate, winners, settlement } = this;
+    this.kinds.register({ name: PACKET, rules: join(__dirname, 'claim.lua'), gate, winners, settlement });
   }
 }

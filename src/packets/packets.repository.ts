@@ -12,11 +12,9 @@ export interface DuePacket {
 
 @Injectable()
 export class PacketsRepository extends RepositoryOf(Packet) {
-  queueCounts(tx: Tx, claimed: Set<Packet>, corrected: Set<Packet>): void {
+  queueCounts(tx: Tx, claimed: Set<Packet>): void {
     const counts = ['claimedCount', 'claimedAmount', 'luckiestUserId', 'luckiestAmount'] as const;
-    const corrections = ['claimedCountCorrection', 'claimedAmountCorrection'] as const;
     this.queueUpdate(tx, claimed, [...counts, 'status', 'finishedAt']);
-    this.queueUpdate(tx, corrected, [...corrections, 'lastCorrection', 'lastDirect']);
   }
 
   /** One packet's recipients can be half a megabyte, so a page is read in steps, and ends early if they are long. */

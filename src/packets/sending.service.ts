@@ -37,6 +37,8 @@ interface Send extends Keyed {
   callerId?: string;
 }
 
+const senderOf = ({ sending }: Send) => sending.senderId;
+
 type Sent = Result<Answer<PacketView>>;
 
 /** At midnight everyone sends at once, so sends share transactions. */
@@ -47,10 +49,16 @@ export class SendingService {
     name: 'send',
     size: BATCH_SIZE,
     weightOf: ({ dto }: Send) => 1 + (dto.recipients?.length ?? 0) / RECIPIENTS_PER_WEIGHT,
+    subjectOf: senderOf,
     open: this.open,
   });
   /** A batch is answered when all its gates are open, and a campaign's can take seconds, so each goes alone. */
-  private readonly campaigns = this.batching.queue({ name: 'campaign', size: 1, open: this.open });
+  private readonly campaigns = this.batching.queue({
+    name: 'campaign',
+    size: 1,
+    subjectOf: senderOf,
+    open: this.open,
+  });
 
   constructor(
     private readonly batching: Batching,
@@ -79,9 +87,8 @@ export class SendingService {
   }
 
   private async openBatch(tx: Tx, sends: Send[]): Promise<CreatingBatch<Send, PacketView>> {
-    const senders = sends.map(({ sending }) => ({ userId: sending.senderId }));
-    // A busy sender is in batch after batch, so skipping locked wallets would send many members round again.
-    const wallets = await this.ledger.lock(tx, senders, 'wait');
+    const senders = sends.map((send) => ({ userId: senderOf(send) }));
+    const wallets = await this.ledger.lock(tx, senders);
     const packets: Packet[] = [];
     return {
       create: ({ dto, sending, callerId }, id) => {
@@ -99,7 +106,7 @@ export class SendingService {
       write: () => {
         this.packets.queueInsert(tx, packets);
         wallets.write();
-        for (const packet of packets) tx.afterCommit(() => this.gate.open(packet));
+        for (const packet of packets) tx.afterCommit(() => this.gate.push(packet));
       },
     };
   }

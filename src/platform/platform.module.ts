@@ -2,6 +2,7 @@ import { BullModule, BullRegistrar } from '@nestjs/bullmq';
 import { type DynamicModule, Inject, Module, type OnApplicationBootstrap } from '@nestjs/common';
 import { ScheduleModule } from '@nestjs/schedule';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { DataSource } from 'typeorm';
 import { Batching } from './batching/batching';
 import { RowWaits } from './batching/row-waits';
 import { Chores } from './chores/chores';
@@ -16,6 +17,7 @@ import { StoredCurrency } from './database/stored-currency';
 import { FastLane } from './http/fast-route';
 import { Idempotency } from './idempotency/idempotency';
 import { UsedKey } from './idempotency/used-key.entity';
+import { KEY_PREFIX, keyPrefixOf } from './redis/key-prefix';
 import { RedisProof } from './redis/proof';
 import { Redis } from './redis/redis';
 import { Subscriber } from './redis/subscriber';
@@ -27,6 +29,7 @@ export class PlatformModule implements OnApplicationBootstrap {
     const providers = [
       { provide: SETTINGS, useValue: settings },
       { provide: ROLE, useValue: role },
+      { provide: KEY_PREFIX, inject: [DataSource, SETTINGS], useFactory: keyPrefixOf },
       Clock,
       Durability,
       Database,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { forEachGate, whyNotReopened } from '../gate';
+import { whyNotReopened } from '../gate';
 import { CancellationsService, type CloseSaleDto } from '../orders';
 import {
   Answer,
@@ -17,7 +17,6 @@ import {
   flawInTerms,
   followLimit,
   type Quota,
-  QuotaGate,
   QuotasRepository,
   SaleControlService,
   SalesRepository,
@@ -45,7 +44,6 @@ export class PromotionControlService {
     private readonly promotions: PromotionsRepository,
     private readonly promotionsService: PromotionsService,
     private readonly quotas: QuotasRepository,
-    private readonly quotaGate: QuotaGate,
     private readonly sales: SalesRepository,
     private readonly salesService: SalesService,
     private readonly saleControl: SaleControlService,
@@ -66,8 +64,7 @@ export class PromotionControlService {
       if (refusal) return refusal;
       const quotas = await this.lockQuotas(tx, id);
       for (const quota of quotas) setLimit(quota, perUserLimit);
-      this.quotas.queueUpdate(tx, quotas, ['perUserLimit', 'highestLimit', 'version']);
-      tx.afterCommit(() => forEachGate(quotas, (quota) => this.quotaGate.push(quota)));
+      this.quotas.queueUpdate(tx, quotas, ['perUserLimit', 'highestLimit']);
     });
   }
 
@@ -116,7 +113,6 @@ export class PromotionControlService {
         added.map(({ sale }) => sale.quotaId),
       );
       if (refusal) return refusal;
-      this.quotas.queueUpdate(tx, quotas, ['gatedFrom']);
       this.salesService.add(tx, added, chain);
     };
     const creation = {
@@ -154,5 +150,4 @@ function setLimit(quota: Quota, limit: number | null): void {
   quota.perUserLimit = limit;
   quota.highestLimit =
     limit === null || quota.highestLimit === null ? null : Math.max(quota.highestLimit, limit);
-  quota.version++;
 }

@@ -119,12 +119,10 @@ export class PromotionPlan {
     return { ...terms, ...slot, releases: [{ quantity: sum(offer.releases, ({ quantity }) => quantity) }] };
   }
 
-  private enrol({ sale, opensAt }: Stock, slot: number | null, quota: Quota): void {
+  private enrol({ sale }: Stock, slot: number | null, quota: Quota): void {
     const { id: promotionId, pausedAt } = this.promotion;
     Object.assign(sale, { promotionId, slot, quotaId: quota.id });
     setPause(sale, 'promotionPausedAt', pausedAt);
-    if (sale.strategy === 'redis' && (!quota.gatedFrom || opensAt < quota.gatedFrom))
-      quota.gatedFrom = opensAt;
   }
 }
 
@@ -139,10 +137,6 @@ function newQuotas(
     slot: isPerSlot ? index : null,
     perUserLimit,
     highestLimit: perUserLimit,
-    gatedFrom: null,
-    version: 1,
-    taken: 0,
-    moveCount: 0,
   }));
 }
 

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { forEachGate } from '../gate';
 import {
   type Answer,
   Database,
@@ -16,7 +15,7 @@ import {
   type Sql,
   type Tx,
 } from '../platform';
-import { Drand, QuotaGate, QuotasRepository, SalesRepository, SalesService, type Stock } from '../seckill';
+import { Drand, QuotasRepository, SalesRepository, SalesService, type Stock } from '../seckill';
 import type { Chain } from '../verifier';
 import { PromotionPlan } from './promotion-plan';
 import type { Promotion } from './promotion.entity';
@@ -39,7 +38,6 @@ export class PromotionsService {
     private readonly idempotency: Idempotency,
     private readonly promotions: PromotionsRepository,
     private readonly quotas: QuotasRepository,
-    private readonly quotaGate: QuotaGate,
     private readonly sales: SalesRepository,
     private readonly salesService: SalesService,
     private readonly drand: Drand,
@@ -63,7 +61,6 @@ export class PromotionsService {
   add(tx: Tx, { promotion, quotas, stocks }: PromotionPlan, chain?: Chain): void {
     this.promotions.queueInsert(tx, [promotion]);
     this.quotas.queueInsert(tx, quotas);
-    tx.afterCommit(() => forEachGate(quotas, (quota) => this.quotaGate.open(quota)));
     this.salesService.add(tx, stocks, chain);
   }
 

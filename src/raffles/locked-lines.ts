@@ -32,7 +32,7 @@ export class LockedLines {
     const open = this.openOrders.get(nameOfBuyer(user));
     const held = (this.stock.holdingOf(user)?.paidUnits ?? 0) + (open?.quantity ?? 0);
     if (open?.status === 'awaiting_payment') return 'purchase_in_progress';
-    const isWithinQuota = this.stock.isWithinQuota({ ...user, purchaseId: '', quantity: 1 });
+    const isWithinQuota = this.stock.isWithinQuota({ ...user, quantity: 1 });
     return held < this.saleOf(user).perUserLimit && isWithinQuota ? undefined : 'limit_reached';
   }
 
@@ -81,7 +81,7 @@ export class LockedLines {
     const units = { saleId, userId, purchaseId: id, quantity: 1 };
     const paid = this.openOrders.get(nameOfBuyer(ticket));
     if (paid) this.stock.closePaid(paid);
-    this.stock.reserve(units, now.getTime(), false);
+    this.stock.reserve(units, now.getTime());
     // That time never goes back, so a sale's offers are in order whichever workers made them.
     const order = newOrder(
       { id, userId, ask: { quantity: 1, metadata: metadata ?? undefined } },
@@ -90,7 +90,6 @@ export class LockedLines {
       sale.stockAt,
     );
     if (order.status === 'paid') this.stock.confirm(units);
-    if (sale.strategy === 'redis') this.stock.noteDirect(units, undefined);
     sale.offerCount++;
     this.changes.orders.push(order);
     return order;

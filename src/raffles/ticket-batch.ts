@@ -1,5 +1,5 @@
 import { gateRefusal } from '../gate';
-import { isEligible, type PurchaseAsk, SHUT } from '../orders';
+import { isEligible, type PurchaseRequest, SHUT } from '../orders';
 import { Answer, type Batch, Refusal, refuse, type Result, Tx } from '../platform';
 import { type Buyer, Stock, takesTickets } from '../seckill';
 import { LockedLines } from './locked-lines';
@@ -10,7 +10,7 @@ export const MAX_TICKETS = 3_000_000;
 
 export interface TicketRequest extends Buyer {
   /** Without it, the user withdraws. */
-  ask?: Pick<PurchaseAsk, 'groups' | 'proved' | 'metadata'>;
+  ask?: Pick<PurchaseRequest, 'groups' | 'proved' | 'metadata'>;
 }
 
 export type Ticketed = Result<Answer<TicketView | undefined>>;

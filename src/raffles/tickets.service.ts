@@ -38,7 +38,7 @@ export class TicketsService {
 
   /** Those who ask meanwhile share the next flush. */
   private readonly flushes = new Batcher<string, void>(
-    (saleIds) => Promise.all(this.flusher.flushEach(SALE, distinct(saleIds)).values()).then(() => []),
+    (saleIds) => Promise.all(this.flusher.flushEach(distinct(saleIds)).values()).then(() => []),
     { lanes: 1, size: Infinity },
   );
 

@@ -20,6 +20,7 @@ export function newRain(id: string, dto: CreateRainDto, now: Date): Result<Whole
     secret: randomBytes(32).toString('hex'),
     pausedAt: null,
     version: 1,
+    quietUntil: null,
     createdAt: now,
     rounds: [],
   };

@@ -1,56 +1,45 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import {
-  type Chunk,
-  CHUNK_SIZE,
-  committedEntry,
-  type GateImage,
-  type GateSource,
-  GateStore,
-  holderOf,
-  type HolderPage,
-} from '../gate';
-import { Database, defineScript, groupBy, Sql, sum } from '../platform';
-import { type WholeRain, Win } from './rain.entities';
+import { type GateImage, type GateSource, GateStore, type Images } from '../gate';
+import { defineScript, groupBy, type Sql, sum, type Tx } from '../platform';
+import type { WholeRain } from './rain.entities';
 import { RainsRepository } from './rains.repository';
-import { partOf, rainSubject, tapWinOf } from './tap-entry';
+import { partOf, rainSubject } from './tap-entry';
 import { winsIn, wonIn } from './tap-rules';
-import { type Tap, type Tapper, type WinCount, WinsRepository } from './wins.repository';
+import type { Tap } from './wins.repository';
 
 const MISSES = defineScript('refused', join(__dirname, 'misses.lua'));
 /** Longer than it takes to close a round. */
 const CLOSING_MS = 5_000;
-/** The fields of both of the gate's hashes: a tap's in `marks`, and with no tap a user's in `users`. */
-const HOLDER = /^(?:(\d+)\.(\d+))?:(.*)$/s;
 
 export type Miss = Tap & { until: Date };
 
 /** What a rain's gate holds. `tap.lua` reads it. */
 @Injectable()
 export class RainGate implements GateSource {
-  readonly countsPending = true;
-
   constructor(
-    private readonly database: Database,
     private readonly rains: RainsRepository,
-    private readonly wins: WinsRepository,
     private readonly store: GateStore,
   ) {}
 
-  open(rain: WholeRain): Promise<void> {
-    return this.store.openFirst(rainSubject(rain.id), imageOf(rain), rain.createdAt);
+  async push(rain: WholeRain): Promise<void> {
+    await this.store.push(rainSubject(rain.id), imageOf(rain));
   }
 
-  push(rain: WholeRain): Promise<void> {
-    return this.store.pushTerms(rainSubject(rain.id), imageOf(rain));
+  async images(sql: Sql, ids: string[]): Promise<Images> {
+    return imagesOf(await this.rains.findWhole(sql, ids));
+  }
+
+  async lockImages(tx: Tx, ids: string[]): Promise<Images> {
+    return imagesOf(await this.rains.lockWhole(tx, ids));
   }
 
   async rememberMisses(misses: Miss[]): Promise<void> {
     for (const [id, own] of groupBy(misses, ({ rainId }) => rainId))
       await this.setMisses(
         id,
-        own.map((miss) => hash('sha1', tapFieldOf(miss))),
+        own.map((miss) => hash('sha1', partOf(miss) + miss.userId)),
         Math.max(...own.map(({ until }) => until.getTime())),
       );
   }
@@ -61,71 +50,20 @@ export class RainGate implements GateSource {
       await this.setMisses(id, []);
   }
 
-  async catchUp(id: string): Promise<void> {
-    const rain = (await this.database.session((sql) => this.rains.findWhole(sql, [id]))).get(id);
-    if (rain) await this.push(rain);
-  }
-
-  async images(sql: Sql, ids: string[]): Promise<Map<string, GateImage>> {
-    return new Map([...(await this.rains.findWhole(sql, ids))].map(([id, rain]) => [id, imageOf(rain)]));
-  }
-
-  async *contents(sql: Sql, id: string): AsyncIterable<Chunk> {
-    for (let after: string | undefined = ''; after !== undefined;) {
-      const wins = await this.wins.after(sql, id, after, CHUNK_SIZE);
-      yield { userEntries: userEntriesOf(wins) };
-      after = wins[CHUNK_SIZE - 1]?.id;
-    }
-    for (let after: string | undefined = ''; after !== undefined;) {
-      const counts = await this.wins.countsAfter(sql, id, after, CHUNK_SIZE);
-      yield { users: usersOf(counts) };
-      after = counts[CHUNK_SIZE - 1]?.userId;
-    }
-  }
-
-  async holders(sql: Sql, id: string, from: string, limit: number): Promise<HolderPage> {
-    const wins = await this.wins.after(sql, id, from, limit);
-    return {
-      userIds: wins.flatMap((win) => [tapFieldOf(win), userFieldOf(win)]),
-      next: wins[limit - 1]?.id ?? '',
-    };
-  }
-
-  async contentsFor(sql: Sql, rainId: string, fields: string[]): Promise<Chunk> {
-    const holders = fields.map((field) => {
-      const [, round = 0, tap = 0, userId = ''] = HOLDER.exec(field) ?? [];
-      return { rainId, userId, round: Number(round), tap: Number(tap) };
-    });
-    const [wins, counts] = await Promise.all([
-      this.wins.ofTaps(
-        sql,
-        holders.filter(({ round }) => round > 0),
-      ),
-      this.wins.countsOf(
-        sql,
-        holders.filter(({ round }) => round === 0),
-      ),
-    ]);
-    return { userEntries: userEntriesOf(wins), users: usersOf(counts) };
-  }
-
   private setMisses(id: string, taps: string[], untilMs?: number): Promise<unknown> {
     return this.store.run(MISSES, rainSubject(id), [JSON.stringify({ taps, untilMs })]);
   }
 }
 
-const tapFieldOf = (win: Tap) => holderOf({ part: partOf(win), userId: win.userId });
-const userFieldOf = ({ userId }: Tapper) => `:${userId}`;
-const userEntriesOf = (wins: Win[]) =>
-  wins.flatMap((win) => [tapFieldOf(win), committedEntry(win.entryId, tapWinOf(win))]);
-const usersOf = (counts: WinCount[]) => counts.flatMap((each) => [userFieldOf(each), each.wins]);
+const imagesOf = (rains: Map<string, WholeRain>): Images =>
+  new Map([...rains].map(([id, rain]) => [id, imageOf(rain)]));
 
-function imageOf({ rounds, winsPerUser, pace, pausedAt, version }: WholeRain): GateImage {
+export function imageOf({ rounds, winsPerUser, pace, pausedAt, version }: WholeRain): GateImage {
   const winCount = sum(rounds, wonIn);
-  const startsMs = rounds.flatMap(({ startsAt, closedAt }) => (closedAt ? [] : startsAt.getTime()));
-  // A gate has no counter for a round until its first win, so one that is added needs only new terms.
-  const won = rounds.filter(wonIn).map((round) => [`won${round.round}`, wonIn(round)] as const);
+  const unclosed = rounds.filter(({ closedAt }) => !closedAt);
+  const firstStartMs = (some: typeof rounds) => Math.min(...some.map(({ startsAt }) => startsAt.getTime()));
   return {
+    version: version + winCount,
     terms: {
       winsPerUser,
       even: pace === 'even',
@@ -134,13 +72,14 @@ function imageOf({ rounds, winsPerUser, pace, pausedAt, version }: WholeRain): G
         startsAt: round.startsAt.getTime(),
         endsAt: round.endsAt.getTime(),
         wins: winsIn(round),
+        won: wonIn(round),
       })),
     },
-    counters: { version, winCount, ...Object.fromEntries(won) },
-    corrections: {},
-    lastCorrection: 0,
-    userEntryCount: winCount,
-    opensAt: new Date(startsMs.length > 0 ? Math.min(...startsMs) : 0),
-    isOver: startsMs.length === 0,
+    opensAtMs: unclosed.length > 0 ? firstStartMs(unclosed) : 0,
+    isOver: unclosed.length === 0,
+    shutUntilMs: firstStartMs(unclosed.filter((round) => wonIn(round) < winsIn(round))),
+    // Every lucky tap must reach the gate, to be remembered.
+    soldOutUntilMs: 0,
+    winWeight: winCount,
   };
 }

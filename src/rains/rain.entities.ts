@@ -21,6 +21,8 @@ export class Rain {
   @Column('datetime') pausedAt!: Date | null;
   /** Counts the changes to what the gate must know. */
   @Column('int') version!: number;
+  /** Nobody wins before then, because a process may still believe that nobody can. */
+  @Column('datetime') quietUntil!: Date | null;
   @Column('datetime') createdAt!: Date;
 }
 

@@ -47,11 +47,12 @@ export class RainsModule implements OnModuleInit {
   constructor(
     private readonly kinds: RushKinds,
     private readonly gate: RainGate,
+    private readonly winners: WinsRepository,
     private readonly settlement: TapSettlement,
   ) {}
 
   onModuleInit(): void {
-    const { gate, settlement } = this;
-    this.kinds.register({ name: RAIN, rules: join(__dirname, 'tap.lua'), gate, settlement });
+    const { gate, winners, settlement } = this;
+    this.kinds.register({ name: RAIN, rules: join(__dirname, 'tap.lua'), gate, winners, settlement });
   }
 }

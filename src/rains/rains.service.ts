@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { MaybeRefusal } from '../access';
-import { OVER_MS, whyNotReopened } from '../gate';
+import { keepQuiet, whyNotReopened } from '../gate';
 import {
   Answer,
   Database,
@@ -22,7 +21,7 @@ import {
 import { Ledger } from '../wallets';
 import { KnownRains } from './known-rains';
 import { addRound, newRain } from './new-rain';
-import { RainGate } from './rain-gate';
+import { imageOf, RainGate } from './rain-gate';
 import { Rain, type WholeRain, type WholeRound } from './rain.entities';
 import { CreateRainDto, RoundDto } from './rains.dto';
 import { RainsRepository } from './rains.repository';
@@ -47,7 +46,7 @@ export class RainsService {
       if (rain instanceof Refusal) return rain;
       const { rounds, ...row } = rain;
       this.rains.queueInsert(tx, [row]);
-      tx.afterCommit(() => this.gate.open(rain));
+      tx.afterCommit(() => this.gate.push(rain));
       return (await this.fund(tx, rain, rounds)) ?? rainView(rain, tx.now);
     };
     return this.rowWaits.change(dto.senderId, () =>
@@ -70,8 +69,7 @@ export class RainsService {
       this.changeIn(tx, id, async (rain) => {
         const refusal = await whyNotReopened(tx, [id]);
         if (refusal) return refusal;
-        // Processes that found it over would take its first taps around the gate.
-        if (rain.rounds.every(({ closedAt }) => closedAt)) tx.afterCommit(() => sleep(OVER_MS));
+        keepQuiet(rain, imageOf(rain).shutUntilMs, tx.now);
         const round = addRound(rain, dto);
         return round instanceof Refusal ? round : this.fund(tx, rain, [round]);
       });
@@ -129,7 +127,7 @@ export class RainsService {
     const refusal = await change(rain);
     if (refusal) return refusal;
     rain.version++;
-    this.rains.queueUpdate(tx, [rain], ['pausedAt', 'version']);
+    this.rains.queueUpdate(tx, [rain], ['pausedAt', 'version', 'quietUntil']);
     tx.afterCommit(() => this.gate.push(rain));
     tx.afterCommit(() => this.known.outwait());
     return rainView(rain, tx.now);

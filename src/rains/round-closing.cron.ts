@@ -6,7 +6,6 @@ import { RefundIssuer } from '../refunds';
 import { RainGate } from './rain-gate';
 import type { WholeRound } from './rain.entities';
 import { RainsRepository, type RoundRef } from './rains.repository';
-import { RAIN } from './tap-entry';
 
 const BATCH_SIZE = 100;
 
@@ -42,7 +41,7 @@ export class RoundClosingCron {
   /** By rain. The rounds must have ended. */
   close(due: RoundRef[]): Map<string, Promise<unknown>> {
     const ofRains = groupBy(due, ({ rainId }) => rainId);
-    const honoured = this.flusher.honourInFlight(RAIN, [...ofRains.keys()]);
+    const honoured = this.flusher.honourInFlight([...ofRains.keys()]);
     return new Map([...ofRains].map(([id, own]) => [id, honoured(id).then(() => this.closings.addAll(own))]));
   }
 
@@ -50,6 +49,10 @@ export class RoundClosingCron {
     const rains = await this.rains.lockWhole(
       tx,
       due.map(({ rainId }) => rainId),
+    );
+    await this.issuer.skipBusyWallets(
+      tx,
+      [...rains.values()].map(({ id, senderId }) => ({ id, userId: senderId })),
     );
     const refunds = this.issuer.begin(tx);
     const closed: WholeRound[] = [];

@@ -5,18 +5,13 @@ export const RAIN = 'rain';
 
 export const rainSubject = (subjectId: string): Subject => ({ kind: RAIN, subjectId });
 
-export type TapAsk = Pick<Win, 'round' | 'tap'>;
+export type TapRequest = Pick<Win, 'round' | 'tap'>;
 
-/** How many of the round's wins the gate had granted before this one. What it wins is drawn in settlement. */
-export interface TapGrant {
-  won: number;
-}
-
-/** A tuple, because Redis holds one for every win. */
+/** A tuple, because it may travel from a worker to the process that waits for it. */
 export type TapWin = [id: string, amount: number, prize: number];
 
-export type TapEntry = Entry<TapAsk, TapGrant>;
+export type TapEntry = Entry<TapRequest>;
 
 export const tapWinOf = ({ id, amount, prize }: Win): TapWin => [id, amount, prize];
 
-export const partOf = ({ round, tap }: TapAsk) => `${round}.${tap}:`;
+export const partOf = ({ round, tap }: TapRequest) => `${round}.${tap}:`;

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { boundsOf, draw, secureUniform, type Uniform } from '../packets';
 import { sum } from '../platform';
 import { type Pace, Rain, Round, type WholeRound, Win } from './rain.entities';
-import { partOf, type TapAsk } from './tap-entry';
+import { partOf, type TapRequest } from './tap-entry';
 
 const LUCK_DIGITS = 12;
 
@@ -10,7 +10,7 @@ const LUCK_DIGITS = 12;
 export function isLucky(
   { secret, odds }: Pick<Rain, 'secret' | 'odds'>,
   userId: string,
-  tap: TapAsk,
+  tap: TapRequest,
 ): boolean {
   // An HMAC is slower. It guards against extending a digest, and nobody is ever shown this one.
   const digest = hash('sha256', secret + partOf(tap) + userId);

@@ -2,13 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { BlockedUsers } from '../access';
 import { AdmissionService, type Attempt } from '../gate';
-import { Answer, Clock, invalid, refuse, type Result } from '../platform';
+import { Answer, Clock, Database, indexBy, invalid, refuse, type Result } from '../platform';
 import { KnownRains } from './known-rains';
-import type { WholeRain } from './rain.entities';
+import type { WholeRain, Win } from './rain.entities';
 import { TapDto } from './rains.dto';
 import { TapView, winView } from './rains.view';
-import { partOf, RAIN, type TapAsk, type TapWin } from './tap-entry';
+import { partOf, RAIN, type TapRequest, type TapWin } from './tap-entry';
 import { isLucky, whyShut } from './tap-rules';
+import { nameOfTap, nameOfTapper, type Tap, WinsRepository } from './wins.repository';
 
 const MISS = new Answer<TapView>(200, { won: false });
 const PENDING = new Answer<TapView>(202, { won: null });
@@ -23,8 +24,19 @@ type Tapped = Result<Answer<TapView>>;
 export class TapsService {
   /** Nothing changes in a round that is closed, so the repeats of a tap share its answer for a moment. */
   private readonly lateAnswers = new LRUCache<string, Promise<Tapped>>({ max: 50_000, ttl: 1_000 });
+  private readonly lookUp = this.database.batchedRead(async (sql, taps: Tap[]) => {
+    // In this order, a tap that wins meanwhile is found, rather than counted against its own user's limit.
+    const [counts, wins] = await Promise.all([this.wins.countsOf(sql, taps), this.wins.ofTaps(sql, taps)]);
+    const [countsByTapper, winsByTap] = [indexBy(counts, nameOfTapper), indexBy(wins, nameOfTap)];
+    return taps.map((tap) => {
+      const earlier = winsByTap.get(nameOfTap(tap));
+      return earlier ? { earlier } : { standing: { wins: countsByTapper.get(nameOfTapper(tap))?.wins ?? 0 } };
+    });
+  });
 
   constructor(
+    private readonly database: Database,
+    private readonly wins: WinsRepository,
     private readonly clock: Clock,
     private readonly known: KnownRains,
     private readonly blocked: BlockedUsers,
@@ -66,7 +78,10 @@ export class TapsService {
   private async enter(rain: WholeRain, { caller, body: ask, wait }: Attempt<TapDto>): Promise<Tapped> {
     const [{ userId }, rainId] = [caller, rain.id];
     const request = { kind: RAIN, subjectId: rainId, userId, ask, part: partOf(ask) };
-    const admission = await this.admission.enter<TapAsk, TapWin>(request, wait);
+    const admission = await this.admission.enter<TapRequest, TapWin, Win>(request, wait, () =>
+      this.lookUp({ ...ask, rainId, userId }),
+    );
+    if ('earlier' in admission) return new Answer(200, winView(admission.earlier, rain));
     if ('reason' in admission) return admission.reason === 'sold_out' ? MISS : refuse(admission.reason);
     if (!('win' in admission)) return PENDING;
     const [id, amount, prize] = admission.win;

@@ -1,21 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
+import type { Holder, WinnerSource, WinRow } from '../gate';
 import { type Page, pairsIn, RepositoryOf, Sql } from '../platform';
 import { Win } from './rain.entities';
 import type { WinsQuery } from './rains.dto';
-import type { TapAsk } from './tap-entry';
+import { partOf, type TapRequest } from './tap-entry';
 
 export type Tapper = Pick<Win, 'rainId' | 'userId'>;
-export type Tap = Tapper & TapAsk;
+export type Tap = Tapper & TapRequest;
 export type WinCount = Tapper & { wins: number };
 
-const COUNTS = 'SELECT rainId, userId, COUNT(*) AS wins FROM rain_wins FORCE INDEX (one_per_tap)';
+export const nameOfTapper = ({ rainId, userId }: Tapper) => `${rainId}:${userId}`;
+export const nameOfTap = (tap: Tap) => partOf(tap) + nameOfTapper(tap);
+
+const BY_TAP = 'rain_wins FORCE INDEX (one_per_tap)';
 
 @Injectable()
-export class WinsRepository extends RepositoryOf(Win) {
+export class WinsRepository extends RepositoryOf(Win) implements WinnerSource {
   ofTaps(sql: Sql, taps: Tap[]): Promise<Win[]> {
     return sql.rowsIn(
-      'SELECT * FROM rain_wins FORCE INDEX (one_per_tap) WHERE (rainId, userId, round, tap) IN (?)',
+      `SELECT * FROM ${BY_TAP} WHERE (rainId, userId, round, tap) IN (?)`,
       taps.map(({ rainId, userId, round, tap }) => [rainId, userId, round, tap]),
     );
   }
@@ -23,19 +27,23 @@ export class WinsRepository extends RepositoryOf(Win) {
   async countsOf(sql: Sql, tappers: Tapper[]): Promise<WinCount[]> {
     if (tappers.length === 0) return [];
     const [condition, values] = pairsIn(tappers, 'rainId', 'userId');
-    return sql.rows(`${COUNTS} WHERE ${condition} GROUP BY rainId, userId`, values);
+    return sql.rows(
+      `SELECT rainId, userId, COUNT(*) AS wins FROM ${BY_TAP} WHERE ${condition} GROUP BY rainId, userId`,
+      values,
+    );
   }
 
-  countsAfter(sql: Sql, rainId: string, userId: string, limit: number): Promise<WinCount[]> {
-    const rest = 'WHERE rainId = ? AND userId > ? GROUP BY rainId, userId ORDER BY userId LIMIT ?';
-    return sql.rows(`${COUNTS} ${rest}`, [rainId, userId, limit]);
+  holdersAmong(sql: Sql, users: Holder[]): Promise<Holder[]> {
+    const tappers = users.map(({ subjectId, userId }) => ({ rainId: subjectId, userId }));
+    const [condition, values] = pairsIn(tappers, 'rainId', 'userId');
+    return sql.rows(`SELECT DISTINCT rainId AS subjectId, userId FROM ${BY_TAP} WHERE ${condition}`, values);
   }
 
-  /** Written by hand because a rebuild reads every win through it. */
-  after(sql: Sql, rainId: string, id: string, limit: number): Promise<Win[]> {
-    const statement =
-      'SELECT * FROM rain_wins FORCE INDEX (PRIMARY) WHERE rainId = ? AND id > ? ORDER BY id LIMIT ?';
-    return sql.rows(statement, [rainId, id, limit]);
+  winsAfter(sql: Sql, rainId: string, id: string | number, limit: number): Promise<WinRow[]> {
+    return sql.rows(
+      'SELECT userId, 1 AS weight, id AS `cursor` FROM rain_wins FORCE INDEX (PRIMARY) WHERE rainId = ? AND id > ? ORDER BY id LIMIT ?',
+      [rainId, id, limit],
+    );
   }
 
   pageOf(sql: Sql, rainId: string, query: WinsQuery): Promise<Page<Win>> {

@@ -1,158 +1,125 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
-import { LRUCache } from 'lru-cache';
 import {
   type Finding,
-  type GateKind,
-  GatesRepository,
+  forEachGate,
+  type GateImage,
   GateStore,
+  type Inspection,
+  MISSING,
   PARTITIONS,
-  RebuildService,
   type Repair,
+  RepairsRepository,
   RushKinds,
   type Subject,
 } from '../gate';
-import {
-  chunks,
-  Clock,
-  Database,
-  distinct,
-  ignoreOutage,
-  RedisProof,
-  refuse,
-  type Result,
-  type Sql,
-} from '../platform';
-import { AwaitedRepairs } from './awaited-repairs';
-import { DriftFinder } from './drift-finder';
-import { HolderCheck } from './holder-check';
+import { Clock, Database, groupBy, ignoreOutage, RedisProof, refuse, type Result } from '../platform';
 
-const WATCHED_PER_PARTITION = 200;
-const LIVE_PER_RUN = 200;
-const GATES_PER_READ = 200;
-/** How many gates have a page of their holders compared: each second, and when an operator asks. */
-const HOLDER_CHECKS = { due: 5, all: 100 };
-const REPAIRS_AT_ONCE = 4;
-/** A repair gives up its place after this long, so that none that hangs can keep it for good. */
-const REPAIR_TURN_MS = 5_000;
-const REPAIRS_PER_RUN = 500;
+const GATES_PER_PARTITION = 200;
+const READ_TIMEOUT_MS = 5_000;
 
 export interface Run {
   /** How many gates were compared with MySQL. */
   checked: number;
   repairs: Repair[];
-  /** How many gates are known to be wrong still. */
+  /** How many were found wrong, and could not be mended. */
   unrepaired: number;
 }
 
-/** Finds gates that differ from MySQL, and rebuilds them. MySQL is never repaired from Redis. */
+/**
+ * Gives the gates that are in use what MySQL says, with no memory of what they were sent before. One that is only
+ * behind is brought up to date. Any other difference is drift, and is listed. MySQL is never repaired from Redis.
+ */
 @Injectable()
 export class ReconciliationCron {
   private readonly logger = new Logger(ReconciliationCron.name);
-  /** Where each kind's round of its live subjects has got to. */
-  private readonly liveCursors = new Map<string, string>();
-  private readonly repairing = new LRUCache<string, true>({
-    max: REPAIRS_PER_RUN,
-    ttl: REPAIR_TURN_MS,
-    ttlAutopurge: true,
-  });
 
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
     private readonly kinds: RushKinds,
     private readonly store: GateStore,
-    private readonly finder: DriftFinder,
-    private readonly holders: HolderCheck,
-    private readonly awaited: AwaitedRepairs,
-    private readonly gates: GatesRepository,
-    private readonly rebuilds: RebuildService,
+    private readonly repairs: RepairsRepository,
     private readonly proof: RedisProof,
   ) {}
 
+  @Cron(CronExpression.EVERY_SECOND, { waitForCompletion: true })
+  async checkDue(): Promise<void> {
+    await this.run(this.clock.now());
+  }
+
   /** Also looks at gates that are not yet due a look. With a part of Redis away it mends the rest, and then refuses. */
   async runNow(): Promise<Result<Run>> {
-    let failedReads = 0;
-    const checked = await this.check('all', (error) => {
-      ignoreOutage(error);
-      failedReads++;
-    });
-    const repairs = await this.repair();
-    const countDrifted = () => this.database.session((sql) => this.gates.countDrifted(sql));
-    if (failedReads === 0) return { checked, repairs, unrepaired: await countDrifted() };
+    const { isWhole, ...run } = await this.run('all');
+    if (isWhole) return run;
     const cause = (await this.proof.findFlaw())?.summary ?? 'Redis failed to show a gate.';
     return refuse('try_again', `Not every gate could be read. ${cause}`);
   }
 
-  @Cron(CronExpression.EVERY_SECOND, { waitForCompletion: true })
-  async checkDue(): Promise<void> {
-    await this.check(this.clock.now());
-  }
-
-  /** Runs may overlap, so that the rebuild of one large gate holds no other up. */
-  @Cron(CronExpression.EVERY_SECOND)
-  async repair(): Promise<Repair[]> {
-    const repairs: Repair[] = [];
-    const read = (sql: Sql) => this.gates.dueForRebuild(sql, this.kinds.withGates(), REPAIRS_PER_RUN);
-    const due = (await this.database.session(read)).values();
-    const next = () => this.awaited.take() ?? due.next().value;
-    const lane = async () => {
-      for (let subject = next(); subject; subject = next()) repairs.push(...(await this.repairOne(subject)));
-    };
-    await Promise.all(Array.from({ length: Math.max(REPAIRS_AT_ONCE - this.repairing.size, 0) }, lane));
-    return repairs;
-  }
-
-  private async repairOne(subject: Subject): Promise<Repair[]> {
-    if (this.repairing.has(subject.subjectId)) return [];
-    this.repairing.set(subject.subjectId, true);
-    try {
-      const repair = await this.rebuilds.rebuild(subject, 'drift');
-      if (repair) this.logger.log({ msg: 'repaired a gate', ...repair });
-      return repair ? [repair] : [];
-    } catch (error) {
-      // The drift stays on record, so a later run comes back to it.
-      this.logger.error(error);
-      return [];
-    } finally {
-      this.repairing.delete(subject.subjectId);
+  private async run(dueBy: Date | 'all'): Promise<Run & { isWhole: boolean }> {
+    const startedAt = this.clock.now();
+    const inspections = await Promise.all(
+      PARTITIONS.map((partition) => this.inspect(partition, dueBy).catch(ignoreOutage)),
+    );
+    const gates = inspections.flatMap((inspected) => inspected ?? []);
+    const findings: Finding[] = [];
+    let unrepaired = 0;
+    for (const [kind, own] of groupBy(gates, ({ kind }) => kind)) {
+      // MySQL is read second, so a gate that is ahead of this reading has something that MySQL never had, or has lost.
+      const ids = own.map(({ subjectId }) => subjectId);
+      const images = await this.database.snapshot(
+        (sql) => this.kinds.get(kind).gate.images(sql, ids),
+        READ_TIMEOUT_MS,
+      );
+      await forEachGate(own, async (gate) => {
+        const image = images.get(gate.subjectId);
+        const finding = findingOf(gate, image);
+        const isMended = await this.mend(gate, image, finding !== undefined).then(() => true, ignoreOutage);
+        if (finding && isMended) findings.push({ kind, subjectId: gate.subjectId, ...finding });
+        else if (finding) unrepaired++;
+      });
     }
+    const repairs =
+      findings.length === 0
+        ? []
+        : await this.database.session((sql) => this.repairs.record(sql, findings, startedAt));
+    for (const repair of repairs) this.logger.log({ msg: 'repaired a gate', ...repair });
+    return { checked: gates.length, repairs, unrepaired, isWhole: inspections.every(Boolean) };
   }
 
-  /** Looks at live subjects and at gates that were asked lately, never at everything. */
-  private async check(dueBy: Date | 'all', onUnread = ignoreOutage): Promise<number> {
-    const ofEachPartition = await Promise.all(
-      PARTITIONS.map((partition) =>
-        this.store.watched(partition, dueBy, WATCHED_PER_PARTITION).catch(onUnread),
-      ),
-    );
-    const watched = ofEachPartition.flatMap((subjects) => subjects ?? []);
-    const checked: Subject[] = [];
-    for (const kind of this.kinds.withGates()) {
-      const live = await this.nextLive(kind);
-      const own = watched.filter((subject) => subject.kind === kind.name).map(({ subjectId }) => subjectId);
-      for (const ids of chunks(distinct([...live, ...own]), GATES_PER_READ)) {
-        await this.record(await this.finder.find(kind, ids, live, onUnread));
-        checked.push(...ids.map((subjectId) => ({ kind: kind.name, subjectId })));
-      }
-    }
-    await this.record(
-      await this.holders.find(checked, HOLDER_CHECKS[dueBy === 'all' ? 'all' : 'due'], onUnread),
-    );
-    return checked.length;
+  private async inspect(partition: number, dueBy: Date | 'all'): Promise<(Subject & Inspection)[]> {
+    const subjects = await this.store.watched(partition, dueBy, GATES_PER_PARTITION);
+    return forEachGate(subjects, async (subject) => ({ ...subject, ...(await this.store.inspect(subject)) }));
   }
 
-  private async record(findings: Finding[]): Promise<void> {
-    if (findings.length > 0) await this.database.transaction((tx) => this.gates.queueFindings(tx, findings));
+  private async mend(
+    gate: Subject & Inspection,
+    image: GateImage | 'direct' | undefined,
+    isWrong: boolean,
+  ): Promise<void> {
+    if (typeof image !== 'object') return this.store.drop(gate);
+    // A busy gate is about to get a newer image with its outcomes. Given one sooner, it would count those wins twice.
+    const isBehind = !gate.isBusy && (gate.version ?? Infinity) < image.version;
+    if (isWrong || isBehind) await this.store.push(gate, image, gate.version);
+    if (image.isOver) await this.store.stopWatching(gate);
   }
+}
 
-  private async nextLive(kind: GateKind): Promise<Set<string>> {
-    if (!kind.gate.live) return new Set();
-    const afterId = this.liveCursors.get(kind.name) ?? '';
-    const ids = await this.database.session(
-      async (sql) => (await kind.gate.live?.(sql, afterId, LIVE_PER_RUN)) ?? [],
-    );
-    this.liveCursors.set(kind.name, ids[LIVE_PER_RUN - 1] ?? '');
-    return new Set(ids);
-  }
+function findingOf(
+  gate: Subject & Inspection,
+  image: GateImage | 'direct' | undefined,
+): Pick<Finding, 'finding' | 'action'> | undefined {
+  const { version, terms, flaw } = gate;
+  const drift = (finding: string) => ({ finding, action: 'rebuilt' as const });
+  if (typeof image !== 'object')
+    return version === undefined
+      ? undefined
+      : { finding: `MySQL had no such ${gate.kind}`, action: 'dropped' };
+  if (flaw) return drift(flaw);
+  if (version === undefined) return image.isOver ? undefined : MISSING;
+  if (version > image.version)
+    return drift(`the version was ${version} in Redis and ${image.version} in MySQL`);
+  if (version === image.version && terms !== JSON.stringify(image.terms))
+    return drift('the terms and counters in Redis were not those in MySQL');
+  return undefined;
 }

@@ -1,12 +1,12 @@
 export class RepairView {
   id!: string;
-  /** `packet`, `sale`, `rain`, or `quota` for a promotion's limit. */
+  /** `packet`, `sale` or `rain`. Repairs from before version 0.3.0 may say `quota`. */
   kind!: string;
-  /** The id of the packet, sale, rain or quota. */
+  /** The id of the packet, sale or rain. */
   subjectId!: string;
   /** What was found to be wrong. */
   finding!: string;
-  /** A gate is dropped when its packet or sale is over, and MySQL answers from then on. */
+  /** A gate is dropped if MySQL does not know its subject. */
   action!: 'rebuilt' | 'dropped';
   durationMs!: number;
   createdAt!: Date;
@@ -15,8 +15,8 @@ export class RepairView {
 export class ReconciliationView {
   /** How many gates were compared with MySQL. */
   checked!: number;
-  /** What this run repaired. A gate that was rebuilt in the last 5 s waits for a later run. */
+  /** What this run repaired. */
   repairs!: RepairView[];
-  /** How many gates are known to be wrong still, because their rebuild waits, is under way or failed. */
+  /** How many gates were found wrong, and could not be mended because Redis refused. */
   unrepaired!: number;
 }

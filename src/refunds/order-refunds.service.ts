@@ -73,7 +73,11 @@ export class OrderRefundsService {
     return (request.dto.restockQuantity ? this.restocking : this.moneyOnly).add({ ...request, order });
   }
 
-  private batchOf(tx: Tx, orders: LockedOrders): CreatingBatch<RefundRequest, RefundView> {
+  private async batchOf(tx: Tx, orders: LockedOrders): Promise<CreatingBatch<RefundRequest, RefundView>> {
+    await this.issuer.skipBusyWallets(
+      tx,
+      orders.all.filter((order) => orders.paymentOf(order)?.provider === WALLET),
+    );
     const refunds = this.issuer.begin(tx);
     return {
       create: (request, id) => refundOrder(orders, refunds, request, id),

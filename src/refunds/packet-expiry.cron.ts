@@ -64,6 +64,10 @@ export class PacketExpiryCron {
 
   private async open(tx: Tx, due: DuePacket[]): Promise<Batch<DuePacket, void>> {
     const packets = await this.closing.lock(tx, due);
+    await this.issuer.skipBusyWallets(
+      tx,
+      packets.open.map(({ id, senderId }) => ({ id, userId: senderId })),
+    );
     const refunds = this.issuer.begin(tx);
     return {
       decide({ id: packetId }) {

@@ -37,6 +37,12 @@ export class RefundIssuer {
     private readonly outbox: Outbox,
   ) {}
 
+  /** Counts a row as busy if the wallet that its refund would go to is, so that the batch goes on without it. */
+  async skipBusyWallets(tx: Tx, rows: { id: string; userId: string }[]): Promise<void> {
+    const isBusy = await this.ledger.findBusy(tx, rows);
+    for (const { id, userId } of rows) if (isBusy(userId)) tx.skipped.add(id);
+  }
+
   begin(tx: Tx): NewRefunds {
     const views = new Map<Refund, RefundView>();
     const tasks: Task[] = [];

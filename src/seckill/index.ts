@@ -1,13 +1,12 @@
 export { InventoryService } from './inventory.service';
 export { type Buyer, LockedStock, nameOfBuyer, type Units } from './locked-stock';
-export { QuotaGate, quotaSubject } from './quotas/quota-gate';
 export { Quota } from './quotas/quota.entities';
 export { QuotasRepository } from './quotas/quotas.repository';
 export { Drand } from './raffles/drand';
 export { Raffle } from './raffles/raffle.entity';
 export { hasRanks, takesTickets } from './raffles/ticket-terms';
 export { SaleControlService } from './sale-control.service';
-export { SALE, SaleGate, saleSubject } from './sale-gate';
+export { SALE, SaleGate, saleImageOf, saleSubject } from './sale-gate';
 export { flawInTerms, followLimit, newAudience, newSale, setPause } from './sale-rules';
 export { Audience, Holding, type KeyName, PurchaseKey, Sale, type SaleStatus } from './sale.entities';
 export { AudienceDto, CreateSaleDto, MAX_RELEASES, MAX_UNITS, OfferDto } from './sales.dto';

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { distinct, groupBy, type Locking, type Tx, underLock } from '../platform';
+import { forEachGate, outwaitQuiet } from '../gate';
+import { distinct, type Locking, type Sql, type Tx, underLock } from '../platform';
 import { InventoryRepository } from './inventory.repository';
 import { type Buyer, LockedStock } from './locked-stock';
-import { LockedQuotas, type QuotaChanges } from './quotas/locked-quotas';
-import { QuotaGate } from './quotas/quota-gate';
+import { LockedQuotas } from './quotas/locked-quotas';
+import type { QuotaUser } from './quotas/quota.entities';
 import { QuotasRepository } from './quotas/quotas.repository';
 import { SaleGate } from './sale-gate';
 import { SalesRepository } from './sales.repository';
@@ -20,7 +21,6 @@ export class InventoryService {
     private readonly inventory: InventoryRepository,
     private readonly gate: SaleGate,
     private readonly quotas: QuotasRepository,
-    private readonly quotaGate: QuotaGate,
   ) {}
 
   /**
@@ -37,33 +37,35 @@ export class InventoryService {
       async (stocks, holdings, quotas) => {
         const actual = quotaIdsOf(stocks.map(({ sale }) => sale));
         if ([...actual.keys()].every((saleId) => expected.has(saleId)))
-          return new LockedStock(stocks, holdings, quotas);
+          return new LockedStock(tx.now, stocks, holdings, quotas);
         for (const [saleId, quotaId] of actual) this.knownQuotaIds.set(saleId, quotaId);
-        return new LockedStock(stocks, holdings, await this.lockQuotas(tx, actual, buyers));
+        return new LockedStock(tx.now, stocks, holdings, await this.lockQuotas(tx, actual, buyers));
       },
     );
   }
 
-  /** Each move goes to MySQL first, and to the gate after the commit. */
+  /** The same with no lock, for telling a buyer where they stand. Nothing may be written from it. */
+  async read(sql: Sql, buyers: Buyer[]): Promise<LockedStock> {
+    const saleIds = distinct(buyers.map(({ saleId }) => saleId));
+    const [stocks, holdings] = await Promise.all([
+      this.sales.stocksOf(sql, saleIds),
+      this.inventory.holdingsOf(sql, buyers),
+    ]);
+    const quotaIds = quotaIdsOf(stocks.map(({ sale }) => sale));
+    const quotas = await Promise.all([
+      this.quotas.findAll(sql, [...quotaIds.values()]),
+      this.quotas.holdingsOf(sql, quotaUsersOf(buyers, quotaIds)),
+    ]);
+    return new LockedStock(sql.now, stocks, holdings, new LockedQuotas(...quotas));
+  }
+
   write(tx: Tx, { changes, quotas }: LockedStock): void {
-    this.writeQuotas(tx, quotas.changes);
+    this.quotas.queueHoldings(tx, quotas.changed);
     this.inventory.queueChanges(tx, changes);
     this.sales.queueSoldOut(tx, changes.soldOut);
-    const moves = groupBy(changes.moves, ({ saleId }) => saleId);
-    for (const stock of changes.newTerms) {
-      // In this order, so that the gate never takes the units of offers for free ones.
-      const own = moves.get(stock.sale.id) ?? [];
-      moves.delete(stock.sale.id);
-      tx.afterCommit(() =>
-        this.gate.pushMoves(stock.sale, own, { outwait: false }).then(() => this.gate.push(stock)),
-      );
-    }
-    for (const sale of changes.sales) {
-      const own = moves.get(sale.id) ?? [];
-      // Whoever settles direct purchases has just failed to reach Redis, and leaves the telling to a worker.
-      if (own.every(({ takenCorrection }) => takenCorrection > 0)) continue;
-      tx.afterCommit(() => this.gate.pushMoves(sale, own, { outwait: changes.awaited.has(sale.id) }));
-    }
+    if (changes.toPush.size > 0)
+      tx.afterCommit(() => forEachGate([...changes.toPush], (stock) => this.gate.push(stock, tx.now)));
+    for (const sale of changes.awaited) tx.afterCommit(() => outwaitQuiet(sale, tx.now));
   }
 
   private async lockQuotas(
@@ -72,29 +74,23 @@ export class InventoryService {
     buyers: Buyer[],
   ): Promise<LockedQuotas | undefined> {
     if (quotaIds.size === 0) return undefined;
-    const users = buyers.flatMap(({ saleId, userId }) => {
-      const quotaId = quotaIds.get(saleId);
-      return quotaId ? { quotaId, userId } : [];
-    });
     const locking = this.quotas.lock(tx, [...quotaIds.values()]);
     const quotas = await underLock(
       locking,
-      [this.quotas.holdingsOf(tx, users)],
+      [this.quotas.holdingsOf(tx, quotaUsersOf(buyers, quotaIds))],
       (...rows) => new LockedQuotas(...rows),
     );
     // A sale whose quota is someone else's is as busy as if its own row were.
     for (const [saleId, quotaId] of quotaIds) if (tx.skipped.has(quotaId)) tx.skipped.add(saleId);
     return quotas;
   }
+}
 
-  private writeQuotas(tx: Tx, changes: QuotaChanges): void {
-    this.quotas.queueChanges(tx, changes);
-    for (const quota of changes.quotas) {
-      const own = changes.moves.filter(({ quotaId }) => quotaId === quota.id);
-      // A gate that counts too few only leaves a refusal to MySQL, so reconciliation may do that telling.
-      if (own.some(({ units }) => units < 0)) tx.afterCommit(() => this.quotaGate.pushMoves(quota, own));
-    }
-  }
+function quotaUsersOf(buyers: Buyer[], quotaIds: Map<string, string>): QuotaUser[] {
+  return buyers.flatMap(({ saleId, userId }) => {
+    const quotaId = quotaIds.get(saleId);
+    return quotaId ? { quotaId, userId } : [];
+  });
 }
 
 /** By sale, for those that have one. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { forEachGate, whyNotReopened } from '../gate';
+import { forEachGate, outwaitQuiet, whyNotReopened } from '../gate';
 import {
   type Answer,
   type Creation,
@@ -77,17 +77,16 @@ export class SaleControlService {
     const ids = await this.sales.idsOfPromotion(tx, promotionId);
     const stocks = (await this.sales.lockStocks(tx, ids)).filter(({ sale }) => !sale.closedAt);
     for (const stock of stocks) {
-      stock.countAt(tx.now.getTime());
+      stock.beginEdit(tx.now);
       const refusal = change(stock.sale);
       if (refusal) return refusal;
-      stock.sale.version++;
     }
     this.sales.queueUpdate(
       tx,
       stocks.map(({ sale }) => sale),
-      [...columns, 'stockAt', 'version'],
+      [...columns, 'stockAt', 'version', 'quietUntil'],
     );
-    tx.afterCommit(() => forEachGate(stocks, (stock) => this.gate.push(stock)));
+    this.publish(tx, stocks);
     return undefined;
   }
 
@@ -164,17 +163,22 @@ export class SaleControlService {
   private async change(tx: Tx, id: string, change: Change): Promise<Result<Stock>> {
     const [stock] = await this.sales.lockStocks(tx, [id]);
     if (!stock) return refuse('not_found');
-    stock.countAt(tx.now.getTime());
+    stock.beginEdit(tx.now);
     const refusal = await change(stock, tx);
     if (refusal) return refusal;
     const available = stock.available(tx.now.getTime());
     if (available < 0)
       return refuse('insufficient_stock', `This would take ${-available} more than is available.`);
 
-    stock.sale.version++;
     const columns = Object.keys(stock.sale).filter((column) => column !== 'id') as (keyof Sale)[];
     this.sales.queueUpdate(tx, [stock.sale], columns);
-    tx.afterCommit(() => this.gate.push(stock));
+    this.publish(tx, [stock]);
     return stock;
+  }
+
+  /** Every process shows the change by the time that it is answered. */
+  private publish(tx: Tx, stocks: Stock[]): void {
+    tx.afterCommit(() => forEachGate(stocks, (stock) => this.gate.push(stock, tx.now)));
+    for (const { sale } of stocks) tx.afterCommit(() => outwaitQuiet(sale, tx.now));
   }
 }

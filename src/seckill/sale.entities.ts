@@ -52,10 +52,6 @@ export class Sale extends Audience {
   @Column('int') version!: number;
   /** Units ever reserved. */
   @Column('bigint') taken!: number;
-  /** How far `taken` is from the sum of what the gate granted. */
-  @Column('bigint') takenCorrection!: number;
-  /** The number of the last stock move that took units which the gate did not grant. */
-  @Column('bigint') lastDirect!: number;
   /** Units given back, less those that were retaken. */
   @Column('bigint') returned!: number;
   /** Units ever taken again by expired orders that had been paid in time. */
@@ -63,10 +59,8 @@ export class Sale extends Audience {
   /** Added to the sale's `PaidUnits`, it gives the units that are paid for and not restocked. It may be negative. */
   @Column('bigint') sold!: number;
   @Column('bigint') removed!: number;
-  /** The number of the last stock move. */
-  @Column('bigint') moveCount!: number;
-  /** How many holdings have an open purchase. */
-  @Column('bigint') openPurchases!: number;
+  /** No purchase wins before then, because a process may still believe that none can. */
+  @Column('datetime') quietUntil!: Date | null;
 
   /** When a raffle stops taking tickets. */
   @Column('datetime') raffleClosesAt!: Date | null;
@@ -120,6 +114,10 @@ export class Holding {
    * are restocked. No other is made meanwhile, so the limit need only count `paidUnits`.
    */
   @Column('varchar') openPurchaseId!: string | null;
+  /** How many of the user's orders were cancelled or expired. */
+  @Column('int') lapsedOrders!: number;
+  /** How many keys were bound to a purchase that another request had made. */
+  @Column('int') boundKeys!: number;
 }
 
 /** Part of the count of a sale's paid units. It is apart from the sale's row, and in several, so that payers never queue. */
@@ -141,22 +139,3 @@ export class PurchaseKey {
 }
 
 export type KeyName = Pick<PurchaseKey, 'saleId' | 'userId' | 'digest'>;
-
-/** A change that the gate did not make and must learn of. Moves are numbered so that each counts exactly once. */
-@Entity('stock_moves')
-export class StockMove {
-  @PrimaryColumn('varchar') saleId!: string;
-  @PrimaryColumn('bigint') number!: number;
-  @Column('varbinary') userId!: string;
-  @Column('varchar') purchaseId!: string;
-  /** Negative for a retake. */
-  @Column('int') returned!: number;
-  /** The units of a direct purchase, or minus those of an entry that is written off. */
-  @Column('int') takenCorrection!: number;
-  /** With a correction: the user's open purchase, whose user entry the gate may lack. */
-  @Column('varchar') openPurchaseId!: string | null;
-  /** The user's paid units after this move. */
-  @Column('int') paidUnits!: number;
-  /** The digest of a key that a direct purchase used, or that was bound to an open purchase. */
-  @Column('varbinary') usedKey!: string | null;
-}

@@ -18,10 +18,6 @@ import type { SalesQuery } from './sales.dto';
 import { Stock } from './stock';
 
 const ROWS_PER_INSERT = 500;
-/** A sale's gate is kept ready from this long before it opens. */
-const WARM_AHEAD_MS = 3_600_000;
-/** A sale that is this new has no gate only because its creator is still opening it. */
-const OPENING_MS = 2_000;
 
 /** Sales, with their releases and removals. */
 @Injectable()
@@ -58,19 +54,6 @@ export class SalesRepository extends RepositoryOf(Sale) {
       promotionId,
     ]);
     return Stock.join(sales, await this.releasesOf(sql, idsOf(sales)));
-  }
-
-  /** The ids, in order, of the sales whose gates should be ready, or of their quotas. */
-  async liveIds(sql: Sql, column: 'id' | 'quotaId', afterId: string, limit: number): Promise<string[]> {
-    const inMs = (offsetMs: number) => new Date(sql.now.getTime() + offsetMs);
-    const rows = await sql.rows<{ liveId: string }>(
-      `SELECT DISTINCT ${column} AS liveId FROM sales FORCE INDEX (by_end)
-       WHERE endsAt > ? AND startsAt - INTERVAL earlySeconds SECOND < ? AND createdAt < ?
-         AND closedAt IS NULL AND strategy = 'redis' AND ${column} > ?
-       ORDER BY liveId LIMIT ?`,
-      [sql.now, inMs(WARM_AHEAD_MS), inMs(-OPENING_MS), afterId, limit],
-    );
-    return rows.map(({ liveId }) => liveId);
   }
 
   queueStocks(tx: Tx, stocks: Stock[]): void {

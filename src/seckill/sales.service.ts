@@ -61,7 +61,7 @@ export class SalesService {
       tx,
       stocks.flatMap(({ sale }) => (sale.raffleClosesAt ? newRaffle(sale.id, chain) : [])),
     );
-    tx.afterCommit(() => forEachGate(stocks, (stock) => this.gate.open(stock)));
+    tx.afterCommit(() => forEachGate(stocks, (stock) => this.gate.push(stock, tx.now)));
   }
 
   async find(id: string): Promise<Result<AdminSaleView>> {

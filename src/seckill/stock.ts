@@ -1,3 +1,4 @@
+import { keepQuiet } from '../gate';
 import { groupBy, sum } from '../platform';
 import type { Release, Sale, SaleStatus } from './sale.entities';
 
@@ -74,6 +75,32 @@ export class Stock {
   /** Whether its free units belong to tickets. After the end nobody gets an offer, so nobody waits. */
   isWaitedFor(atMs: number): boolean {
     return this.sale.waitingCount > 0 && this.status(atMs) !== 'ended';
+  }
+
+  /**
+   * Until when no purchase can win unless the sale is changed, or 0 if one can now. Its end does not count, since
+   * a purchase that was admitted before it may still be settled.
+   */
+  shutUntilMs(atMs: number): number {
+    const { closedAt, pausedAt, waitingCount } = this.sale;
+    if (closedAt || pausedAt || waitingCount > 0) return Infinity;
+    if (atMs < this.opensAt.getTime()) return this.opensAt.getTime();
+    if (this.available(atMs) > 0) return 0;
+    const coming = this.releases.filter((release) => !this.isReleased(release, atMs));
+    const nextMs = Math.min(...coming.map((release) => this.dueTimeOf(release).getTime()));
+    return nextMs < this.sale.endsAt.getTime() ? nextMs : Infinity;
+  }
+
+  /** Call it before an operator's change, which may open the sale again. */
+  beginEdit(now: Date): void {
+    this.keepQuiet(this.shutUntilMs(now.getTime()), now);
+    this.countAt(now.getTime());
+    this.sale.version++;
+  }
+
+  /** Only a sale with a gate is ever refused from memory. */
+  keepQuiet(shutUntilMs: number, now: Date): void {
+    if (this.sale.strategy === 'redis') keepQuiet(this.sale, shutUntilMs, now);
   }
 
   isVisible(atMs: number): boolean {

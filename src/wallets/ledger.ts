@@ -11,7 +11,6 @@ import {
   sum,
   type Tx,
   underLock,
-  type WhenBusy,
 } from '../platform';
 import type { EntryKind, LedgerEntry, Wallet } from './wallet.entities';
 import { WalletsRepository } from './wallets.repository';
@@ -57,12 +56,21 @@ export class Ledger {
   }
 
   /** Locks the wallets of these users, for transfers that depend on what they hold. */
-  lock(tx: Tx, holders: Holder[], whenBusy?: WhenBusy): Locking<LockedWallets> {
-    const locking = this.wallets.lockWallets(tx, userIdsOf(holders), whenBusy);
+  lock(tx: Tx, holders: Holder[]): Locking<LockedWallets> {
+    const locking = this.wallets.lockWallets(tx, userIdsOf(holders));
     return underLock(locking, [], (locked) => new LockedWallets(tx, this.wallets, locked));
   }
 
-  /** The same, and makes those that are missing, since a wallet with no row cannot be locked. */
+  /**
+   * Locks the wallets that `credit` may pay into, unless someone else has. Returns a test for those that are busy,
+   * whose transfers must be left for later, so that one wallet holds up nobody else's.
+   */
+  async findBusy(tx: Tx, holders: Holder[]): Promise<(userId: string) => boolean> {
+    const busy = await this.wallets.lockOrFindBusy(tx, userIdsOf(holders));
+    return (userId) => busy.has(userId);
+  }
+
+  /** Locks the wallets, and makes those that are missing, since a wallet with no row cannot be locked. */
   async lockOrCreate(tx: Tx, holders: Holder[]): Promise<LockedWallets> {
     const userIds = userIdsOf(holders);
     const locked = await this.wallets.lockWallets(tx, userIds);

@@ -9,7 +9,6 @@ import {
   sortedBy,
   type Sql,
   type Tx,
-  type WhenBusy,
 } from '../platform';
 import { LedgerEntry, Wallet } from './wallet.entities';
 
@@ -21,8 +20,20 @@ export class WalletsRepository extends RepositoryOf(LedgerEntry) {
     return sql.rowsIn('SELECT * FROM wallets FORCE INDEX (PRIMARY) WHERE userId IN (?)', userIds);
   }
 
-  lockWallets(tx: Tx, userIds: string[], whenBusy?: WhenBusy): Locking<Wallet[]> {
-    return tx.lock(Wallet, 'userId', userIds, whenBusy);
+  lockWallets(tx: Tx, userIds: string[]): Locking<Wallet[]> {
+    return tx.lock(Wallet, 'userId', userIds);
+  }
+
+  /** Most of a crowd has no wallet yet, so both statements leave at once, with the message that is being made. */
+  async lockOrFindBusy(tx: Tx, userIds: string[]): Promise<Set<string>> {
+    const statement = 'SELECT userId FROM wallets FORCE INDEX (PRIMARY) WHERE userId IN (?)';
+    const [existing, locked] = await Promise.all([
+      tx.rowsIn<Wallet>(statement, userIds),
+      tx.rowsIn<Wallet>(`${statement} FOR UPDATE SKIP LOCKED`, userIds),
+    ]);
+    const busy = new Set(existing.map(({ userId }) => userId));
+    for (const { userId } of locked) busy.delete(userId);
+    return busy;
   }
 
   /** Adds to wallets, which locks them, and makes those that are missing. */

@@ -21,7 +21,7 @@ let packet;
 let unproxied;
 const claim = (user, address = newAddress()) =>
   user.post(`/v1/packets/${packet.id}/claims`, {}, from(address));
-const windowOf = (user) => `${qiang.env.REDIS_PREFIX}:{limits0}:user:${user.id}`;
+const windowOf = (user) => `${qiang.keyPrefix}:{0.656}:limits:user:${user.id}`;
 const refusedAmong = (responses) => tally(responses).rate_limited ?? 0;
 
 beforeAll(async () => {
@@ -123,7 +123,7 @@ describe('the limit per address', () => {
   });
 
   test('ignores X-Forwarded-For from anyone but a trusted proxy', async () => {
-    await qiang.redis.del(`${qiang.env.REDIS_PREFIX}:{limits0}:ip:127.0.0.1`);
+    await qiang.redis.del(`${qiang.keyPrefix}:{0.656}:limits:ip:127.0.0.1`);
     expect(refusedAmong(await rush(35, () => claim(qiang.user().via(unproxied))))).toBe(5);
   });
 

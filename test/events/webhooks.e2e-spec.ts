@@ -29,7 +29,7 @@ async function gauge(name) {
   return Number(new RegExp(`^${name} (\\S+)$`, 'm').exec(text)?.[1]);
 }
 
-const waitingJobs = () => qiang.redis.llen(`${qiang.env.REDIS_PREFIX}:{queues}:bull:webhooks:wait`);
+const waitingJobs = () => qiang.redis.llen(`${qiang.keyPrefix}:{queues}:bull:webhooks:wait`);
 
 async function restart(env?) {
   await Promise.all(qiang.workers.map((worker) => worker.stop()));

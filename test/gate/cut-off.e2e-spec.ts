@@ -29,22 +29,21 @@ async function openSale(quantity, fields = {}) {
 }
 
 const SUBJECTS = [
-  { name: 'a realtime packet', open: (size) => openPacket('realtime', size), counter: 'claimedCount' },
-  { name: 'a presplit packet', open: (size) => openPacket('presplit', size), counter: 'claimedAmount' },
-  { name: 'a sale', open: openSale, counter: 'taken' },
+  { name: 'a realtime packet', open: (size) => openPacket('realtime', size) },
+  { name: 'a presplit packet', open: (size) => openPacket('presplit', size) },
+  { name: 'a sale', open: openSale },
 ];
 
-/** The gate has caught up, reconciliation finds nothing, and it was never rebuilt nor meant to be. */
-async function expectNoRebuild(gate) {
-  await eventually(async () => (await gate.record()) !== undefined || (await gate.isLevel()));
-  await admin('/reconciliations');
-  expect(await gate.record()).toBeUndefined();
+/** The gate has caught up, and was never found wrong. */
+async function expectNoRepair(gate) {
   await gate.agrees();
+  await admin('/reconciliations');
+  expect(await gate.repairs()).toEqual([]);
   await qiang.expectCleanAudit();
 }
 
-describe.each(SUBJECTS)('while one process is cut off from Redis, $name', ({ open, counter }) => {
-  test('is rushed to its end through both, with no rebuild and no 503', async () => {
+describe.each(SUBJECTS)('while one process is cut off from Redis, $name', ({ open }) => {
+  test('is rushed to its end through both, with no repair and no 503', async () => {
     const SIZE = 600;
     const gate = await open(SIZE);
     const users = Array.from({ length: SIZE + 100 }, () => qiang.user());
@@ -55,10 +54,10 @@ describe.each(SUBJECTS)('while one process is cut off from Redis, $name', ({ ope
     const answers = (await rush(users.length, tap, { concurrency: 24 })).flat();
 
     expect(tally(answers)).not.toHaveProperty('try_again');
-    await expectNoRebuild(gate);
+    await expectNoRepair(gate);
     // A unit that the gate held for a double tap comes back a moment later.
     await eventually(async () => (await gate.ask(undefined, healthy)).body.code === 'sold_out');
-    await expectNoRebuild(gate);
+    await expectNoRepair(gate);
     const wins = await gate.wins();
     expect(wins).toHaveLength(SIZE);
     if (gate.kind === 'packet') expect(sum(wins.map(({ amount }) => amount))).toBe(100 * SIZE);
@@ -73,7 +72,7 @@ describe.each(SUBJECTS)('while one process is cut off from Redis, $name', ({ ope
     });
   });
 
-  test('writes off what it admitted before it heard of direct wins', async () => {
+  test('gives back what it admitted before it heard of direct wins', async () => {
     const gate = await open(3);
     const [twice, loser, direct] = [qiang.user(), qiang.user(), qiang.user()];
     const release = await gate.holdJournal();
@@ -82,7 +81,7 @@ describe.each(SUBJECTS)('while one process is cut off from Redis, $name', ({ ope
     for (const user of [twice, direct, qiang.user()]) expect((await gate.ask(user, cutOff)).status).toBe(201);
     await release();
 
-    await expectNoRebuild(gate);
+    await expectNoRepair(gate);
     expect((await loser.get(lost.headers.location, healthy)).body).toMatchObject({
       status: 'rejected',
       reason: 'sold_out',
@@ -91,21 +90,23 @@ describe.each(SUBJECTS)('while one process is cut off from Redis, $name', ({ ope
     expect((await gate.ask(loser, healthy)).body.code).toBe('sold_out');
   });
 
-  test('is still rebuilt for real drift among the direct wins', async () => {
-    const gate = await open(1_000);
-    const winBothWays = () => rush(6, (index) => gate.ask(undefined, index % 2 ? cutOff : healthy));
-    await winBothWays();
-    await expectNoRebuild(gate);
+  test('gives a direct winner the win at once, though the gate has admitted another for it', async () => {
+    const [gate, winner] = [await open(1), qiang.user()];
+    const release = await gate.holdJournal();
+    await gate.ask(undefined, { ...ASYNC, ...healthy });
+    const refuseCrowd = () => rush(120, () => gate.ask(undefined, { ...ASYNC, ...healthy }));
+    await refuseCrowd();
 
-    await gate.corrupt(counter, -1);
-    await eventually(async () => (await winBothWays()) && (await gate.repairs()).length > 0);
-    await winBothWays();
-    await gate.agrees();
-    expect(await gate.record()).toMatchObject({ epoch: 1, drift: null });
+    const { body } = await gate.ask(winner, cutOff);
+    expect(await gate.ask(winner, { ...ASYNC, ...healthy })).toMatchObject({ status: 200, body });
+    await release();
+    await expectNoRepair(gate);
+    await refuseCrowd();
+    expect(await gate.ask(winner, healthy)).toMatchObject({ status: 200, body });
   });
 });
 
-test("a direct purchase's key, payment and cancel reach the gate in their order", async () => {
+test("a direct purchase's key, payment and cancel count at a gate that heard of none", async () => {
   const sale = await openSale(3, { perUserLimit: 2 });
   const [payer, canceller] = [qiang.user(), qiang.user()];
   const [paid, cancelled] = await Promise.all(
@@ -118,64 +119,35 @@ test("a direct purchase's key, payment and cancel reach the gate in their order"
   );
   await canceller.post(`/v1/orders/${cancelled}/cancel`, undefined, cutOff);
   expect((await sale.ask(payer, cutOff)).status).toBe(201);
-  await expectNoRebuild(sale);
-  expect(await qiang.redis.hkeys(sale.key('marks'))).toEqual([payer.id]);
-  expect(await qiang.redis.hgetall(sale.key('users'))).toEqual({ [payer.id]: '1' });
+  await expectNoRepair(sale);
 
   expect((await sale.ask(undefined, healthy)).status).toBe(201);
   expect(await sale.ask(canceller, { ...healthy, key: 'first' })).toMatchObject({
     status: 200,
     body: { orderId: cancelled, status: 'cancelled' },
   });
-  await expectNoRebuild(sale);
+  await expectNoRepair(sale);
 });
 
-test('a direct winner is not refused from the memory of a sold-out crowd', async () => {
-  const [packet, winner] = [await openPacket('realtime', 1), qiang.user()];
-  const release = await packet.holdJournal();
-  await packet.ask(undefined, { ...ASYNC, ...healthy });
-  const refuseCrowd = () => rush(120, () => packet.ask(undefined, healthy));
-  await eventually(async () => (await refuseCrowd()) && 'quietUntil' in (await packet.state()));
-  const { body } = await packet.ask(winner, cutOff);
-  await release();
-  await expectNoRebuild(packet);
-
-  await eventually(
-    async () => (await refuseCrowd()) && Number((await packet.state()).quietUntil) > Date.now(),
-  );
-  expect(await packet.ask(winner, healthy)).toMatchObject({ status: 200, body });
-});
-
-test('thousands of direct wins wait while Redis is full, and then reach the gates that are there', async () => {
-  const WINS = 2_100;
-  const gates = [await openPacket('presplit', WINS + 2), await openSale(WINS + 2)];
-  const total = async (name) => {
+test('wins go on while Redis is full, and are counted as direct', async () => {
+  const gates = [await openPacket('presplit', 102), await openSale(102)];
+  const directWins = async () => {
     const { text } = await qiang.admin.get('/metrics', healthy);
-    return sum(
-      [...text.matchAll(new RegExp(`^qiang_${name}\\S* (\\d+)`, 'gm'))].map(([, value]) => Number(value)),
-    );
+    return sum([...text.matchAll(/^qiang_direct_wins_total\S* (\d+)/gm)].map(([, value]) => Number(value)));
   };
-  await eventually(async () => (await total('gates_lagging')) === 0);
-  const directBefore = await total('direct_wins_total');
+  const before = await directWins();
   await qiang.redis.config('SET', 'maxmemory', 1);
   try {
     for (const gate of gates)
-      expect(tally(await rush(WINS, () => gate.ask(undefined, healthy)))).toEqual({ 201: WINS });
-    await admin('/reconciliations');
-    for (const gate of gates) expect(await qiang.redis.hlen(gate.key('marks'))).toBe(0);
-    expect(await total('direct_wins_total')).toBe(directBefore + 2 * WINS);
-    expect(await total('gates_lagging')).toBe(2);
+      expect(tally(await rush(100, () => gate.ask(undefined, healthy)))).toEqual({ 201: 100 });
   } finally {
     await qiang.redis.config('SET', 'maxmemory', 0);
   }
 
+  expect(await directWins()).toBe(before + 200);
   for (const gate of gates) {
-    await expectNoRebuild(gate);
-    expect(tally(await rush(5, () => gate.ask(undefined, healthy), { concurrency: 1 }))).toEqual({
-      201: 2,
-      sold_out: 3,
-    });
-    await expectNoRebuild(gate);
+    const answers = await rush(5, () => gate.ask(undefined, healthy), { concurrency: 1 });
+    expect(tally(answers)).toEqual({ 201: 2, sold_out: 3 });
+    await expectNoRepair(gate);
   }
-  await eventually(async () => (await total('gates_lagging')) === 0);
 });

@@ -1,7 +1,8 @@
-import { eventually, rush, sum, tally, useQiang } from '../support';
+import { eventually, outcomeOf, rush, sum, tally, useQiang } from '../support';
 import { expectFastPath } from '../support/crowd';
 import { ASYNC, Gate } from '../support/gates';
 import { Proxy } from '../support/proxy';
+import { decided } from '../support/tries';
 
 const qiang = useQiang({ roles: [], ownRedis: true });
 const [apiLine, workerLine] = [new Proxy(), new Proxy()];
@@ -40,7 +41,7 @@ describe('an entry', () => {
     expect(await sale.wins()).toMatchObject([{ purchaseId: response.body.id, status: 'cancelled' }]);
     expect(await qiang.sql('SELECT * FROM rejections WHERE subjectId = ?', [sale.id])).toEqual([]);
     await sale.expectLeft(3);
-    expect(await sale.record()).toBeUndefined();
+    expect(await sale.repairs()).toEqual([]);
   });
 
   test('that was rejected stays so when it is replayed after stock has returned', async () => {
@@ -49,11 +50,11 @@ describe('an entry', () => {
     await sale.ask(winner);
     const release = await sale.holdJournal();
     const admitted = await eventually(async () => {
-      await qiang.redis.hset(sale.key('state'), 'taken', 0);
+      await sale.corrupt(1);
       const response = await sale.ask(loser, ASYNC);
       return response.status === 202 && response;
     });
-    const record = (await qiang.redis.hget(sale.key('marks'), loser.id))?.replace(/^p:\w+:/, '');
+    const [[, [, record]]] = await qiang.redis.xrevrange(sale.partitionKey('journal'), '+', '-', 'COUNT', 1);
     await release();
     await sale.drained();
     await cancelOrderOf(winner);
@@ -94,134 +95,164 @@ describe('an entry', () => {
     finish();
     await sale.drained();
 
-    expect(await qiang.redis.hget(sale.key('marks'), user.id)).toBeNull();
-    await eventually(async () => (await sale.ask(user)).body.status === 'awaiting_payment');
+    await sale.agrees();
+    expect(await sale.ask(user)).toMatchObject({ status: 201 });
   });
 });
 
-describe('a rebuild of several chunks', () => {
-  const BUYERS = 4_100;
-  // A sale's holders are loaded in the order of their ids, 2,000 at a time.
-  const buyer = (number) => qiang.user(`buyer-${String(number).padStart(4, '0')}`);
-  let sale;
+describe.each([
+  { kind: 'sale', open: (size) => Gate.ofSale(qiang, { quantity: size }), refusal: 'sold_out' },
+  {
+    kind: 'packet',
+    open: (size) => Gate.ofPacket(qiang, { amount: 100 * size, count: size }),
+    refusal: 'sold_out',
+  },
+  {
+    kind: 'rain',
+    open: (size) => Gate.ofRain(qiang, { rounds: [{ amount: 100 * size, count: size }] }),
+    refusal: 200,
+  },
+])('a $kind', ({ open, refusal }) => {
+  /** Nothing but the request's own look-up may save it, so reconciliation is kept from the gate. */
+  const unwatch = (gate) => qiang.redis.del(gate.partitionKey('watched'));
+  const won = (gate, user) => decided(() => gate.ask(user, { key: 'first' }));
 
-  beforeAll(async () => {
-    sale = await Gate.ofSale(qiang, { quantity: BUYERS });
-    await rush(BUYERS, (number) =>
-      eventually(async () => (await sale.ask(buyer(number), ASYNC)).status < 300),
-    );
-    await sale.agrees();
+  test('gives each of 1,000 winners their own win straight after a flush, and after a rollback', async () => {
+    const gate = await open(1_000);
+    const users = Array.from({ length: 1_000 }, () => qiang.user());
+    const rollBack = await gate.backUp();
+    const firsts = await rush(users.length, (index) => won(gate, users[index]));
+    await gate.drained();
+
+    for (const fault of [() => qiang.redis.del(gate.keys), rollBack]) {
+      await fault();
+      const repeats = await rush(users.length, (index) => won(gate, users[index]));
+      expect(repeats.map(({ status, body }) => [status, body])).toEqual(
+        firsts.map(({ body }) => [200, body]),
+      );
+      await gate.drained();
+    }
+    expect(await gate.wins()).toHaveLength(1_000);
   });
 
-  async function holdChunkOf(number) {
-    const held = workerLine.hold(buyer(number).id);
-    await qiang.redis.del(sale.keys);
-    return held;
-  }
+  test('knows a winner whom its gate has forgotten, though that looks healthy and has nothing left', async () => {
+    const [gate, winner] = [await open(1), qiang.user()];
+    const { body } = await won(gate, winner);
+    await gate.drained();
+    await Promise.all([qiang.redis.del(gate.key('holders')), unwatch(gate)]);
 
-  test('misses no cancel that lands between two of them', async () => {
-    const resume = await holdChunkOf(0);
-    await Promise.all([buyer(1), buyer(BUYERS - 1)].map(cancelOrderOf));
-    resume();
-
-    await sale.agrees();
-    expect(await qiang.redis.hmget(sale.key('marks'), buyer(1).id, buyer(BUYERS - 1).id)).toEqual([
-      null,
-      null,
-    ]);
-    await sale.expectLeft(2);
+    expect(await gate.ask(winner, { key: 'first' })).toMatchObject({ status: 200, body });
+    expect(outcomeOf(await gate.ask())).toBe(refusal);
   });
 
-  test.each(['flushed', 'rolled back'])(
-    'never opens a gate that was %s in between, and starts again',
-    async (fault) => {
-      const before = (await sale.repairs()).length;
-      const loadFirst = await holdChunkOf(0);
-      const { epoch } = await sale.state();
-      const rollBack = await sale.backUp();
-      const second = workerLine.hold(buyer(2_000).id);
-      loadFirst();
-      const loadSecond = await second;
-      await (fault === 'flushed' ? qiang.redis.del(sale.keys) : rollBack());
-      loadSecond();
+  test('has a win for each of exactly as many users, though some repeat', async () => {
+    const gate = await open(200);
+    const users = Array.from({ length: 200 }, () => qiang.user());
+    const asks = users.flatMap((user, index) => Array(1 + (index % 3)).fill(user));
 
-      await sale.repaired(before + 1);
-      expect(await sale.state()).toMatchObject({ phase: 'open', epoch: `${Number(epoch) + 1}` });
-      expect(await qiang.redis.hlen(sale.key('marks'))).toBe(BUYERS);
-    },
-  );
+    const answers = await rush(asks.length, (index) => won(gate, asks[index]), { concurrency: 64 });
 
-  test('frees the old gate in the background', async () => {
-    const freed = async () => Number(/lazyfreed_objects:(\d+)/.exec(await qiang.redis.info('memory'))[1]);
-    const before = await freed();
-    await sale.corrupt('taken', 1);
-
-    await sale.agrees();
-    await eventually(async () => (await freed()) > before);
+    expect(answers.filter(({ status, body }) => status > 201 || body.won === false)).toEqual([]);
+    expect(await gate.wins()).toHaveLength(200);
   });
 });
 
-test('direct wins and returns outlive the worker, and are made good by the next', async () => {
-  const [packet, sale] = [await Gate.ofPacket(qiang), await Gate.ofSale(qiang, { quantity: 3 })];
+test('the last unit waits for a try that will be rejected, rather than be called sold out', async () => {
+  const [sale, forgotten] = [await Gate.ofSale(qiang, { quantity: 2 }), qiang.user()];
+  await sale.ask(forgotten);
+  await sale.agrees();
+  await qiang.redis.del(sale.key('holders'));
+  const release = await sale.holdJournal();
+  expect((await sale.ask(forgotten, ASYNC)).status).toBe(202);
+
+  const { askedAt } = await sale.state();
+  const newcomer = sale.ask();
+  await eventually(async () => (await sale.state()).askedAt !== askedAt, { intervalMs: 5 });
+  await release();
+
+  expect([201, 202]).toContain((await newcomer).status);
+  await sale.agrees();
+  expect(await sale.wins()).toHaveLength(2);
+});
+
+test('direct wins and returns that a gate missed are made good by the next push, with no worker', async () => {
+  const sale = await Gate.ofSale(qiang, { quantity: 4 });
   const buyers = [qiang.user(), qiang.user(), qiang.user()];
   await Promise.all(buyers.map((user) => sale.ask(user)));
   await sale.agrees();
 
   await withoutWorker(async () => {
-    const user = qiang.user();
     await qiang.redis.config('SET', 'maxmemory', 1);
-    await packet.ask(user).finally(() => qiang.redis.config('SET', 'maxmemory', 0));
-    expect(await packet.state()).toMatchObject({ claimedCount: '0' });
+    await sale
+      .ask()
+      .then(() => cancelOrderOf(buyers[0]))
+      .finally(() => qiang.redis.config('SET', 'maxmemory', 0));
+    expect(await sale.terms()).toMatchObject({ gone: 3 });
 
-    // The first return is lost. The second finds the gap, and pushes both, each once.
-    const rollBack = await sale.backUp();
-    await cancelOrderOf(buyers[0]);
-    await rollBack();
     await cancelOrderOf(buyers[1]);
-    await cancelOrderOf(buyers[1]);
-    expect(await sale.state()).toMatchObject({ returned: '2', moveCount: '2' });
-    expect(await qiang.redis.hkeys(sale.key('marks'))).toEqual([buyers[2].id]);
+    expect(await sale.terms()).toMatchObject({ gone: 2 });
   });
 
-  await packet.agrees();
   await sale.expectLeft(2);
-  for (const gate of [packet, sale]) expect(await gate.record()).toBeUndefined();
+  expect(await sale.repairs()).toEqual([]);
+});
+
+test("an outcome's image that comes late does not undo a return", async () => {
+  const [sale, first, second] = [await Gate.ofSale(qiang, { quantity: 2 }), qiang.user(), qiang.user()];
+  await sale.ask(first);
+  const finishing = workerLine.hold(second.id);
+  await sale.ask(second, ASYNC);
+  const finish = await finishing;
+  await cancelOrderOf(first);
+  await qiang.redis.del(sale.partitionKey('watched'));
+  finish();
+  await sale.drained();
+
+  expect(await sale.terms()).toMatchObject({ gone: 1 });
+});
+
+test('a gate that has heard nothing for a while asks MySQL before it refuses', async () => {
+  const [sale, buyer] = [await Gate.ofSale(qiang, { quantity: 1 }), qiang.user()];
+  await sale.ask(buyer);
+  await sale.agrees();
+
+  await withoutWorker(async () => {
+    const rollBack = await sale.backUp();
+    await cancelOrderOf(buyer);
+    await rollBack();
+    await qiang.redis.hincrby(sale.key('state'), 'pushedAt', -6_000);
+
+    expect((await sale.ask(undefined, ASYNC)).status).toBe(202);
+  });
+  await sale.agrees();
 });
 
 describe('work is bounded:', () => {
-  test('a crowd at a missing gate causes one rebuild', async () => {
+  test('a crowd at a missing gate causes one repair, which loads no winner', async () => {
     const packet = await Gate.ofPacket(qiang, { count: 200 });
-    await qiang.redis.del(packet.keys);
+    await rush(50, () => packet.ask());
+    await packet.agrees();
+    await qiang.redis.del([...packet.keys, packet.partitionKey('watched')]);
+
     await rush(100, () => packet.ask());
 
     await packet.agrees();
-    expect(await packet.record()).toMatchObject({ epoch: 1 });
-  });
-
-  test('a finished packet is not reloaded, and its winners are still answered', async () => {
-    const [packet, user] = [await Gate.ofPacket(qiang, { count: 1 }), qiang.user()];
-    await packet.ask(user);
-    await packet.drained();
-    await qiang.redis.del(packet.keys);
-
-    expect(await packet.ask(user)).toMatchObject({ status: 200, body: { amount: 1000 } });
-    expect((await packet.ask()).body.code).toBe('sold_out');
-    expect(await qiang.redis.exists(packet.keys)).toBe(0);
+    expect(await packet.repairs()).toMatchObject([{ finding: 'Redis had no gate' }]);
+    expect(await qiang.redis.scard(packet.key('holders'))).toBe(100);
   });
 
   test('reconciliation leaves a packet alone that nobody has asked for lately', async () => {
     const packet = await Gate.ofPacket(qiang);
-    const watchedAt = () => qiang.redis.zscore(packet.partitionKey('watched'), `packet:${packet.id}`);
-    expect(await watchedAt()).not.toBeNull();
-    await qiang.redis.hset(packet.key('state'), 'beatAt', Date.now() - 3_000_000);
-    await qiang.admin.post('/v1/admin/reconciliations');
-    expect(await watchedAt()).toBeNull();
-
-    await packet.corrupt('claimedCount', 10);
-    await qiang.admin.post('/v1/admin/reconciliations');
-    expect(await packet.record()).toBeUndefined();
     await packet.ask();
-    await packet.repaired();
+    await packet.agrees();
+    await qiang.redis.hincrby(packet.key('state'), 'askedAt', -3_000_000);
+    await qiang.admin.post('/v1/admin/reconciliations');
+    expect(await qiang.redis.zscore(packet.partitionKey('watched'), `packet:${packet.id}`)).toBeNull();
+
+    await packet.corrupt(-9);
+    await qiang.admin.post('/v1/admin/reconciliations');
+    expect(await packet.repairs()).toEqual([]);
+    await eventually(async () => (await packet.ask()).status === 201);
   });
 
   test('an unknown id is looked up once', async () => {
@@ -230,24 +261,39 @@ describe('work is bounded:', () => {
     const responses = await qiang.whileTablesAreLocked(['packets'], () => rush(20, () => unknown.ask()));
 
     expect(tally(responses)).toEqual({ not_found: 20 });
+    expect(await qiang.redis.zscore(unknown.partitionKey('watched'), `packet:${unknown.id}`)).toBeNull();
   });
 
   test("a gate's keys expire together, and the journal never does", async () => {
-    const user = qiang.user();
-    const packet = await Gate.ofPacket(qiang, { strategy: 'presplit', recipients: [user.id] });
-    await packet.ask(user);
-    const sale = await Gate.ofSale(qiang);
-    await sale.ask();
-    const expiryOf = (key) => qiang.redis.pexpiretime(key);
-    const expiries = await Promise.all(
-      ['state', 'marks', 'users', 'shares'].map((name) => expiryOf(packet.key(name))),
-    );
-    expect(await expiryOf(sale.key('used-keys'))).toBe(await expiryOf(sale.key('state')));
+    const packet = await Gate.ofPacket(qiang, { strategy: 'presplit' });
+    const release = await packet.holdJournal();
+    await packet.ask(undefined, ASYNC);
+    const expiries = await Promise.all(packet.keys.map((key) => qiang.redis.pexpiretime(key)));
+    await release();
 
     expect(expiries[0]).toBeGreaterThan(Date.now());
     expect(new Set(expiries).size).toBe(1);
     expect(await qiang.redis.pttl(packet.partitionKey('journal'))).toBe(-1);
   });
+});
+
+test('a presplit packet hands out its list, and a realtime one the shares that its gate drew', async () => {
+  for (const strategy of ['presplit', 'realtime']) {
+    const packet = await Gate.ofPacket(qiang, { amount: 1_000_000, count: 5, strategy });
+    const remainders = (await qiang.redis.lrange(packet.key('shares'), 0, -1)).map(Number);
+    const release = await packet.holdJournal();
+    await rush(5, () => packet.ask(undefined, ASYNC));
+    const records = await qiang.redis.xrange(packet.partitionKey('journal'), '-', '+');
+    const drawn = records.map(([, [, record]]) => JSON.parse(record).grant.share);
+    await release();
+    await packet.drained();
+
+    expect((await packet.wins()).sort((a, b) => a.position - b.position).map(({ amount }) => amount)).toEqual(
+      drawn,
+    );
+    const listed = remainders.map((cents, index) => cents - (remainders[index + 1] ?? 0));
+    expect(listed).toEqual(strategy === 'presplit' ? drawn : []);
+  }
 });
 
 test('connections that go silent for good are replaced', async () => {

@@ -1,10 +1,11 @@
 import { eventually, inSeconds, outcomeOf, rush, sum, tally, useQiang } from '../support';
+import { Gate } from '../support/gates';
 import { meddlingWith } from '../support/meddling';
 import { buy, claim, polledToEnd, refused, stepsOf } from '../support/steps';
 
 const qiang = useQiang({ roles: ['all', 'all'], ownRedis: true });
 const { cancel, expectEvents, fallDue, pay, placeOrder, read, report, stockOf, untilStatus } = stepsOf(qiang);
-const { entriesIn, keysOf, queueBehind, replay, whileHolding, withJournalHeld } = meddlingWith(qiang);
+const { entriesIn, queueBehind, replay, whileHolding, withJournalHeld } = meddlingWith(qiang);
 
 const LOCK_SALE = 'SELECT id FROM sales WHERE id = ? FOR UPDATE';
 const ASYNC = { headers: { prefer: 'respond-async' } };
@@ -59,10 +60,11 @@ describe('a purchase in flight', () => {
     const buyer = qiang.user();
     const { entry, answer } = await admit(sale, buyer);
 
-    // Redis goes back to how a drainer that died after its commit would have left it.
-    await withJournalHeld(sale, async ({ journal, marks }) => {
-      await qiang.redis.hset(marks, buyer.id, `p:${entry.id}:${JSON.stringify(entry)}`);
-      await qiang.redis.xadd(journal, '*', 'entry', JSON.stringify(entry));
+    // Redis goes back to how a consumer that died after its commit would have left it.
+    await withJournalHeld(sale, async ({ journal, state }) => {
+      const recordId = await qiang.redis.xadd(journal, '*', 'entry', JSON.stringify(entry));
+      await qiang.redis.hset(state.replace(/state$/, 'pending'), buyer.id, recordId);
+      await qiang.redis.hset(state.replace(/state$/, 'deducted'), 'units', 1);
       await cancel({ id: answer.body.orderId, userId: buyer.id });
     });
 
@@ -100,46 +102,30 @@ describe('claims in flight', () => {
 
 describe('a return', () => {
   async function soldOut(quantity) {
-    const sale = await qiang.createSale({ quantity });
+    const sale = await Gate.ofSale(qiang, { quantity });
     const orders = await rush(quantity, () => placeOrder(sale));
-    const { state } = await keysOf(sale);
-    const setReturns = (count) => qiang.redis.hset(state, { moveCount: count, returned: count });
-    return {
-      sale,
-      orders,
-      setReturns,
-      returns: async () => Number(await qiang.redis.hget(state, 'returned')),
-    };
+    await sale.agrees();
+    return { sale, orders, rollBack: await sale.backUp() };
   }
 
   it('that the gate lost is pushed again', async () => {
-    const { sale, orders, setReturns } = await soldOut(1);
+    const { sale, orders, rollBack } = await soldOut(1);
     await cancel(orders[0]);
 
-    await setReturns(0);
+    await rollBack();
 
     await eventually(() => placeOrder(sale));
     expect(await tried(sale)).toBe('sold_out');
   });
 
-  it('that comes before an earlier one brings that one along', async () => {
-    const { sale, orders, setReturns, returns } = await soldOut(2);
+  it('brings along an earlier one that was lost', async () => {
+    const { sale, orders, rollBack } = await soldOut(2);
     await cancel(orders[0]);
-    await setReturns(0);
+    await rollBack();
 
     await cancel(orders[1]);
 
-    expect(await returns()).toBe(2);
     expect(tally(await rush(3, () => buy(qiang.user(), sale)))).toEqual({ 201: 2, sold_out: 1 });
-  });
-
-  it('that another process has already pushed counts once', async () => {
-    const { orders, setReturns, returns } = await soldOut(2);
-    await setReturns(1);
-
-    await cancel(orders[0]);
-
-    expect(await returns()).toBe(1);
   });
 });
 
@@ -152,7 +138,7 @@ describe("when Redis's clock runs ahead", () => {
     at: Date.parse(time),
     ...fields,
   });
-  const PURCHASE = { ask: { quantity: 1 }, grant: { price: 500, version: 1, taken: 0 } };
+  const PURCHASE = { ask: { quantity: 1 }, grant: { price: 500, version: 1 } };
 
   it('a release that is still far off is not sold', async () => {
     const at = inSeconds(1800);

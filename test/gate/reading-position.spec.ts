@@ -1,13 +1,19 @@
 import { START } from '../../src/gate/journal/journal';
 import { ReadingPosition } from '../../src/gate/journal/reading-position';
+import { eventually } from '../support/helpers';
 
 function placeWith(...heldUpIds) {
   const heldUp = new Set(heldUpIds);
   const position = new ReadingPosition((subjectId) => heldUp.has(subjectId));
   /** Reads a page with a slice of each subject, and returns the subjects that can be settled. */
-  const read = (lastId, subjectIds, hasLaterKinds = false) => {
-    const slices = subjectIds.map((subjectId) => ({ kind: 'sale', subjectId, recordIds: [], entries: [] }));
-    const page = { lastId, size: slices.length, slices, unreadableIds: [], hasLaterKinds };
+  const read = (lastId, subjectIds) => {
+    const slices = subjectIds.map((subjectId) => ({
+      kind: 'sale',
+      subjectId,
+      recordIds: [lastId],
+      entries: [],
+    }));
+    const page = { lastId, size: slices.length, slices, unreadableIds: [] };
     return position.read(page).map(({ subjectId }) => subjectId);
   };
   return { position, heldUp, read };
@@ -71,14 +77,21 @@ describe('ReadingPosition', () => {
     expect(position.isWaiting).toBe(true);
   });
 
-  it("reads on past a later release's kinds, and does not wait for them", () => {
+  it('comes back for an entry that was set aside, but only once it has got past it', async () => {
     const { position, read } = placeWith();
+    read('1-0', ['a']);
+    position.setAside('1-0');
+    expect([position.next(), position.isWaiting]).toEqual(['1-0', true]);
 
-    expect(read('1-0', ['a'], true)).toEqual(['a']);
-    expect(position.next()).toBe('1-0');
+    await eventually(() => position.next() === START);
+    read('1-0', ['a']);
+    position.setAside('1-0');
+    const clock = jest.spyOn(performance, 'now').mockReturnValue(Number.MAX_SAFE_INTEGER);
+    const whileAmongThem = position.next();
     read('2-0', ['a']);
+    const oncePast = position.next();
+    clock.mockRestore();
 
-    expect(position.next()).toBe('2-0');
-    expect(position.isWaiting).toBe(false);
+    expect([whileAmongThem, oncePast]).toEqual(['1-0', START]);
   });
 });

@@ -1,4 +1,3 @@
-import { partitionOf } from '../../dist/src/gate/gate-keys';
 import { newId } from '../../dist/src/platform/ids';
 import { countBy, eventually, inSeconds, rush, sum, unique, useQiang } from '../support';
 import { Gate } from '../support/gates';
@@ -15,7 +14,7 @@ const entry = (kind, subject, fields) => ({
   ...fields,
 });
 
-/** By default, what a gate would write that believes nothing has been taken yet. */
+/** By default, what a gate would write that believes that nothing has been taken yet. */
 const claimEntry = (packet, fields = {}) =>
   entry('packet', packet, {
     ask: {},
@@ -26,7 +25,7 @@ const claimEntry = (packet, fields = {}) =>
 const purchaseEntry = (sale, fields = {}) =>
   entry('sale', sale, {
     ask: { quantity: 1 },
-    grant: { price: sale.price, version: 1, taken: 0 },
+    grant: { price: sale.price, version: 1 },
     ...fields,
   });
 
@@ -34,7 +33,7 @@ const several = (count, make) => Array.from({ length: count }, make);
 
 /** Writes to the journal behind the gate's back, and waits until settlement has dealt with all of it. */
 async function settle(subject, records) {
-  const journal = `${qiang.env.REDIS_PREFIX}:{${partitionOf(subject.id)}}:journal`;
+  const journal = new Gate(qiang, 'any', subject.id).partitionKey('journal');
   const texts = records.map((record) => (typeof record === 'string' ? record : JSON.stringify(record)));
   const added = await qiang.redis.multi(texts.map((text) => ['xadd', journal, '*', 'entry', text])).exec();
   const [[, first], [, last]] = [added[0], added.at(-1)];
@@ -99,7 +98,7 @@ describe('fed by a broken gate, MySQL', () => {
 
   it.concurrent("keeps a user's limit, and charges the sale's price", async () => {
     const sale = await qiang.createSale({ perUserLimit: 2 });
-    const first = purchaseEntry(sale, { grant: { price: 1, version: 1, taken: 0 } });
+    const first = purchaseEntry(sale, { grant: { price: 1, version: 1 } });
     const second = purchaseEntry(sale, { userId: first.userId });
     await settle(sale, [first, first, second, purchaseEntry(sale, { ask: { quantity: 3 } })]);
     expect(await ordersOf(sale)).toMatchObject([{ purchaseId: first.id, unitPrice: sale.price }]);
@@ -166,30 +165,17 @@ describe('among good entries', () => {
 
   it.concurrent('records that are not entries are dropped, and the others settle', async () => {
     const sale = await qiang.createSale();
-    const flaws = [{ userId: undefined }, { userId: 7 }, { userId: 'x'.repeat(600) }, { id: 7 }, { kind: 7 }];
+    const flaws = [
+      { userId: undefined },
+      { userId: 7 },
+      { userId: 'x'.repeat(600) },
+      { id: 7 },
+      { kind: 7 },
+      { kind: 'auction' },
+    ];
     const unreadable = ['{"id":', '', 'null', '[]', ...flaws.map((flaw) => purchaseEntry(sale, flaw))];
     await settle(sale, [purchaseEntry(sale), ...unreadable, purchaseEntry(sale)]);
     expect(await ordersOf(sale)).toHaveLength(2);
     expect(qiang.logs).toContain('Dropped a journal record');
-  });
-});
-
-describe("an entry of a later release's kind", () => {
-  it('stays in the journal for a newer worker, and holds up neither settlement nor a rebuild', async () => {
-    const sale = await Gate.ofSale(qiang);
-    const journal = sale.partitionKey('journal');
-    const tickets = several(1_500, () =>
-      JSON.stringify(entry('raffle', { id: 'later0raffle' }, { ask: {} })),
-    );
-    await qiang.redis.multi(tickets.map((ticket) => ['xadd', journal, '*', 'entry', ticket])).exec();
-
-    expect(verdictOf(await buy(qiang.user(), sale))).toBe('won');
-    await sale.corrupt('taken', 5);
-    await sale.repaired();
-    expect(verdictOf(await buy(qiang.user(), sale))).toBe('won');
-
-    const left = await qiang.redis.xrange(journal, '-', '+');
-    expect(left.map(([, [, record]]) => record)).toEqual(tickets);
-    await qiang.expectCleanAudit();
   });
 });

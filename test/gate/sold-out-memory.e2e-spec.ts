@@ -1,10 +1,9 @@
 import { eventually, inSeconds, outcomeOf, rush, tally, unique, useQiang } from '../support';
-import { meddlingWith } from '../support/meddling';
+import { Gate } from '../support/gates';
 import { buy, claim, polledToEnd, refused, stepsOf } from '../support/steps';
 
 const qiang = useQiang({ roles: ['all', 'all'], ownRedis: true });
 const { cancel, placeOrder, report } = stepsOf(qiang);
-const { keysOf } = meddlingWith(qiang);
 
 const CROWD_SIZE = 8;
 const MAX_REQUESTS_EACH = 20_000;
@@ -143,6 +142,31 @@ describe('a sold-out sale under a crowd', () => {
     expect(heard).toEqual(['sold_out']);
   });
 
+  it('is refused from memory again after a flush and after a rollback, and its winner still wins', async () => {
+    const [sale, winner] = [await Gate.ofSale(qiang, { quantity: 1, perUserLimit: 2 }), qiang.user()];
+    const rollBack = await sale.backUp();
+    await placeOrder(sale, winner);
+
+    for (const fault of [() => qiang.loseRedisKeys(), rollBack]) {
+      await fault();
+      expect(await throughBoth(winner, (user) => buy(user, sale))).toEqual(twice(200));
+      await untilRemembered(askOf(sale));
+    }
+  });
+
+  it('lets nobody win a returned unit while a process may still refuse from memory', async () => {
+    const sale = await createSale({ quantity: 1 });
+    const order = await cancel(await placeOrder(sale));
+    const next = await placeOrder(sale);
+    const quietUntil = async () =>
+      (await qiang.sql('SELECT quietUntil FROM sales WHERE id = ?', [sale.id]))[0].quietUntil;
+    expect((await quietUntil()) - Date.parse(order.body.cancellation.at)).toBeGreaterThan(100);
+
+    await cancel(next);
+    await qiang.sql('UPDATE sales SET quietUntil = quietUntil + INTERVAL 1 SECOND WHERE id = ?', [sale.id]);
+    expect(Date.parse((await placeOrder(sale)).createdAt)).toBeGreaterThanOrEqual(+(await quietUntil()));
+  });
+
   it('does not hide a scheduled release', async () => {
     const sale = await createSale({ quantity: 1 });
     await placeOrder(sale);
@@ -182,16 +206,6 @@ describe('an empty packet under a crowd', () => {
     const [api] = qiang.apis;
     expect(tally(await rush(SURGE, () => ask(loser.via(api))))).toEqual({ sold_out: SURGE });
     expect(await claim(qiang.user().via(api), packet)).toMatchObject(refused(reason));
-  });
-
-  it('admits nobody while a process may still refuse from memory, even if a rebuild found shares', async () => {
-    const packet = await qiang.sendPacket();
-    const { state } = await keysOf(packet);
-
-    await qiang.redis.hset(state, 'quietUntil', Date.now() + 60_000);
-    expect(await claim(qiang.user(), packet)).toMatchObject(refused('sold_out'));
-    await qiang.redis.hdel(state, 'quietUntil');
-    expect(await claim(qiang.user(), packet)).toMatchObject({ status: 201 });
   });
 });
 

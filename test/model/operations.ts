@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { eventually, inSeconds, outcomeOf } from '../support';
-import { meddlingWith } from '../support/meddling';
-import { QuotaGate } from '../support/quotas';
+import { Gate } from '../support/gates';
 import { buy, claim, tap } from '../support/steps';
 
 export const USERS = 3;
@@ -102,7 +101,7 @@ const OPERATIONS = {
       model.abandon(order, 'expired');
       const read = () => admin.get(`/v1/admin/orders/${order.id}`);
       await eventually(async () => (await read()).body.status !== 'awaiting_payment');
-      if (sale.strategy === 'redis') await untilGateHasEveryMove(qiang, sale);
+      if (sale.strategy === 'redis') await untilGateHasTheReturn(qiang, sale);
       return [await read(), 200];
     },
   },
@@ -319,9 +318,8 @@ export async function perform(world, { name, age, args }) {
 }
 
 /** An expiry answers nobody, so nothing else tells when its return has reached the gate. */
-async function untilGateHasEveryMove(qiang, { id, promotionId }) {
-  if (promotionId) await (await QuotaGate.over(qiang, { id })).agrees();
-  const [{ moveCount }] = await qiang.sql('SELECT moveCount FROM sales WHERE id = ?', [id]);
-  const { state } = await meddlingWith(qiang).keysOf({ id });
-  await eventually(async () => Number(await qiang.redis.hget(state, 'moveCount')) === moveCount);
+async function untilGateHasTheReturn(qiang, { id }) {
+  const gate = new Gate(qiang, 'sale', id);
+  const { removed, taken, returned } = await gate.row();
+  await eventually(async () => (await gate.terms()).gone === removed + taken - returned);
 }

@@ -386,11 +386,9 @@ describe('an erasure', () => {
       ask: { quantity: 1, metadata: JSON.stringify({ address }) },
       grant: { price: 0, version: 1, taken: 0 },
     };
-    const journal = `${qiang.env.REDIS_PREFIX}:{${HASH_TAGS.numbered[partitionOf(sale.id)]}}:journal`;
+    const journal = `${qiang.keyPrefix}:{${HASH_TAGS[partitionOf(sale.id)]}}:journal`;
     await qiang.redis.xadd(journal, '*', 'entry', JSON.stringify(entry));
-    await eventually(async () =>
-      (await qiang.admin.list('/v1/admin/reconciliations')).some(({ finding }) => finding.includes('sealed')),
-    );
+    await eventually(async () => (await qiang.redis.xlen(journal)) === 0);
     await eventually(async () => expect(await placesWith(qiang, userId, address)).toEqual(NOWHERE));
     expect(await till.read(`sales/${sale.id}/report`)).toMatchObject({ ordered: 1 });
   });

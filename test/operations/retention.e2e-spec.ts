@@ -1,4 +1,5 @@
 import { eventually, inSeconds, rush, useQiang } from '../support';
+import { Gate } from '../support/gates';
 import { buy, stepsOf } from '../support/steps';
 import { useWebhookReceiver } from '../support/webhook-receiver';
 
@@ -16,7 +17,7 @@ async function untilPurged(worker, qiang) {
   await patiently(async () =>
     expect(
       (await qiang.admin.get('/metrics', { via: worker })).text.match(/^qiang_purged_rows_total\{/gm),
-    ).toHaveLength(6),
+    ).toHaveLength(4),
   );
   const first = await turn();
   await patiently(async () => first === 0 || (await turn()) !== first);
@@ -25,22 +26,16 @@ async function untilPurged(worker, qiang) {
 describe('with RETENTION_DAYS', () => {
   const qiang = useQiang({ roles: ['api', 'worker'], audited: true });
   const steps = stepsOf(qiang);
-  const ROWS = [
-    'stock_moves WHERE saleId = ?',
-    'rejections WHERE subjectId = ?',
-    'quota_moves m JOIN sales s USING (quotaId) WHERE s.id = ?',
-  ];
-  const rowsOf = (sale) => Promise.all(ROWS.map((rows) => countIn(qiang, rows, [sale.id])));
-  let old, justEnded, live, kept, cursors, fresh;
+  const rejectionsOf = (sale) => countIn(qiang, 'rejections WHERE subjectId = ?', [sale.id]);
+  let old, justEnded, live, cursors, fresh;
 
-  /** It has moves of both kinds, a retake and a rejection. */
+  /** It has an order, a rejection and a repair. */
   async function busySale() {
     const [sale] = (await qiang.createPromotion({ sizes: 1 })).sales;
-    const [expiring, ...others] = await rush(3, () => steps.placeOrder(sale));
-    await Promise.all(others.map(steps.cancel));
-    await steps.expire(expiring);
-    await steps.report(expiring, { paidAt: expiring.createdAt });
+    await steps.placeOrder(sale);
     await qiang.sql('UPDATE sales SET pausedAt = createdAt WHERE id = ?', [sale.id]);
+    await buy(qiang.user(), sale);
+    await qiang.redis.del(new Gate(qiang, 'sale', sale.id).keys);
     await buy(qiang.user(), sale);
     await eventually(async () => (await countIn(qiang, 'repairs WHERE subjectId = ?', [sale.id])) > 0);
     return sale;
@@ -53,7 +48,6 @@ describe('with RETENTION_DAYS', () => {
     const cursorAfter = async (limit) => (await steps.read(`events?limit=${limit}`)).nextCursor;
     cursors = { behind: await cursorAfter(1), upToDate: await cursorAfter(500) };
     for (const table of ['events', 'rejections', 'repairs', 'actions']) await age(qiang, table);
-    kept = await rowsOf(live);
     fresh = await steps.placeOrder(await qiang.createSale());
     await untilPurged(await qiang.spawn('worker', KEEP), qiang);
   });
@@ -68,18 +62,8 @@ describe('with RETENTION_DAYS', () => {
     expect(await qiang.admin.list('/v1/admin/actions')).toMatchObject([{ target: fresh.saleId }]);
   });
 
-  it('moves and rejections go only once the end of their sale is old too', async () => {
-    expect(kept).not.toContain(0);
-    expect(await Promise.all([old, justEnded, live].map(rowsOf))).toEqual([[0, 0, 0], kept, kept]);
-  });
-
-  it('the audit still compares what the moves added up to', async () => {
-    await qiang.expectCleanAudit();
-    await qiang.sql('UPDATE purged_moves SET retaken = retaken + 1');
-    expect((await steps.read('audit')).violations).toMatchObject([
-      { invariant: 'sale_retaken_matches_moves', subject: old.id },
-    ]);
-    await qiang.sql('UPDATE purged_moves SET retaken = retaken - 1');
+  it('rejections go only once the end of their sale is old too', async () => {
+    expect(await Promise.all([old, justEnded, live].map(rejectionsOf))).toEqual([0, 1, 1]);
   });
 
   it('a cursor that has fallen behind is told so, and one that missed nothing goes on', async () => {

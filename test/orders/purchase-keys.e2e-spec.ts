@@ -95,6 +95,33 @@ describe.each(['redis', 'database'])('in a %s sale', (strategy) => {
     expect(await sale.wins()).toHaveLength(1);
   });
 
+  it('new keys for an open purchase are refused after 250, and store nothing more', async () => {
+    const [sale, user] = [await newSale(), qiang.user()];
+    const first = await buy(user, sale, 'first');
+
+    const answers = await rush(300, (index) => buy(user, sale, `k${index}`), { concurrency: 50 });
+
+    expect(tally(answers)).toEqual({ 200: 250, too_many_attempts: 50 });
+    expect(answers.find(({ status }) => status === 409).body).toMatchObject({ purchaseId: first.body.id });
+    expect(await qiang.sql('SELECT digest FROM purchase_keys WHERE saleId = ?', [sale.id])).toHaveLength(251);
+    expect(await qiang.sql('SELECT entryId FROM rejections WHERE subjectId = ?', [sale.id])).toEqual([]);
+    for (const key of ['first', null])
+      expect(await buy(user, sale, key)).toMatchObject(repeatOf(first, 'awaiting_payment'));
+  });
+
+  it('a user who has given up 20 orders is refused another, and the unit stays on sale', async () => {
+    const [sale, user] = [await newSale({ quantity: 2 }), qiang.user()];
+    const first = await buy(user, sale, 'first');
+    await expire(await orderOf(first));
+    for (let count = 2; count <= 20; count++) await cancel(await placeOrder(sale, user));
+
+    expect(tally(await rush(30, (index) => buy(user, sale, `k${index}`)))).toEqual({ too_many_attempts: 30 });
+    expect(await qiang.sql('SELECT entryId FROM rejections WHERE subjectId = ?', [sale.id])).toEqual([]);
+    expect(await buy(user, sale, 'first')).toMatchObject(repeatOf(first, 'expired'));
+    expect(await placeOrder(sale, qiang.user(), { quantity: 2 })).toMatchObject({ quantity: 2 });
+    expect(await sale.wins()).toHaveLength(21);
+  });
+
   it('a repeat comes before sold_out, paused and ended', async () => {
     const [sale, user] = [await newSale({ quantity: 1 }), qiang.user()];
     const first = await buy(user, sale, 'k');
@@ -160,11 +187,11 @@ describe('at the gate', () => {
     expect(await sale.wins()).toHaveLength(1);
   });
 
-  it('refuses keyed requests while MySQL can read none of the sale', async () => {
+  it("refuses keyed requests without the sale's row, and without a look at keys or orders", async () => {
     const [sale, user] = [await Gate.ofSale(qiang, { quantity: 1 }), qiang.user()];
     await placeOrder(sale);
 
-    const answers = await qiang.whileTablesAreLocked(['purchase_keys', 'holdings', 'orders', 'sales'], () =>
+    const answers = await qiang.whileTablesAreLocked(['purchase_keys', 'orders', 'sales'], () =>
       rush(3, (i) => buy(user, sale, `k${i}`, [{}, { quantity: 2 }, { expectedPrice: 1 }][i])),
     );
 
@@ -195,7 +222,7 @@ it('a 202, an outage of Redis, a repeat and a payment leave each user one order'
   await rush(20, async (i) => report(await orderOf(repeats[i])));
   await qiang.redisServer.start();
   await rm(join(qiang.redisServer.directory, 'dump.rdb'));
-  await eventually(async () => (await qiang.redis.del(sale.partitionKey('drainer'))) === 1);
+  await eventually(async () => (await qiang.redis.del(sale.partitionKey('consumer'))) === 1);
   await sale.agrees();
 
   expect(await sale.wins()).toHaveLength(20);

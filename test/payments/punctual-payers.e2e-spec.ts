@@ -115,7 +115,7 @@ it.concurrent('a paidAt in the future is stored as now', async () => {
   expect(body.paidAt).toBe(body.createdAt);
 });
 
-it.concurrent('the gate learns of units that were taken again, with no rebuild', async () => {
+it.concurrent('the gate learns of units that were taken again, with no repair', async () => {
   const sale = await Gate.ofSale(qiang);
   await reportInTime(await expire(await placeOrder(sale)));
 
@@ -124,7 +124,7 @@ it.concurrent('the gate learns of units that were taken again, with no rebuild',
   expect(await sale.repairs()).toEqual([]);
 });
 
-it('a pending purchase that loses the last unit to a punctual payer is rejected, with no rebuild', async () => {
+it('a pending purchase that loses the last unit to a punctual payer is rejected, with no repair', async () => {
   const [sale, user] = [await Gate.ofSale(qiang, { quantity: 1 }), qiang.user()];
   const order = await expire(await placeOrder(sale));
   await sale.agrees();

@@ -27,7 +27,7 @@ async function expectNoDrift(qiang) {
   expect(await qiang.admin.post('/v1/admin/reconciliations')).toMatchObject({
     body: { repairs: [], unrepaired: 0 },
   });
-  expect(await qiang.sql('SELECT * FROM gates WHERE driftCount > 0')).toEqual([]);
+  expect(await qiang.sql('SELECT * FROM repairs')).toEqual([]);
   await qiang.expectCleanAudit();
 }
 
@@ -170,6 +170,67 @@ describe('a row that someone else holds', () => {
     await qiang.expectCleanAudit();
   });
 
+  it.each([
+    ['realtime packet', () => Gate.ofPacket(qiang, { count: 100 }), 202],
+    ['database packet', () => Gate.ofPacket(qiang, { count: 100, strategy: 'database' }), 'try_again'],
+    ['rain', () => Gate.ofRain(qiang, { rounds: [{ count: 100 }] }), 202],
+  ])("holds up a wallet's own win in a %s, and nobody else's", async (_, open, meanwhile) => {
+    const [gate, user] = [await open(), qiang.user()];
+    const sale = await neighbourOf(gate, () => qiang.createSale({ quantity: 40 }));
+    await qiang.deposit(user.id, 1);
+    const release = await hold('wallets', { userId: user.id }, 'userId');
+
+    const own = gate.ask(user);
+    const others = await rush(
+      80,
+      (i) => (i % 2 ? gate.ask() : qiang.user().post(`/v1/sales/${sale.id}/purchases`)),
+      { concurrency: 4 },
+    );
+
+    expect(tally(others)).toEqual({ 201: 80 });
+    expect(tally([await own])).toEqual({ [meanwhile]: 1 });
+    await release();
+    const { body } = await decided(() => gate.ask(user));
+    expect(await qiang.balance(user.id)).toBe(1 + body.amount);
+    expect(await gate.wins()).toHaveLength(41);
+    await expectNoDrift(qiang);
+  });
+
+  it("holds up a wallet's own sends and refunds, and nobody else's", async () => {
+    const END = 'UPDATE packets SET endsAt = UTC_TIMESTAMP(3), version = version + 1 WHERE id IN (?)';
+    const newCustomer = async () => {
+      const user = qiang.user();
+      await qiang.deposit(user.id, 600);
+      const order = await placeOrder(await qiang.createSale(), user);
+      await pay(order);
+      const [packet, rain] = [
+        await qiang.sendPacket({ senderId: user.id }),
+        await qiang.createRain({ senderId: user.id }),
+      ];
+      return { user, order, packet, rain };
+    };
+    const send = ({ user }) => user.post('/v1/packets', { amount: 100, count: 1 }, { key: 'send' });
+    const refund = ({ order }) =>
+      qiang.admin.post(`/v1/admin/orders/${order.id}/refunds`, {}, { key: order.id });
+    const both = await rush(2, newCustomer);
+    const [held, other] = both;
+    const release = await hold('wallets', { userId: held.user.id }, 'userId');
+
+    const own = [send, refund].map((act) => decided(() => act(held)));
+    await qiang.sql(END, [both.map(({ packet }) => packet.id)]);
+    await qiang.sql('UPDATE rain_rounds SET endsAt = UTC_TIMESTAMP(3) WHERE rainId IN (?)', [
+      both.map(({ rain }) => rain.id),
+    ]);
+
+    expect(tally(await Promise.all([send(other), refund(other)]))).toEqual({ 201: 2 });
+    await eventually(async () => (await qiang.balance(other.user.id)) === 2_500);
+    expect(await qiang.balance(held.user.id)).toBe(100);
+    await release();
+    await Promise.all(own);
+    await eventually(async () => (await qiang.balance(held.user.id)) === 2_500);
+    await qiang.expectCleanAudit();
+  });
+
   it.each(['realtime', 'database'])('holds up a %s packet, and no other', async (strategy) => {
     const END = 'UPDATE packets SET endsAt = UTC_TIMESTAMP(3), version = version + 1 WHERE id = ?';
     const newPacket = () => qiang.sendCampaign({ strategy, kind: 'equal' });
@@ -197,7 +258,7 @@ describe('a row that someone else holds', () => {
     expect(await claims.ended).toEqual(Array(4).fill('won'));
     await untilAllExpired('packets', [due]);
     expect(await qiang.balance(due.senderId)).toBe(1000);
-    expect(await claimed.record()).toBeUndefined();
+    expect(await claimed.repairs()).toEqual([]);
     await qiang.expectCleanAudit();
   });
 });

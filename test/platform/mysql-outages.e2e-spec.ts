@@ -73,28 +73,30 @@ test('readiness says so when MySQL is read-only, and fails when both servers are
 });
 
 describe('settlement', () => {
-  /** Admits a claim whose settlement locks the packet and then waits for the winner's wallet. */
+  /** Admits a claim whose settlement locks the packet and then waits to store the claim. */
   async function stallSettlement() {
     const packet = await Gate.ofPacket(qiang);
     const user = qiang.user();
-    await qiang.deposit(user.id, 1);
     const blocker = await qiang.pool.getConnection();
     await blocker.query('BEGIN');
-    await blocker.query('SELECT * FROM wallets WHERE userId = ? FOR UPDATE', [user.id]);
+    await blocker.query(
+      `INSERT INTO claims (packetId, position, userId, entryId, amount, claimedAt) VALUES (?, 1, 'x', 'x', 1, NOW())`,
+      [packet.id],
+    );
     expect(await packet.ask(user, ASYNC)).toMatchObject({ status: 202 });
-    const unblock = () => blocker.query('COMMIT').finally(() => blocker.release());
+    const unblock = () => blocker.query('ROLLBACK').finally(() => blocker.release());
     return { packet, unblock, sessionId: await waitingSession() };
   }
 
   function waitingSession(...seen) {
-    const query = `SELECT id FROM information_schema.processlist WHERE info LIKE '% wallets%' AND id NOT IN (CONNECTION_ID(), ?) AND time >= 1`;
+    const query = `SELECT id FROM information_schema.processlist WHERE info LIKE '%INTO claims%' AND id NOT IN (CONNECTION_ID(), ?) AND time >= 1`;
     return eventually(async () => (await qiang.sqlOnEach(query, [[0, ...seen]]))[0]?.id ?? false);
   }
 
   async function expectSettledOnce(packet) {
     await packet.agrees();
     expect(await packet.wins()).toHaveLength(1);
-    expect(await packet.record()).toBeUndefined();
+    expect(await packet.repairs()).toEqual([]);
     await qiang.expectCleanAudit();
   }
 
@@ -127,11 +129,11 @@ describe('settlement', () => {
     await qiang.workers[0].kill();
     await unblock();
     // With the queue paused, neither that job nor a new one can be what settles the entry.
-    await qiang.redis.hset(`${qiang.env.REDIS_PREFIX}:{queues}:bull:drain:meta`, 'paused', 1);
+    await qiang.redis.hset(`${qiang.keyPrefix}:{queues}:bull:drain:meta`, 'paused', 1);
     await qiang.spawn('worker');
 
     await expectSettledOnce(packet);
-    await qiang.redis.hdel(`${qiang.env.REDIS_PREFIX}:{queues}:bull:drain:meta`, 'paused');
+    await qiang.redis.hdel(`${qiang.keyPrefix}:{queues}:bull:drain:meta`, 'paused');
   });
 });
 
@@ -146,12 +148,12 @@ describe('SIGTERM', () => {
     });
     await crowd.wins();
     // Now only the last flush can settle this gate's entries.
-    await qiang.redis.set(crowd.packet.partitionKey('drainer'), 'held');
+    await qiang.redis.set(crowd.packet.partitionKey('consumer'), 'held');
     await eventually(async () => (await qiang.redis.xlen(crowd.packet.partitionKey('journal'))) > 0);
 
     expect(await last.stop()).toBe(0);
     await crowd.leave();
-    await qiang.redis.del(crowd.packet.partitionKey('drainer'));
+    await qiang.redis.del(crowd.packet.partitionKey('consumer'));
 
     await crowd.expectStored(201, 202);
     const answered = [...(await hasty), ...crowd.answers.map(({ response }) => response)];

@@ -144,7 +144,7 @@ test('a full Redis still gives up its journal, and admits nobody by halves', asy
 
     expect(await packet.ask()).toMatchObject({ status: 201 });
     expect(tally(await rush(10, () => sale.ask()))).toEqual({ 201: 3, sold_out: 7 });
-    expect(await sale.state()).toMatchObject({ taken: '5' });
+    expect(await sale.terms()).toMatchObject({ gone: 5 });
     const check = await qiang.admin.post('/v1/admin/reconciliations');
     expect(check).toMatchObject({ status: 503, body: { detail: expect.stringContaining('Redis is full.') } });
     expect(await qiang.sql('SELECT * FROM rejections WHERE subjectId = ?', [sale.id])).toEqual([]);

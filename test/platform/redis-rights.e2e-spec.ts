@@ -44,7 +44,7 @@ function refusalToStart(env) {
 }
 
 describe("the manual's rights are enough", () => {
-  test('for a rush, its orders, a rebuild and the operators', async () => {
+  test('for a rush, its orders, a repair and the operators', async () => {
     await expectFastPath(qiang);
     const [sale, packet] = await Promise.all([
       Gate.ofSale(qiang, { quantity: 5 }),
@@ -52,7 +52,9 @@ describe("the manual's rights are enough", () => {
     ]);
     await steps.cancel(await steps.placeOrder(sale));
     await packet.ask();
-    await packet.corrupt('claimedCount', 3);
+    await packet.agrees();
+    await packet.corrupt(-3);
+    await packet.watch();
     await packet.repaired();
     expect(tally(await rush(600, () => sale.ask())).sold_out).toBe(595);
     await packet.expectLeft(9);

@@ -2,23 +2,29 @@ import { writeFileSync } from 'node:fs';
 import { defineScript } from '../../dist/src/platform/redis/script';
 import { TemporaryDirectory } from '../servers';
 import { useQiang } from '../support';
-import { Gate } from '../support/gates';
-import { stepsOf } from '../support/steps';
+import { ASYNC, Gate } from '../support/gates';
 
 // Redis 7.2.0 to 7.2.4 turn a script's multiples of this into `1e+8`. `.ci/run` runs this file on one of them too.
 const ROUND = 1e8;
 
 const qiang = useQiang();
-const steps = stepsOf(qiang);
 
 test("a gate's counters are stored in digits", async () => {
   const sale = await Gate.ofSale(qiang, { quantity: 3 * ROUND, perUserLimit: ROUND, price: 1 });
-  const packet = await Gate.ofPacket(qiang, { amount: 2 * ROUND, count: 2, kind: 'equal' });
-  await steps.cancel(await steps.placeOrder(sale, qiang.user(), { quantity: ROUND }));
+  const packet = await Gate.ofPacket(qiang, {
+    amount: 2 * ROUND,
+    count: 2,
+    kind: 'equal',
+    strategy: 'presplit',
+  });
+  const [releaseSale, user] = [await sale.holdJournal(), qiang.user()];
+  await user.post(sale.path, { quantity: ROUND }, ASYNC);
+  expect(await qiang.redis.hgetall(sale.key('deducted'))).toEqual({ units: '100000000' });
+  await releaseSale();
   await packet.ask();
 
-  expect(await sale.state()).toMatchObject({ taken: '100000000', returned: '100000000' });
-  expect(await packet.state()).toMatchObject({ claimedAmount: '100000000' });
+  await Promise.all([sale.agrees(), packet.agrees()]);
+  expect([await sale.repairs(), await packet.repairs()]).toEqual([[], []]);
   await qiang.expectCleanAudit();
 });
 
@@ -29,7 +35,7 @@ test('any script can make a key expire at a round time', async () => {
   writeFileSync(directory.join('expire.lua'), `redis.call('PEXPIREAT', KEYS[1], ${expiresAt})`);
   const { lua } = defineScript('refused', directory.join('expire.lua'));
   await directory.remove();
-  const key = `${qiang.env.REDIS_PREFIX}:round`;
+  const key = `${qiang.keyPrefix}:round`;
   await qiang.redis.set(key, 1);
   await qiang.redis.eval(lua, 1, key);
 

@@ -4,7 +4,6 @@ import { openConnection } from '../../dist/src/platform/redis/connection';
 import { countBy, rush, tally, useQiang } from '../support';
 import { expectFastPath, expectReadiness, useCrowds } from '../support/crowd';
 import { Gate } from '../support/gates';
-import { QuotaGate } from '../support/quotas';
 import { buy, verdictOf } from '../support/tries';
 
 describe.each([
@@ -32,7 +31,7 @@ describe.each([
     expect(tally(await rush(50, () => sale.ask())).sold_out).toBe(40);
     expect(tally(await rush(48, (index) => packets[index % 12].ask())).sold_out).toBe(12);
     await sale.agrees();
-    expect(await sale.record()).toBeUndefined();
+    expect(await sale.repairs()).toEqual([]);
     await qiang.expectCleanAudit();
   });
 
@@ -42,9 +41,6 @@ describe.each([
 
     const answers = await rush(72, (index) => buy(users[index % 9], sales[index % 8]));
     expect(countBy(answers, verdictOf)).toEqual({ won: 9, limit_reached: 63 });
-    const quota = await QuotaGate.over(qiang, sales[0]);
-    await quota.agrees();
-    expect(await quota.state()).toMatchObject({ taken: '9', moveCount: '0' });
     await qiang.expectCleanAudit();
   });
 

@@ -1,13 +1,12 @@
 import { countBy, eventually, inSeconds, outcomeOf, rush, sum, tally, useQiang } from '../support';
 import { ASYNC, Gate } from '../support/gates';
 import { meddlingWith } from '../support/meddling';
-import { QuotaGate } from '../support/quotas';
 import { buy, polledToEnd, stepsOf } from '../support/steps';
 import { decided, verdictOf } from '../support/tries';
 
 const qiang = useQiang({ roles: ['all', 'all'], audited: true });
 const { placeOrder, pay, cancel, expire, refund, report } = stepsOf(qiang);
-const { withJournalHeld, entriesIn, replay, whileHolding } = meddlingWith(qiang);
+const { withJournalHeld, entriesIn, replay } = meddlingWith(qiang);
 
 const tries = async (user, sale, body?) => outcomeOf(await buy(user, sale, body));
 const setLimit = ({ id }, perUserLimit) => qiang.admin.patch(`/v1/admin/promotions/${id}`, { perUserLimit });
@@ -91,24 +90,19 @@ describe.each(['redis', 'database'])('the limit over %s sales', (strategy) => {
 });
 
 describe('the gate', () => {
-  it('refuses while MySQL could not, and counts pending entries', async () => {
-    const { sales } = await qiang.createPromotion();
-    const quota = await QuotaGate.over(qiang, sales[0]);
-    const user = qiang.user();
-    await whileHolding('SELECT * FROM quotas WHERE id = ? FOR UPDATE', quota.id, async () => {
-      expect((await user.post(`/v1/sales/${sales[0].id}/purchases`, {}, ASYNC)).status).toBe(202);
-      expect(await user.post(`/v1/sales/${sales[1].id}/purchases`)).toMatchObject({
-        status: 409,
-        body: { code: 'limit_reached' },
-      });
-      await placeOrder(await qiang.createSale());
-    });
-    await quota.drained();
-    await quota.agrees();
-    expect(await quota.record()).toBeUndefined();
+  it('admits a first try at another size, which settlement rejects, and refuses the later ones itself', async () => {
+    const { sales } = await qiang.createPromotion({ quantity: 1 });
+    const [second, user] = [new Gate(qiang, 'sale', sales[1].id), qiang.user()];
+    await placeOrder(sales[0], user);
+
+    expect(await tries(user, second)).toBe('limit_reached');
+    expect(tally(await rush(20, () => second.ask(user, ASYNC)))).toEqual({ limit_reached: 20 });
+
+    expect(await qiang.sql('SELECT * FROM rejections WHERE userId = ?', [user.id])).toHaveLength(1);
+    await second.expectLeft(1);
   });
 
-  it('writes off an entry that lost to a direct win, once, with no rebuild', async () => {
+  it('gives back, once, the unit of an entry that lost to a direct win in another size', async () => {
     const promotion = await qiang.createPromotion({ sizes: 1, quantity: 1 });
     const direct = {
       sku: 'direct',
@@ -119,11 +113,7 @@ describe('the gate', () => {
       releases: [{ quantity: 1 }],
     };
     const { sales } = (await qiang.admin.post(`/v1/admin/promotions/${promotion.id}/sales`, direct)).body;
-    const [gate, quota, user] = [
-      new Gate(qiang, 'sale', sales[0].id),
-      await QuotaGate.over(qiang, sales[0]),
-      qiang.user(),
-    ];
+    const [gate, user] = [new Gate(qiang, 'sale', sales[0].id), qiang.user()];
 
     const [pending, entries] = await withJournalHeld(sales[0], async ({ journal }) => {
       const answer = await gate.ask(user, ASYNC);
@@ -133,23 +123,8 @@ describe('the gate', () => {
     expect(outcomeOf(await polledToEnd(user, pending))).toBe('limit_reached');
     await replay(sales[0], entries);
 
-    await placeOrder(sales[0]);
-    await Promise.all([gate.agrees(), quota.agrees()]);
-    expect([await gate.record(), await quota.record()]).toEqual([undefined, undefined]);
-  });
-
-  it('is rebuilt when it alone is lost, after the entries of its sales', async () => {
-    const { sales } = await qiang.createPromotion();
-    const [quota, user] = [await QuotaGate.over(qiang, sales[0]), qiang.user()];
-    await withJournalHeld(sales[0], async () => {
-      await user.post(`/v1/sales/${sales[0].id}/purchases`, {}, ASYNC);
-      await qiang.redis.del(quota.keys);
-      expect(outcomeOf(await decided(() => user.post(`/v1/sales/${sales[1].id}/purchases`, {}, ASYNC)))).toBe(
-        'limit_reached',
-      );
-      expect(await qiang.sql('SELECT * FROM rejections WHERE userId = ?', [user.id])).toEqual([]);
-    });
-    await quota.agrees();
+    await gate.expectLeft(1);
+    expect(await gate.repairs()).toEqual([]);
   });
 
   it('gives the limit back to a user whose admitted purchase met a pause', async () => {
@@ -161,28 +136,7 @@ describe('the gate', () => {
       return answer;
     });
     expect(outcomeOf(await polledToEnd(user, pending))).toBe('paused');
-    expect(await (await QuotaGate.over(qiang, sales[0])).repaired()).toMatchObject({
-      finding: expect.stringContaining('paused'),
-    });
     expect(await tries(user, sales[1])).toBe(201);
-  });
-
-  it('cannot give more than the limit when it forgets a user, and is mended when it invents one', async () => {
-    const { sales } = await qiang.createPromotion();
-    const [quota, holder, wronged] = [await QuotaGate.over(qiang, sales[0]), qiang.user(), qiang.user()];
-    await placeOrder(sales[0], holder);
-    await qiang.redis
-      .multi()
-      .hdel(quota.key('users'), holder.id)
-      .hset(quota.key('users'), wronged.id, 1)
-      .exec();
-
-    expect(await tries(holder, sales[1])).toBe('limit_reached');
-    await eventually(
-      async () => (await qiang.admin.post('/v1/admin/reconciliations')) && (await quota.repairs()).length > 0,
-    );
-    expect(await tries(wronged, sales[1])).toBe(201);
-    await quota.agrees();
   });
 });
 
@@ -224,7 +178,6 @@ describe('500 users who each race for eight sizes, through two processes', () =>
       const flush = (index) => index === 1_200 && fault !== 'no flush' && qiang.loseRedisKeys();
 
       expect(await race(promotion, flush)).toEqual({ 1: SIZES * PAIRS });
-      if (strategy === 'redis') await (await QuotaGate.over(qiang, promotion.sales[0])).agrees();
       await qiang.expectCleanAudit();
     },
     120_000,

@@ -112,15 +112,15 @@ it('takes a ticket from someone who was refused for a purchase that is still in 
   expect(await gate.wins()).toHaveLength(1);
 });
 
-it('keeps a unit for the line when the gate has not heard of it, and needs no rebuild for that', async () => {
+it('keeps a unit for the line when the gate has not heard of it, and needs no repair for that', async () => {
   const gate = await Gate.ofSale(qiang, { quantity: 1, waitingList: true });
+  const { terms, version } = await gate.state();
   const order = await placeOrder(gate);
-  const unaware = await gate.state();
   await take(qiang.user(), gate);
   const worker = qiang.workers[0];
   await worker.stop();
   await cancel(order);
-  await qiang.redis.hset(gate.key('state'), 'terms', unaware.terms, 'version', unaware.version);
+  await qiang.redis.hset(gate.key('state'), { terms, version });
   const outsider = qiang.user();
   const { status, headers } = await gate.ask(outsider, ASYNC);
   expect(status).toBe(202);

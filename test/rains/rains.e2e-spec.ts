@@ -13,7 +13,7 @@ const later = (hours) => ({ startsAt: inSeconds(hours * 3600), endsAt: inSeconds
 const control = (rain, path, body?, options?) =>
   qiang.admin.post(`/v1/admin/rains/${rain.id}/${path}`, body, options);
 const winsOf = (rain) => qiang.admin.list(`/v1/admin/rains/${rain.id}/wins`);
-const repairsOf = ({ id }) => qiang.sql('SELECT id FROM gates WHERE id = ?', [id]);
+const repairsOf = ({ id }) => qiang.sql('SELECT id FROM repairs WHERE subjectId = ?', [id]);
 
 it('pays a win into the wallet, gives it again after the round, and refunds the rest', async () => {
   const [rain, li] = [await qiang.createRain({ rounds: [{}, later(2)] }), qiang.user()];
@@ -76,8 +76,7 @@ it('decides luck by its secret, which it shows nobody, and stores nothing of an 
     expect(answers).toMatchObject(luck.map((won) => (won ? { status, body: { won } } : MISS)));
   }
   const keys = await qiang.redis.keys(`${qiang.env.REDIS_PREFIX}*:${rain.id}:*`);
-  expect(keys.map((key) => key.split(':').at(-1)).sort()).toEqual(['marks', 'state', 'users']);
-  expect(await qiang.redis.hlen(keys.find((key) => key.endsWith('marks')))).toBe(luck.filter(Boolean).length);
+  expect(keys.map((key) => key.split(':').at(-1)).sort()).toEqual(['holders', 'state']);
 
   const shown = await qiang.anonymous.get(`/v1/rains/${rain.id}`);
   expect(shown.body).toMatchObject({
@@ -96,7 +95,7 @@ it('decides luck by its secret, which it shows nobody, and stores nothing of an 
   );
 });
 
-it('remembers a lucky tap that found nothing free, through a rebuild too', async () => {
+it('remembers a lucky tap that found nothing free, though its gate is made again', async () => {
   const [rain, bot] = [await qiang.createRain({ pace: 'even' }), qiang.user()];
   expect((await tap(bot, rain, 1)).status).toBe(201);
   expect(await tap(bot, rain, 2)).toMatchObject(MISS);
@@ -241,14 +240,11 @@ it.each([
   await qiang.expectCleanAudit();
 });
 
-it('lets MySQL refuse what a wrong gate admits, and rebuilds it', async () => {
+it('lets MySQL refuse what a forgetful gate admits, and remembers that miss', async () => {
   const [rain, li] = [await qiang.createRain({ winsPerUser: 1 }), qiang.user()];
   await tap(li, rain, 1);
-  await qiang.redis.del(await qiang.redis.keys(`${qiang.env.REDIS_PREFIX}*:${rain.id}:users`));
+  await qiang.redis.del(await qiang.redis.keys(`${qiang.env.REDIS_PREFIX}*:${rain.id}:holders`));
   expect(await tap(li, rain, 2)).toMatchObject(MISS);
-  await eventually(async () =>
-    (await qiang.admin.list('/v1/admin/reconciliations')).some(({ subjectId }) => subjectId === rain.id),
-  );
   expect(await winsOf(rain)).toHaveLength(1);
   const [misses] = await qiang.redis.keys(`${qiang.env.REDIS_PREFIX}*:${rain.id}:misses`);
   expect(await qiang.redis.smembers(misses)).toEqual([hash('sha1', `1.2:${li.id}`)]);
@@ -256,17 +252,18 @@ it('lets MySQL refuse what a wrong gate admits, and rebuilds it', async () => {
 
 it('honours a tap that was admitted before a pause, and leaves nothing of its misses after the end', async () => {
   const [rain, li] = [await qiang.createRain({ winsPerUser: 1 }), qiang.user()];
-  const { drainer } = await meddlingWith(qiang).keysOf(rain);
-  await qiang.redis.set(`${drainer}:rain`, 'test', 'PX', 60_000);
+  const { consumer } = await meddlingWith(qiang).keysOf(rain);
+  await qiang.redis.set(consumer, 'test', 'PX', 60_000);
   const headers = { prefer: 'respond-async' };
   expect(await li.post(`/v1/rains/${rain.id}/taps`, { round: 1, tap: 1 }, { headers })).toMatchObject({
     status: 202,
     body: { won: null },
   });
-  expect(await tap(li, rain, 2)).toMatchObject(MISS);
   await control(rain, 'pause');
-  await qiang.redis.del(`${drainer}:rain`);
+  await qiang.redis.del(consumer);
   expect((await tap(li, rain, 1)).body.won).toBe(true);
+  await control(rain, 'resume');
+  expect(await tap(li, rain, 2)).toMatchObject(MISS);
 
   const misses = () => qiang.redis.keys(`${qiang.env.REDIS_PREFIX}*:${rain.id}:misses`);
   expect(await misses()).toHaveLength(1);

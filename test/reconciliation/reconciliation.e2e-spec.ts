@@ -10,83 +10,92 @@ const openPacket = (strategy) => () => Gate.ofPacket(qiang, { count: 10, strateg
 
 describe('drift', () => {
   test.concurrent.each([
-    { name: 'a sale', open: openSale, counter: 'taken' },
-    { name: 'a sale', open: openSale, counter: 'returned' },
-    { name: 'a realtime packet', open: openPacket('realtime'), counter: 'claimedCount' },
-    { name: 'a presplit packet', open: openPacket('presplit'), counter: 'claimedAmount' },
-  ])(
-    'in $counter of $name at rest is repaired and listed, upward and then downward',
-    async ({ open, counter }) => {
-      const gate = await open();
-      await rush(4, () => gate.ask());
-      await gate.agrees();
+    { name: 'a sale', open: openSale },
+    { name: 'a realtime packet', open: openPacket('realtime') },
+    { name: 'a presplit packet', open: openPacket('presplit') },
+  ])('in the count of $name at rest is repaired and listed, downward and then upward', async ({ open }) => {
+    const gate = await open();
+    await rush(4, () => gate.ask());
+    await gate.agrees();
 
-      for (const [index, by] of [6, -3].entries()) {
-        const wrong = await gate.corrupt(counter, by);
-        await gate.skipWaits();
-        expect(await gate.repaired(index + 1)).toMatchObject({
-          kind: gate.kind,
-          action: 'rebuilt',
-          finding: `${counter} was ${wrong} in Redis and ${wrong - by} in MySQL`,
-        });
-      }
-      await gate.expectLeft(6);
-      await qiang.expectCleanAudit();
-    },
-  );
+    for (const [index, by] of [-6, 3].entries()) {
+      await gate.corrupt(by);
+      await gate.watch();
+      expect(await gate.repaired(index + 1)).toMatchObject({
+        kind: gate.kind,
+        action: 'rebuilt',
+        finding: 'the terms and counters in Redis were not those in MySQL',
+      });
+    }
+    await gate.expectLeft(6);
+    await qiang.expectCleanAudit();
+  });
 
   test.concurrent.each([
-    { name: 'sale', open: openSale, counter: 'taken' },
-    { name: 'packet', open: openPacket('realtime'), counter: 'claimedCount' },
-  ])('that makes a $name look larger oversells nothing', async ({ open, counter }) => {
+    { name: 'sale', open: openSale },
+    { name: 'packet', open: openPacket('realtime') },
+  ])('that makes a $name look larger oversells nothing', async ({ open }) => {
     const gate = await open();
-    await gate.corrupt(counter, -30);
+    await gate.corrupt(30);
     const outcomes = tally(await rush(60, () => gate.ask()));
 
-    await gate.repaired();
+    await gate.agrees();
     expect(outcomes[201] ?? 0).toBeLessThanOrEqual(10);
     expect(await gate.wins()).toHaveLength(10);
     await qiang.expectCleanAudit();
   });
 
+  const set =
+    (name, ...fields) =>
+    (gate) =>
+      qiang.redis.hset(gate.key(name), ...fields);
   test.concurrent.each([
-    { name: 'a lost winner', harm: (gate, user) => qiang.redis.hdel(gate.key('marks'), user.id) },
-    { name: 'other terms', harm: (gate) => qiang.redis.hset(gate.key('state'), 'terms', '{}') },
-    { name: 'a lost counter', harm: (gate) => qiang.redis.hdel(gate.key('state'), 'version') },
+    { name: 'other terms', harm: set('state', 'terms', '{}'), finding: 'the terms' },
     {
-      name: 'a counter that is no number',
-      harm: (gate) => qiang.redis.hset(gate.key('state'), 'taken', 'x'),
+      name: 'a version that MySQL has lost',
+      harm: set('state', 'version', 99),
+      finding: 'was 99 in Redis and 2 in',
     },
-    { name: 'a lost gate', harm: (gate) => qiang.redis.del(gate.keys) },
-  ])('by $name is repaired with nobody asking', async ({ harm }) => {
+    { name: 'a version that is no number', harm: set('state', 'version', 'x'), finding: 'no gate' },
+    { name: 'a deduction for no entry', harm: set('deducted', 'units', 9), finding: 'not in the journal' },
+    {
+      name: 'a key of another type',
+      harm: (gate) => qiang.redis.set(gate.key('holders'), 'x'),
+      finding: 'not a set',
+    },
+    { name: 'a lost gate', harm: (gate) => qiang.redis.del(gate.keys), finding: 'no gate' },
+  ])('by $name is repaired with nobody asking', async ({ harm, finding }) => {
     const [sale, user] = [await openSale(), qiang.user()];
     await sale.ask(user);
     await sale.agrees();
-    await harm(sale, user);
+    await harm(sale);
+    await sale.watch();
 
-    await sale.repaired();
+    expect((await sale.repaired()).finding).toContain(finding);
     expect(await sale.ask(user)).toMatchObject({ status: 200 });
     await sale.expectLeft(9);
   });
 
-  test.concurrent(
-    'is repaired during a rush, downward and then upward, and no faster than once in 5 s',
-    async () => {
-      const crowd = await Crowd.gather(qiang);
-      const counters = { packet: 'claimedCount', sale: 'taken' };
-      const corruptTwice = async (gate) => {
-        await gate.corrupt(counters[gate.kind], -5);
-        const first = await gate.repaired(1);
-        await gate.corrupt(counters[gate.kind], 2_000_000);
-        const second = await gate.repaired(2);
-        const startOf = ({ createdAt, durationMs }) => Date.parse(createdAt) - durationMs;
-        expect(startOf(second) - startOf(first)).toBeGreaterThanOrEqual(5_000);
-      };
-      await Promise.all(crowd.gates.map(corruptTwice))
-        .then(() => crowd.expectRecovery([201, 202, 'try_again', 'sold_out']))
-        .finally(() => crowd.leave());
-    },
-  );
+  test.concurrent('of a gate whose subject MySQL does not have is dropped', async () => {
+    const ghost = new Gate(qiang, 'sale', 'nosuchsale');
+    await set('state', 'version', 1, 'terms', '{}')(ghost);
+    await ghost.watch();
+
+    expect(await ghost.repaired()).toMatchObject({ action: 'dropped', finding: 'MySQL had no such sale' });
+    expect(await qiang.redis.exists(ghost.keys)).toBe(0);
+  });
+
+  test.concurrent('is repaired during a rush, when no newer image can replace it', async () => {
+    const crowd = await Crowd.gather(qiang);
+    const freeze = async (gate) => {
+      await set('state', 'version', 1e9)(gate);
+      await gate.corrupt(-2_000_000);
+      await gate.repaired();
+    };
+    await Promise.all(crowd.gates.map(freeze))
+      .then(() => crowd.expectRecovery([201, 202, 'try_again', 'sold_out']))
+      .finally(() => crowd.leave());
+  });
 });
 
 test('a healthy rush with cancels, payments, refunds and edits needs no repair', async () => {
@@ -113,5 +122,5 @@ test('a healthy rush with cancels, payments, refunds and edits needs no repair',
   await Promise.all(steps.map((step) => rush(25, step, { concurrency: 1 })));
 
   await crowd.expectRecovery([201, 202]);
-  for (const gate of crowd.gates) expect(await gate.record()).toBeUndefined();
+  for (const gate of crowd.gates) expect(await gate.repairs()).toEqual([]);
 });

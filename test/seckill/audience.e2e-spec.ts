@@ -93,7 +93,9 @@ it('a sale that is remembered as sold out still tells an outsider that it is not
   await placeOrder(gate, inGroups('vip'));
   await eventually(async () => {
     await rush(300, () => gate.ask(inGroups('vip')));
-    expect(await gate.state()).toHaveProperty('quietUntil');
+    const { askedAt } = await gate.state();
+    await gate.ask(inGroups('vip'));
+    expect(await gate.state()).toMatchObject({ askedAt });
   });
   expect(tally(await rush(300, (index) => gate.ask(index % 3 ? inGroups('vip') : qiang.user())))).toEqual({
     sold_out: 200,

@@ -52,7 +52,7 @@ describe.each(ENDINGS)('a sale that $name', ({ end }) => {
     expect(JSON.stringify(violations)).toContain('sale_not_oversold');
   });
 
-  test('is not loaded into Redis again, and its crowd and its buyers are answered from MySQL', async () => {
+  test('refuses its crowd with no transaction after Redis has lost it, and still answers its buyers', async () => {
     const sale = await openSale();
     const [waiting, paid] = [qiang.user(), qiang.user()];
     const [open, closed] = await Promise.all([waiting, paid].map((user) => sale.ask(user, { key: 'first' })));
@@ -63,37 +63,15 @@ describe.each(ENDINGS)('a sale that $name', ({ end }) => {
     await qiang.loseRedisKeys();
 
     const batches = async () =>
-      Number(
-        /settlement_batch_size_count{kind="sale"} (\d+)/.exec((await qiang.admin.get('/metrics')).text)[1],
-      );
+      /settlement_batch_size_count{kind="sale"} (\d+)/.exec((await qiang.admin.get('/metrics')).text)[1];
     const before = await batches();
     expect(tally(await rush(500, () => sale.ask()))).toEqual({ ended: 500 });
-    expect(await qiang.redis.exists(sale.keys)).toBe(0);
-    expect((await batches()) - before).toBeLessThan(250);
+    expect(await batches()).toBe(before);
 
     expect(await sale.ask(waiting)).toMatchObject({ status: 200, body: { orderId: open.body.orderId } });
     expect(await sale.ask(paid, { key: 'first' })).toMatchObject({ status: 200, body: { status: 'paid' } });
     expect((await sale.ask(paid)).body.code).toBe('ended');
-    expect(await qiang.redis.exists(sale.keys)).toBe(0);
-    expect(await sale.record()).toBeUndefined();
-  });
-
-  test('has a wrong gate rebuilt while its crowd may be there, and dropped later on', async () => {
-    const [sale, user] = [await openSale(), qiang.user()];
-    const rollBack = await sale.backUp();
-    const { orderId } = (await sale.ask(user)).body;
-    await end(sale);
-    await sale.drained();
-    await rollBack();
-    await qiang.admin.post('/v1/admin/reconciliations');
-
-    expect(await sale.repaired()).toMatchObject({ action: 'rebuilt' });
-    expect(await sale.ask(user)).toMatchObject({ status: 200, body: { orderId } });
-
-    await qiang.sql('UPDATE sales SET endsAt = endsAt - INTERVAL 1 DAY WHERE id = ?', [sale.id]);
-    await sale.ask();
-    expect(await sale.repaired(2)).toMatchObject({ action: 'dropped' });
-    expect(await sale.ask(user)).toMatchObject({ status: 200, body: { orderId } });
+    expect(await sale.repairs()).toEqual([]);
   });
 });
 

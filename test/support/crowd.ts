@@ -112,7 +112,7 @@ const JOBS_RETURN = { timeoutMs: 30_000 };
 
 /** Waits until a win passes a gate, a BullMQ job and the way back to each API process. */
 export async function expectFastPath(qiang) {
-  const events = `${qiang.env.REDIS_PREFIX}:{queues}:bull:drain:events`;
+  const events = `${qiang.keyPrefix}:{queues}:bull:drain:events`;
   const since = Date.now();
   for (const via of qiang.apis) {
     await eventually(async () => {

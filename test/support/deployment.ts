@@ -2,6 +2,7 @@ import { Agent } from 'node:http';
 import { createSigner } from 'fast-jwt';
 import { Redis } from 'ioredis';
 import { createPool } from 'mysql2/promise';
+import { keyPrefixOf } from '../../dist/src/platform/redis/key-prefix';
 import { newSecret, QiangProcess, runQiang, TemporaryDirectory } from '../servers';
 import { Client } from './client';
 import { hurried, unique } from './helpers';
@@ -23,6 +24,8 @@ export class Deployment {
     DRAND_URL: 'off',
   };
   processes = [];
+  /** What starts each of its keys in Redis. It is known once the database is migrated. */
+  keyPrefix;
   /** Set only with `ownMysql` and `ownRedis`: the shared servers are not for breaking. */
   mysqlServer;
   redisServer;
@@ -45,7 +48,13 @@ export class Deployment {
     this.directory = new TemporaryDirectory();
     await Promise.all([this.openMysql(ownMysql, migrate), this.openRedis(ownRedis)]);
     Object.assign(this.env, typeof env === 'function' ? await env() : env);
+    if (migrate) await this.readKeyPrefix();
     await Promise.all(roles.map((role) => this.spawn(role)));
+  }
+
+  async readKeyPrefix() {
+    const source = { query: (text) => this.sql(text) };
+    this.keyPrefix = await keyPrefixOf(source, { redisPrefix: this.env.REDIS_PREFIX ?? 'qiang' });
   }
 
   async stop() {

@@ -1,9 +1,10 @@
 import { partitionOf } from '../../dist/src/gate/gate-keys';
+import { HASH_TAGS } from '../../dist/src/platform/redis/hash-tags';
 import { eventually } from './helpers';
 
 export const ASYNC = { headers: { prefer: 'respond-async' } };
 
-/** A packet's or a sale's gate, for asking it, looking into it and tampering with it. */
+/** A packet's, a sale's or a rain's gate, for asking it, looking into it and tampering with it. */
 export class Gate {
   constructor(
     private readonly qiang,
@@ -19,13 +20,18 @@ export class Gate {
     return new Gate(qiang, 'sale', (await qiang.createSale(fields)).id);
   }
 
+  static async ofRain(qiang, fields = {}) {
+    return new Gate(qiang, 'rain', (await qiang.createRain(fields)).id);
+  }
+
   get path() {
+    if (this.kind === 'rain') return `/v1/rains/${this.id}/taps`;
     return this.kind === 'packet' ? `/v1/packets/${this.id}/claims` : `/v1/sales/${this.id}/purchases`;
   }
 
-  /** Claims or buys, by default as a new user. */
+  /** Claims, buys or taps, by default as a new user. */
   ask(user = this.qiang.user(), options = {}) {
-    return user.post(this.path, undefined, options);
+    return user.post(this.path, this.kind === 'rain' ? { round: 1, tap: 1 } : undefined, options);
   }
 
   key(name) {
@@ -33,27 +39,35 @@ export class Gate {
   }
 
   partitionKey(name) {
-    return `${this.qiang.env.REDIS_PREFIX}:{${partitionOf(this.id)}}:${name}`;
+    return `${this.qiang.keyPrefix}:{${HASH_TAGS[partitionOf(this.id)]}}:${name}`;
   }
 
   get keys() {
-    return ['state', 'marks', 'users', 'shares', 'used-keys'].map((name) => this.key(name));
+    return ['state', 'pending', 'deducted', 'holders', 'shares'].map((name) => this.key(name));
   }
 
   state() {
     return this.qiang.redis.hgetall(this.key('state'));
   }
 
-  corrupt(counter, by) {
-    return this.qiang.redis.hincrby(this.key('state'), counter, by);
+  /** The terms and counters that it was last given. */
+  async terms() {
+    return JSON.parse((await this.state()).terms);
   }
 
-  /** As if 5 s had passed: reconciliation's next look at it is due, and so is a rebuild if it needs one. */
-  async skipWaits() {
-    await this.qiang.sql('UPDATE gates SET rebuildStartedAt = NULL WHERE id = ? AND drift IS NULL', [
-      this.id,
-    ]);
-    await this.qiang.redis.zadd(this.partitionKey('watched'), 'XX', 0, `${this.kind}:${this.id}`);
+  /** Makes it believe that so many more units or shares are left, or fewer, under the same version. */
+  async corrupt(by) {
+    const terms = await this.terms();
+    Object.assign(
+      terms,
+      this.kind === 'packet' ? { sharesLeft: terms.sharesLeft + by } : { gone: terms.gone - by },
+    );
+    await this.qiang.redis.hset(this.key('state'), 'terms', JSON.stringify(terms));
+  }
+
+  /** As if it had just been asked, which makes reconciliation look at it. */
+  watch() {
+    return this.qiang.redis.zadd(this.partitionKey('watched'), 0, `${this.kind}:${this.id}`);
   }
 
   /** Returns a function that rolls the gate back to how it is now. */
@@ -68,7 +82,7 @@ export class Gate {
 
   /** Keeps workers from the journal by holding the consumer's lock, until the returned function is called. */
   async holdJournal() {
-    const key = this.partitionKey('drainer');
+    const key = this.partitionKey('consumer');
     await eventually(async () => (await this.qiang.redis.set(key, 'held', 'NX')) === 'OK');
     return () => this.qiang.redis.del(key);
   }
@@ -81,14 +95,9 @@ export class Gate {
     return (await this.qiang.sql(`SELECT * FROM ${this.kind}s WHERE id = ?`, [this.id]))[0];
   }
 
-  /** The drift on record and the epoch. Undefined if it never drifted. */
-  async record() {
-    return (await this.qiang.sql('SELECT * FROM gates WHERE id = ?', [this.id]))[0];
-  }
-
-  /** The claims or the orders, from MySQL. */
+  /** The claims, the orders or the rain's wins, from MySQL. */
   wins() {
-    const table = this.kind === 'packet' ? 'claims' : 'orders';
+    const table = { packet: 'claims', sale: 'orders', rain: 'rain_wins' }[this.kind];
     return this.qiang.sql(`SELECT * FROM ${table} WHERE ${this.kind}Id = ?`, [this.id]);
   }
 
@@ -103,33 +112,21 @@ export class Gate {
     return eventually(async () => (await this.repairs())[number - 1] ?? false, { intervalMs: 200 });
   }
 
-  get counters() {
-    return this.kind === 'packet' ? ['claimedCount', 'claimedAmount'] : ['taken', 'returned', 'moveCount'];
-  }
-
-  /** Whether it has no entry in flight, and has been told all that MySQL knows. */
-  async isLevel() {
-    if ((await this.qiang.redis.xlen(this.partitionKey('journal'))) > 0) return false;
-    const [row, state] = await Promise.all([this.row(), this.state()]);
-    return [...this.counters, 'lastCorrection'].every(
-      (name) => !row[name] || row[name] === Number(state[name]),
-    );
-  }
-
-  /** Waits until it is open, has no entry in flight and no drift on record, and agrees with MySQL. */
-  agrees() {
-    return eventually(
+  /** Waits until it has no entry in flight, and has MySQL's counters. */
+  async agrees() {
+    await eventually(
       async () => {
-        const [row, state, record] = await Promise.all([this.row(), this.state(), this.record()]);
-        expect(state).toMatchObject({
-          phase: 'open',
-          ...Object.fromEntries(this.counters.map((name) => [name, `${row[name]}`])),
-        });
-        expect(await this.qiang.redis.hlen(this.key('marks'))).toBe(row.claimedCount ?? row.openPurchases);
+        await this.watch();
+        const [row, terms] = await Promise.all([this.row(), this.terms()]);
+        expect(terms).toMatchObject(
+          this.kind === 'packet'
+            ? { sharesLeft: row.count - row.claimedCount, centsLeft: row.amount - row.claimedAmount }
+            : { gone: row.removed + row.taken - row.returned, version: row.version },
+        );
+        expect(await this.qiang.redis.exists(this.key('pending'), this.key('deducted'))).toBe(0);
         expect(await this.qiang.redis.xlen(this.partitionKey('journal'))).toBe(0);
-        expect(record?.drift ?? null).toBeNull();
       },
-      { intervalMs: 200 },
+      { intervalMs: 100 },
     );
   }
 

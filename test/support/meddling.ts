@@ -5,10 +5,9 @@ const HOLD_MS = 60_000;
 /** Ways to stop work half-way, so that a test decides the order of a race. */
 export function meddlingWith(qiang) {
   async function keysOf({ id }) {
-    const [state] = await qiang.redis.keys(`${qiang.env.REDIS_PREFIX}:*:${id}:state`);
+    const [state] = await qiang.redis.keys(`${qiang.keyPrefix}:*:${id}:state`);
     const partition = state.slice(0, state.indexOf('}') + 1);
-    const marks = state.replace(/state$/, 'marks');
-    return { state, marks, journal: `${partition}:journal`, drainer: `${partition}:drainer` };
+    return { state, journal: `${partition}:journal`, consumer: `${partition}:consumer` };
   }
 
   const untilDrained = (journal) => eventually(async () => (await qiang.redis.xlen(journal)) === 0);
@@ -19,11 +18,11 @@ export function meddlingWith(qiang) {
     /** Keeps consumers from the subject's journal, by taking their lock, while `act` runs with its keys. */
     async withJournalHeld(subject, act) {
       const keys = await keysOf(subject);
-      await qiang.redis.set(keys.drainer, 'test', 'PX', HOLD_MS);
+      await qiang.redis.set(keys.consumer, 'test', 'PX', HOLD_MS);
       try {
         return await act(keys);
       } finally {
-        await qiang.redis.del(keys.drainer);
+        await qiang.redis.del(keys.consumer);
         await untilDrained(keys.journal);
       }
     },

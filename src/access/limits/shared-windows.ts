@@ -26,11 +26,10 @@ export class SharedWindows {
 
   constructor(
     private readonly redis: Redis,
-    @Inject(SETTINGS) { redisMode, redisHashTags }: Settings,
+    @Inject(SETTINGS) { redisMode }: Settings,
   ) {
     this.shards = Array.from({ length: redisMode === 'cluster' ? CLUSTER_SHARDS : 1 }, (_, index) => {
-      const prefix =
-        redisHashTags === 'spread' ? redis.key(index, 'limits:') : redis.key(`limits${index}`, '');
+      const prefix = redis.key(index, 'limits:');
       const options = { lanes: Infinity, size: BATCH_SIZE };
       return { prefix, batches: new Batcher((requests) => this.takeTogether(prefix, requests), options) };
     });

@@ -1,30 +1,32 @@
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Clock, type Code, newId, Outage, withDeadline } from '../../platform';
-import type { Entry, Outcome, Subject } from '../entry';
-import { RebuildService } from '../recovery/rebuild.service';
+import { Clock, type Code, newId, Outage } from '../../platform';
+import type { Entry, Outcome } from '../entry';
+import { KnownHolders } from '../holders/known-holders';
 import { SettlementService } from '../settlement/settlement.service';
+import { GateLoader } from './gate-loader';
 import { PreDeduction } from './pre-deduction';
-import { SoldOutMemory } from './sold-out-memory';
-import { UngatedCache } from './ungated-cache';
 import { WaitingRequests } from './waiting-requests';
 
 const WAIT_MS = 2_000;
-const FIRST_PAUSE_MS = 5;
-const LONGEST_PAUSE_MS = 100;
+const FIRST_PAUSE_MS = 10;
+const LONGEST_PAUSE_MS = 200;
 
-/**
- * A committed win, which is an earlier request's if `repeat`; an entry still in the journal; a refusal; or
- * word that the request's key has been admitted before.
- */
-export type Admission<Ask = unknown, Win = unknown> =
+/** What a request puts into its entry. */
+export type EntryRequest<Ask = unknown> = Pick<
+  Entry<Ask>,
+  'kind' | 'subjectId' | 'userId' | 'ask' | 'part' | 'key' | 'boundTo'
+>;
+
+/** Asks MySQL about a user who may hold something. It gives the answer to a repeat, or what the gate's rules need to know. */
+export type LookUp<Earlier> = () => Promise<{ earlier: Earlier } | { standing: object }>;
+
+/** A committed win, which is an earlier request's if `repeat`; an entry still in the journal; a refusal; or what `lookUp` found. */
+export type Admission<Ask = unknown, Win = unknown, Earlier = unknown> =
   | { entryId: string; win: Win; repeat?: boolean }
   | { pending: Entry<Ask> }
   | { reason: Code }
-  | { usedKey: true };
-
-/** What a request puts into its entry. */
-export type EntryRequest<Ask = unknown> = Omit<Entry<Ask>, 'id' | 'at' | 'grant' | 'replyTo' | 'doubtful'>;
+  | { earlier: Earlier };
 
 /** The way in: takes a request through its gate, or around it, and waits for the commit. */
 @Injectable()
@@ -34,16 +36,19 @@ export class AdmissionService {
     private readonly preDeduction: PreDeduction,
     private readonly waiters: WaitingRequests,
     private readonly settlement: SettlementService,
-    private readonly ungated: UngatedCache,
-    private readonly rebuilds: RebuildService,
-    private readonly soldOut: SoldOutMemory,
+    private readonly loader: GateLoader,
+    private readonly holders: KnownHolders,
   ) {}
 
-  async enter<Ask, Win>(request: EntryRequest<Ask>, wait: boolean): Promise<Admission<Ask, Win>> {
+  async enter<Ask, Win, Earlier>(
+    request: EntryRequest<Ask>,
+    wait: boolean,
+    lookUp: LookUp<Earlier>,
+  ): Promise<Admission<Ask, Win, Earlier>> {
     const entry = this.entryOf(request, wait ? this.waiters.address : undefined);
     const outcome = wait ? this.waiters.expect(entry.id) : undefined;
     try {
-      return (await this.pass(entry, outcome)) as Admission<Ask, Win>;
+      return (await this.pass(entry, lookUp, outcome)) as Admission<Ask, Win, Earlier>;
     } finally {
       this.waiters.forget(entry.id);
     }
@@ -56,53 +61,54 @@ export class AdmissionService {
 
   /** Journals a request that binds its key to an earlier entry, so that it is settled after that one. */
   async bindLater(request: EntryRequest): Promise<void> {
-    // On the direct path it would come before that entry, and bind nothing.
-    if (!('pending' in (await this.pass(this.entryOf(request)))))
+    if ((await this.preDeduction.ask(this.entryOf(request))) !== 'admitted')
       throw new Outage('The gate took no binding');
   }
 
   /** The fields are named one by one, which gives all entries one shape and keeps them quick to serialise. */
   private entryOf(request: EntryRequest, replyTo?: string): Entry {
-    const { kind, subjectId, userId, ask, part, key, keyIsFree, boundTo } = request;
+    const { kind, subjectId, userId, ask, part, key, boundTo } = request;
     const now = this.clock.now();
     const [id, at] = [newId(now), now.getTime()];
-    return { id, kind, subjectId, userId, ask, part, key, keyIsFree, boundTo, at, replyTo };
+    return { id, kind, subjectId, userId, ask, part, key, boundTo, standing: undefined, at, replyTo };
   }
 
-  /** Asks again, until the deadline, while the gate is being built or the user's earlier entry is pending. */
-  private async pass(entry: Entry, outcome?: Promise<Outcome | undefined>): Promise<Admission> {
+  /** Asks the gate until it admits the entry, or until its refusal is sure. */
+  private async pass(
+    entry: Entry,
+    lookUp: LookUp<unknown>,
+    outcome?: Promise<Outcome | undefined>,
+  ): Promise<Admission> {
     const deadlineMs = performance.now() + WAIT_MS;
-    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
-      const ungated = this.ungated.recall(entry);
+    for (let pauseMs = 0; ;) {
+      const ungated = this.loader.whyUngated(entry);
       if (ungated) return ungated === 'unknown' ? { reason: 'not_found' } : this.goDirect(entry);
 
       const reply = await this.preDeduction.ask(entry);
       const leftMs = deadlineMs - performance.now();
       if (reply === 'admitted')
         return outcome ? this.awaitCommit(entry, outcome, leftMs) : { pending: entry };
-      if (reply === 'used_key') return { usedKey: true };
-      if (reply === 'unsent' || reply === 'unanswered')
-        return this.goDirect({ ...entry, doubtful: reply === 'unanswered' });
-      if (reply === 'cold' || reply === 'loading' || 'coldParent' in reply) {
-        if (leftMs <= 0) return { reason: 'try_again' };
-        if (reply !== 'loading' && (await withDeadline(this.warm(entry, reply), leftMs, 'The gate')))
-          continue;
-      } else if ('reason' in reply) {
-        if (reply.reason === 'sold_out') this.soldOut.noteRefusal(entry);
-        return reply;
-      } else if ('win' in reply) {
-        return { ...reply, repeat: reply.entryId !== entry.id };
-      } else if (!outcome || leftMs <= 0) {
-        return reply;
-      }
-      await sleep(pauseMs);
-    }
-  }
+      if (reply === 'unsent' || reply === 'unanswered') return this.goAround(entry, reply === 'unanswered');
+      if (reply === 'try_again' || (reply === 'stale' && leftMs <= 0)) return { reason: 'try_again' };
 
-  /** Whether the gate is now there or known to be needless. If not, another process is building it. */
-  private async warm(entry: Entry, reply: 'cold' | { coldParent: Subject }): Promise<boolean> {
-    if (reply === 'cold' && !(await this.ungated.needsGate(entry))) return true;
-    return (await this.rebuilds.rebuild(reply === 'cold' ? entry : reply.coldParent, 'cold')) !== undefined;
+      // How the pending entries end decides this one's answer, so a request that waits at all waits for that.
+      const waitsForOthers = (reply === 'contested' || typeof reply === 'object') && outcome && leftMs > 0;
+      if (reply === 'stale' || waitsForOthers) {
+        if (reply === 'stale') await this.loader.load(entry);
+        if (waitsForOthers || pauseMs > 0) await sleep(pauseMs || FIRST_PAUSE_MS);
+        pauseMs = Math.min(2 * (pauseMs || FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
+        entry.standing = undefined;
+        continue;
+      }
+      if (typeof reply === 'object') return { pending: reply };
+
+      // Redis may have forgotten a winner, so only MySQL can say that this user is none.
+      if (reply !== 'holder' && (entry.standing || !(await this.holders.mayHold(entry))))
+        return { reason: reply === 'contested' ? 'sold_out' : reply };
+      const found = await lookUp();
+      if ('earlier' in found) return found;
+      entry.standing = found.standing;
+    }
   }
 
   private async awaitCommit(entry: Entry, expected: Promise<Outcome | undefined>, leftMs: number) {
@@ -110,6 +116,13 @@ export class AdmissionService {
     const outcome = await expected;
     clearTimeout(timer);
     return outcome ? admissionOf(entry, outcome) : { pending: entry };
+  }
+
+  /** While Redis is away, a sold-out crowd can still be refused from memory. */
+  private async goAround(entry: Entry, doubtful: boolean): Promise<Admission> {
+    const admission = await this.goDirect({ ...entry, doubtful });
+    if ('reason' in admission && admission.reason === 'sold_out') this.holders.noteRefusal(entry);
+    return admission;
   }
 
   private async goDirect(entry: Entry): Promise<Admission> {

@@ -1,41 +1,36 @@
 -- Decides a batch of entries for one subject. Deducting and journalling are one atomic step.
 --
--- The subject's module supplies `rules`:
---   rules.counters               the names of the counters that `admit` changes
---   rules.admit(gate, entry)     returns a refusal's code, or deducts and sets `entry.grant`
---   rules.soldOutUntil(gate)     see hold-sold-out.lua
+-- The subject's module supplies `admit(gate, entry)`. It returns a refusal's code, or 'contested' if only pending
+-- entries are in the way. Otherwise it sets `entry.deducted`, and `entry.grant` if settlement needs to know more. `gate` has:
+--   terms      the terms and counters, as MySQL had them
+--   deducted   by counter, what the pending entries have taken since
+--   isFull     whether the journal has no room
+--   keys, nextWord()
 --
--- If the terms name a `parent`, `gate.parent` is that gate, and `admit` notes each user's units in its `granted`.
---
--- ARGV: 1 the gate's name, 2 the entries as JSON, 3 the journal's bound, 4 random bytes, 5 the parent's name or ''
--- Returns JSON: { answers, wake }, or { phase } if the gate is not open, or { phase, parent } if its parent
--- is not, or { parent } if the call must be made again with the parent's keys. An answer is '' (admitted),
--- the user entry, a refusal's code, or 'used_key' if only MySQL knows what became of that key.
--- `wake` asks the caller to call a consumer.
--- @include ../gate.lua: STATE, USER_ENTRIES, JOURNAL, CONSUMER, WATCHED, USED_KEYS, PARENT_STATE, PARENT_USERS, now, readGate, keepAlive, usedKeyOf
--- @include <rules>: rules
+-- ARGV: 1 the gate's name, 2 the entries as JSON, 3 the journal's bound, 4 random bytes
+-- Returns JSON { answers, wake }, or nil if there is no gate. `wake` asks the caller to call a consumer. An answer is
+-- '' (admitted), the record of the user's pending entry, 'holder', 'stale', or what `admit` returned.
+-- @include ../store/gate.lua: JOURNAL, CONSUMER, WATCHED, now, keysOf, keepAlive
+-- @include <rules>: admit
 local CALL_LIFE_MS = 1000
+-- A push may have been lost, so an image that is older than this can admit, but not refuse.
+local FRESH_MS = 5000
 
-local gate = readGate()
-if gate.phase ~= 'open' then
-  return cjson.encode({ phase = gate.phase })
+local keys = keysOf(1)
+local state = redis.call('HMGET', keys.state, 'terms', 'opensAt', 'pushedAt', 'heldUntil')
+local terms, opensAt, pushedAt, heldUntil = unpack(state)
+if not terms then
+  return nil
 end
 redis.call('ZADD', WATCHED, 'LT', now, ARGV[1])
-gate.terms = cjson.decode(gate.terms)
 
-local parentName = gate.terms.parent
-if parentName then
-  if parentName ~= ARGV[5] then
-    return cjson.encode({ parent = parentName })
-  end
-  gate.parent = readGate(PARENT_STATE)
-  if gate.parent.phase ~= 'open' then
-    return cjson.encode({ phase = gate.parent.phase, parent = parentName })
-  end
-  redis.call('ZADD', WATCHED, 'LT', now, parentName)
-  gate.parent.terms, gate.parent.granted = cjson.decode(gate.parent.terms), {}
-end
-
+local gate = { keys = keys, terms = cjson.decode(terms) }
+gate.deducted = setmetatable({}, {
+  __index = function(deducted, counter)
+    deducted[counter] = tonumber(redis.call('HGET', keys.deducted, counter)) or 0
+    return deducted[counter]
+  end,
+})
 local random, randomOffset = ARGV[4], 1
 function gate.nextWord()
   local high, low
@@ -43,70 +38,68 @@ function gate.nextWord()
   return (high % 2 ^ 21) * 2 ^ 32 + low
 end
 
-local entries, holders, keys = cjson.decode(ARGV[2]), {}, {}
+local entries, names, userIds = cjson.decode(ARGV[2]), {}, {}
 for i, entry in ipairs(entries) do
-  holders[i] = entry.part and entry.part .. entry.userId or entry.userId
-  keys[i] = entry.key and usedKeyOf(entry.key, entry.userId) or ''
+  names[i], userIds[i] = entry.part and entry.part .. entry.userId or entry.userId, entry.userId
 end
-local userEntries = redis.call('HMGET', USER_ENTRIES, unpack(holders))
-local isUsed = redis.call('SMISMEMBER', USED_KEYS, unpack(keys))
-local share = now < (gate.heldUntil or 0) and 0.5 or 1 -- see throttle.lua
-local room = ARGV[3] * share - redis.call('XLEN', JOURNAL)
+local recordIds = redis.call('HMGET', keys.pending, unpack(names))
+local isHolder = redis.call('SMISMEMBER', keys.holders, unpack(userIds))
+local isStale = now - (tonumber(pushedAt) or 0) > FRESH_MS
+local room = ARGV[3] * (now < (tonumber(heldUntil) or 0) and 0.5 or 1) - redis.call('XLEN', JOURNAL) -- see throttle.lua
 
-local function decide(entry, userEntry, keyIsUsed)
+local function recordWith(id)
+  local found = id and redis.call('XRANGE', JOURNAL, id, id)[1]
+  return found and found[2][2]
+end
+
+local function decide(entry, pendingRecord, mayHold)
   if entry.boundTo then
-    return gate.full and 'try_again' or ''
-  elseif keyIsUsed and not entry.keyIsFree and not (userEntry and userEntry:find(entry.key, 1, true)) then
-    return 'used_key' -- and not by the user's pending entry, which would hold it
+    return gate.isFull and 'try_again' or ''
+  elseif pendingRecord then
+    return pendingRecord
+  elseif mayHold and not entry.standing then
+    return 'holder'
   end
-  return userEntry or rules.admit(gate, entry) or ''
+  local refusal = admit(gate, entry)
+  return refusal and (isStale and refusal ~= 'try_again' and 'stale' or refusal) or ''
 end
 
 -- Errors do not roll back, so everything is decided before it is written.
-local answers, records, newUserEntries, admittedNow, newKeys = {}, {}, {}, {}, {}
+local answers, admitted, records, recordsByName = {}, {}, {}, {}
 for i, entry in ipairs(entries) do
-  gate.full = #records >= room
-  answers[i] = decide(entry, userEntries[i] or admittedNow[holders[i]], isUsed[i] == 1)
+  gate.isFull = #admitted >= room
+  answers[i] = decide(entry, recordsByName[names[i]] or recordWith(recordIds[i]), isHolder[i] == 1)
   if answers[i] == '' then
-    entry.at = now
-    local record = cjson.encode(entry)
-    records[#records + 1] = record
-    if entry.key then
-      newKeys[#newKeys + 1] = keys[i]
-    end
-    if not entry.boundTo then
-      admittedNow[holders[i]] = 'p:' .. entry.id .. ':' .. record
-      newUserEntries[#newUserEntries + 1] = holders[i]
-      newUserEntries[#newUserEntries + 1] = admittedNow[holders[i]]
+    entry.at, entry.standing = now, nil
+    admitted[#admitted + 1], records[i] = i, cjson.encode(entry)
+    if entry.deducted then
+      recordsByName[names[i]] = records[i]
+      for counter, amount in pairs(entry.deducted) do
+        gate.deducted[counter] = gate.deducted[counter] + amount
+      end
     end
   end
 end
 
-local changes, lastRecord = { 'usedAt', now }
-for _, record in ipairs(records) do
-  lastRecord = redis.call('XADD', JOURNAL, '*', 'entry', record)
-end
-if #newKeys > 0 then
-  redis.call('SADD', USED_KEYS, unpack(newKeys))
-end
-if #newUserEntries > 0 then
-  redis.call('HSET', USER_ENTRIES, unpack(newUserEntries))
-  changes = { 'usedAt', now, 'lastRecord', lastRecord }
-  for _, name in ipairs(rules.counters) do
-    changes[#changes + 1] = name
-    changes[#changes + 1] = gate[name]
+local pending, holders, lastRecord = {}, {}, nil
+for _, i in ipairs(admitted) do
+  local recordId = redis.call('XADD', JOURNAL, '*', 'entry', records[i])
+  if entries[i].deducted then
+    holders[#holders + 1] = userIds[i]
+    pending[2 * #holders - 1], pending[2 * #holders], lastRecord = names[i], recordId, recordId
   end
 end
-if gate.parent then
-  local parent = gate.parent
-  for userId, units in pairs(parent.granted) do
-    redis.call('HINCRBY', PARENT_USERS, userId, units)
-    parent.taken, parent.lastChildRecord = parent.taken + units, lastRecord
+if lastRecord then
+  redis.call('HSET', keys.pending, unpack(pending))
+  redis.call('SADD', keys.holders, unpack(holders))
+  redis.call('HSET', keys.state, 'lastRecord', lastRecord)
+  for counter, amount in pairs(gate.deducted) do
+    if amount > 0 then
+      redis.call('HSET', keys.deducted, counter, amount)
+    end
   end
-  redis.call('HSET', PARENT_STATE, 'usedAt', now, 'taken', parent.taken, 'lastChildRecord', parent.lastChildRecord or '0-0')
-  keepAlive(parent, { PARENT_STATE, PARENT_USERS })
 end
-local wake = #records > 0 and redis.call('SET', CONSUMER, 'called', 'NX', 'PX', CALL_LIFE_MS) ~= false
-redis.call('HSET', STATE, unpack(changes))
-keepAlive(gate)
+local wake = #admitted > 0 and redis.call('SET', CONSUMER, 'called', 'NX', 'PX', CALL_LIFE_MS) ~= false
+redis.call('HSET', keys.state, 'askedAt', now)
+keepAlive(keys, opensAt)
 return cjson.encode({ answers = answers, wake = wake })

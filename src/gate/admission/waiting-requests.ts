@@ -34,11 +34,13 @@ export class WaitingRequests {
   }
 
   deliver(settled: Settled[]): void {
-    const elsewhere: { address: string; delivery: [string, Outcome | undefined] }[] = [];
+    const elsewhere: { address: string; delivery: [string, Outcome] }[] = [];
     for (const { entries, outcomes } of settled) {
       entries.forEach(({ id, replyTo: address }, index) => {
-        if (address === this.address) this.waiting.get(id)?.(outcomes[index]);
-        else if (address !== undefined) elsewhere.push({ address, delivery: [id, outcomes[index]] });
+        const outcome = outcomes[index];
+        if (!outcome || address === undefined) return;
+        if (address === this.address) this.waiting.get(id)?.(outcome);
+        else elsewhere.push({ address, delivery: [id, outcome] });
       });
     }
     for (const [address, own] of groupBy(elsewhere, ({ address }) => address)) {

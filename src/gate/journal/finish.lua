@@ -1,25 +1,38 @@
--- Takes committed outcomes back to the gates, and deletes their records from the journal. An outcome
--- changes a user entry only while that is pending for the same entry id: anything else there is newer.
+-- Deletes settled records from the journal. In the same step each gate gives back what it had deducted for them,
+-- and takes the image that counts their wins, so a win is never in neither.
 --
--- KEYS: 1 the journal, 2... the user entries of each subject in the batch
--- ARGV: 1 JSON { recordIds, subjects }. A subject is { userIds, entryIds, userEntries }, with '' for a rejection.
+-- KEYS: those of the partition, and of each subject's gate
+-- ARGV: 1 JSON { recordIds, subjects }. A subject is { image, recordIds, names, deducted }, with lists by entry.
+-- @include ../store/gate.lua: JOURNAL, keysOf, takeImage
 local batch = cjson.decode(ARGV[1])
 
-for index, subject in ipairs(batch.subjects) do
-  local key, won = KEYS[index + 1], {}
-  for i, userEntry in ipairs(redis.call('HMGET', key, unpack(subject.userIds))) do
-    local pending = 'p:' .. subject.entryIds[i] .. ':'
-    if userEntry and userEntry:sub(1, #pending) == pending then
-      if subject.userEntries[i] == '' then
-        redis.call('HDEL', key, subject.userIds[i])
-      else
-        won[#won + 1] = subject.userIds[i]
-        won[#won + 1] = subject.userEntries[i]
+local function release(keys, subject)
+  local names, totals = {}, {}
+  for i, recordId in ipairs(redis.call('HMGET', keys.pending, unpack(subject.names))) do
+    -- Otherwise it was released before, or the gate is a newer one that never deducted for it.
+    if recordId == subject.recordIds[i] then
+      names[#names + 1] = subject.names[i]
+      for counter, amount in pairs(subject.deducted[i]) do
+        totals[counter] = (totals[counter] or 0) + amount
       end
     end
   end
-  if #won > 0 then
-    redis.call('HSET', key, unpack(won))
+  for counter, amount in pairs(totals) do
+    if redis.call('HINCRBY', keys.deducted, counter, -amount) <= 0 then
+      redis.call('HDEL', keys.deducted, counter)
+    end
+  end
+  if #names > 0 then
+    redis.call('HDEL', keys.pending, unpack(names))
   end
 end
-redis.call('XDEL', KEYS[1], unpack(batch.recordIds))
+
+-- First, so that a broken gate cannot keep settled records in the journal.
+redis.call('XDEL', JOURNAL, unpack(batch.recordIds))
+for number, subject in ipairs(batch.subjects) do
+  local keys = keysOf(number)
+  if subject.image then
+    takeImage(keys, subject.image)
+  end
+  release(keys, subject)
+end

@@ -15,30 +15,18 @@ export interface JournalPage {
   lastId: string | undefined;
   size: number;
   slices: Slice[];
-  /** Records that do not even say whose they are cannot be rejected. They are dropped, and reconciliation mends the gate. */
+  /** Records that do not even say whose they are cannot be rejected. They are dropped. */
   unreadableIds: string[];
-  /** Some records are of a kind that only a later release knows. They stay for its workers. */
-  hasLaterKinds: boolean;
 }
 
 const logger = new Logger('Journal');
 
 export function pageOf(ids: string[], records: string[], kinds: RushKinds): JournalPage {
-  const page: JournalPage = {
-    lastId: ids.at(-1),
-    size: ids.length,
-    slices: [],
-    unreadableIds: [],
-    hasLaterKinds: false,
-  };
+  const page: JournalPage = { lastId: ids.at(-1), size: ids.length, slices: [], unreadableIds: [] };
   const bySubject = new Map<string, Slice>();
   ids.forEach((recordId, index) => {
     const entry = parse(records[index] ?? '');
-    if (typeof entry?.kind === 'string' && !kinds.has(entry.kind)) {
-      page.hasLaterKinds = true;
-      return;
-    }
-    if (!entry || !isNamed(entry)) return void page.unreadableIds.push(recordId);
+    if (!entry || !isNamed(entry) || !kinds.has(entry.kind)) return void page.unreadableIds.push(recordId);
     const { kind, subjectId } = entry;
     const slice = bySubject.get(subjectId) ?? { kind, subjectId, recordIds: [], entries: [] };
     if (slice.kind !== kind) return void page.unreadableIds.push(recordId);
@@ -50,7 +38,6 @@ export function pageOf(ids: string[], records: string[], kinds: RushKinds): Jour
   });
   page.slices = [...bySubject.values()];
   if (page.unreadableIds.length > 0) logger.error('Dropped a journal record that is not an entry');
-  if (page.hasLaterKinds) logger.warn('Left a journal entry of an unknown kind for a newer worker');
   return page;
 }
 
@@ -63,7 +50,7 @@ function parse(record: string): Entry | undefined {
   }
 }
 
-function isNamed({ id, kind, subjectId, userId }: Entry): boolean {
+function isNamed({ id, subjectId, userId }: Entry): boolean {
   const hasUser = typeof userId === 'string' && toUserId(userId) !== undefined;
-  return typeof kind === 'string' && isId(id) && isId(subjectId) && hasUser;
+  return isId(id) && isId(subjectId) && hasUser;
 }

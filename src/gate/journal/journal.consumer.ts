@@ -4,18 +4,17 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Batching, ignoreOutage } from '../../platform';
 import { WaitingRequests } from '../admission/waiting-requests';
-import { type JournalId, nameOfJournal, PARTITIONS } from '../gate-keys';
-import { GateStore } from '../gate-store';
+import { PARTITIONS } from '../gate-keys';
 import { SettlementService } from '../settlement/settlement.service';
 import { Journal, type Settled } from './journal';
 import { JournalFlusher } from './journal-flusher';
-import type { JournalPage, Slice } from './journal-page';
+import type { Slice } from './journal-page';
 import { ReadingPosition } from './reading-position';
 
 /** In a rush the next entry is moments away, and looking again is cheaper than another job. */
 const LINGER_LOOKS = 5;
 const LINGER_MS = 2;
-/** While a subject is held up the consumer stays, since a new one would read all its entries again. */
+/** While entries wait for a row the consumer stays, since a new one would read them all again. */
 const STAY_MS = 10;
 const RUSH_PAGE_SIZE = 50;
 
@@ -24,8 +23,8 @@ const RUSH_PAGE_SIZE = 50;
 export class JournalConsumer implements OnModuleDestroy {
   private readonly logger = new Logger(JournalConsumer.name);
   private readonly running = new Set<Promise<void>>();
-  /** The journals whose records this process is settling. */
-  private readonly busy = new Set<string>();
+  /** The partitions whose records this process is settling. */
+  private readonly busy = new Set<number>();
   private readonly heldUp = this.batching.heldUpWork();
   private stopping = false;
 
@@ -33,16 +32,15 @@ export class JournalConsumer implements OnModuleDestroy {
     private readonly batching: Batching,
     private readonly journal: Journal,
     private readonly settlement: SettlementService,
-    private readonly store: GateStore,
     private readonly waiters: WaitingRequests,
     private readonly flusher: JournalFlusher,
   ) {}
 
   /** Drains until the journal is empty. After a fault its entries stay, and the sweep comes back. */
-  drain(journal: JournalId): Promise<void> {
+  drain(partition: number): Promise<void> {
     // A slow MySQL outlasts the journal's lock, and reading the same records again would only pile them up.
-    if (this.stopping || this.busy.has(nameOfJournal(journal))) return Promise.resolve();
-    const run = this.drainWhileLocked(journal)
+    if (this.stopping || this.busy.has(partition)) return Promise.resolve();
+    const run = this.drainWhileLocked(partition)
       .catch((error: unknown) => this.logger.error(error))
       .finally(() => this.running.delete(run));
     this.running.add(run);
@@ -52,8 +50,7 @@ export class JournalConsumer implements OnModuleDestroy {
   /** Goes around BullMQ, so that no lost, stalled or delayed job can hold a partition up. */
   @Cron(CronExpression.EVERY_SECOND)
   sweep(): void {
-    for (const partition of PARTITIONS)
-      for (const journal of this.journal.in(partition)) void this.drain(journal);
+    for (const partition of PARTITIONS) void this.drain(partition);
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -62,26 +59,27 @@ export class JournalConsumer implements OnModuleDestroy {
     await this.flusher.leaveNothingBehind();
   }
 
-  private async drainWhileLocked(journal: JournalId): Promise<void> {
+  private async drainWhileLocked(partition: number): Promise<void> {
     const token = randomUUID();
     const position = new ReadingPosition((subjectId) => this.heldUp.has(subjectId));
     let looksLeft = 0;
     const ifEmpty = () => (looksLeft > 0 || position.isWaiting ? 'stay' : 'leave');
-    const take = () => this.journal.take(journal, token, position.next(), ifEmpty());
+    const take = () => this.journal.take(partition, token, position.next(), ifEmpty());
 
     for (let page = await take(); page !== null;) {
-      if (this.stopping) return this.journal.unlock(journal, token);
+      if (this.stopping) return this.journal.unlock(partition, token);
+      const slices = position.read(page);
       if (page.lastId !== undefined) {
         looksLeft = LINGER_LOOKS;
         // In a rush MySQL must not wait for Redis between two batches, so the next is fetched during this one.
         const fetchesAhead = page.size >= RUSH_PAGE_SIZE && !position.isWaiting;
         const [settled, ahead] = await Promise.all([
-          this.settle(journal, page, position),
+          this.settle(partition, slices, position),
           fetchesAhead
-            ? this.journal.take(journal, token, page.lastId, 'stay').catch(ignoreOutage)
+            ? this.journal.take(partition, token, page.lastId, 'stay').catch(ignoreOutage)
             : undefined,
         ]);
-        const finished = this.finish(journal, settled, page.unreadableIds);
+        const finished = this.finish(partition, settled, page.unreadableIds);
         if (ahead?.lastId) finished.catch((error: unknown) => this.logger.error(error));
         page = ahead?.lastId ? ahead : (await Promise.all([finished, take()]))[1];
       } else if (looksLeft-- > 0 || position.isWaiting) {
@@ -93,30 +91,30 @@ export class JournalConsumer implements OnModuleDestroy {
   }
 
   /** Returns the slices that are committed. One that is held up is left to finish by itself. */
-  private async settle(journal: JournalId, page: JournalPage, position: ReadingPosition): Promise<Settled[]> {
-    const slices = position.read(page);
+  private async settle(partition: number, slices: Slice[], position: ReadingPosition): Promise<Settled[]> {
     const settled: Settled[] = [];
     let isLate = false;
     const settleOne = async (slice: Slice) => {
-      const own = { ...slice, outcomes: await this.settlement.settle(slice.entries) };
-      if (isLate) await Promise.all([this.finish(journal, [own]), this.store.throttle(slice, false)]);
+      const own = { ...slice, ...(await this.settlement.settle(slice.entries)) };
+      slice.recordIds.forEach((recordId, index) => own.outcomes[index] ?? position.setAside(recordId));
+      if (isLate) await Promise.all([this.finish(partition, [own]), this.journal.throttle(slice, false)]);
       else settled.push(own);
     };
-    this.busy.add(nameOfJournal(journal));
+    this.busy.add(partition);
     const left = await this.heldUp
       .waitFor(new Map(slices.map((slice) => [slice.subjectId, settleOne(slice)])))
-      .finally(() => this.busy.delete(nameOfJournal(journal)));
+      .finally(() => this.busy.delete(partition));
     isLate = true;
     for (const slice of slices.filter(({ subjectId }) => left.includes(subjectId))) {
       position.passOver(slice.subjectId);
-      void this.store.throttle(slice, true).catch(ignoreOutage);
+      void this.journal.throttle(slice, true).catch(ignoreOutage);
     }
     return settled;
   }
 
-  private async finish(journal: JournalId, settled: Settled[], unreadableIds?: string[]): Promise<void> {
+  private async finish(partition: number, settled: Settled[], unreadableIds?: string[]): Promise<void> {
     try {
-      await this.journal.finish(journal, settled, unreadableIds);
+      await this.journal.finish(partition, settled, unreadableIds);
     } finally {
       // After the gate, so that a winner who polls or repeats at once is not told `pending`. And after the
       // next batch has left for MySQL, which then works while these answers are written.

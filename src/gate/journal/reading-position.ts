@@ -1,42 +1,56 @@
+import { SET_ASIDE_PAUSE_MS } from '../settlement/settlement.service';
 import { START } from './journal';
 import type { JournalPage, Slice } from './journal-page';
 
 /**
- * Where a consumer reads next. Settled records are deleted, so that is usually the start. It reads on past
- * the records that must stay: those of a later release's kinds, and those of a subject that is held up.
+ * Where a consumer reads next. Settled records are deleted, so that is usually the start. It reads on past the
+ * records that must stay: those of a subject that is held up, and entries that settlement has set aside.
  */
 export class ReadingPosition {
   private lastId = START;
-  private hasLaterKinds = false;
   private readonly passedOver = new Set<string>();
+  private readonly setAsideIds = new Set<string>();
+  /** When to come back for those. */
+  private returnAtMs = Infinity;
+  /** It comes back only once it has got past them, so that however many they are, those behind get their turn. */
+  private isAmongSetAside = false;
 
   constructor(private readonly isHeldUp: (subjectId: string) => boolean) {}
 
   /** Whether it has passed over entries that it must come back to. */
   get isWaiting(): boolean {
-    return this.passedOver.size > 0;
+    return this.passedOver.size > 0 || this.returnAtMs < Infinity;
   }
 
   /** The id to read after. A subject's entries settle in order, so when one is free again, reading starts over. */
   next(): string {
     const isFreed = [...this.passedOver].some((subjectId) => !this.isHeldUp(subjectId));
-    if (isFreed || !(this.isWaiting || this.hasLaterKinds)) {
+    const isDue = performance.now() >= this.returnAtMs && !this.isAmongSetAside;
+    if (!this.isWaiting) this.setAsideIds.clear();
+    if (isFreed || isDue || !this.isWaiting) {
       this.lastId = START;
-      this.hasLaterKinds = false;
+      this.returnAtMs = Infinity;
       this.passedOver.clear();
     }
     return this.lastId;
   }
 
   /** Moves past the page, and returns the slices that can be settled now. */
-  read({ lastId = this.lastId, slices, hasLaterKinds }: JournalPage): Slice[] {
+  read({ lastId = this.lastId, slices }: JournalPage): Slice[] {
     this.lastId = lastId;
-    this.hasLaterKinds ||= hasLaterKinds;
+    this.isAmongSetAside =
+      this.setAsideIds.size > 0 &&
+      slices.some(({ recordIds }) => recordIds.some((id) => this.setAsideIds.has(id)));
     for (const { subjectId } of slices) if (this.isHeldUp(subjectId)) this.passOver(subjectId);
     return slices.filter(({ subjectId }) => !this.passedOver.has(subjectId));
   }
 
   passOver(subjectId: string): void {
     this.passedOver.add(subjectId);
+  }
+
+  setAside(recordId: string): void {
+    this.setAsideIds.add(recordId);
+    this.returnAtMs = Math.min(this.returnAtMs, performance.now() + SET_ASIDE_PAUSE_MS);
   }
 }

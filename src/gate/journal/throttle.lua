@@ -2,7 +2,8 @@
 -- which leaves the other half to the rest of its partition.
 --
 -- ARGV: 1 for how many milliseconds, or 0 to end it
--- @include ../gate.lua: STATE, now, readGate
-if readGate().phase == 'open' then
-  redis.call('HSET', STATE, 'heldUntil', now + ARGV[1])
+-- @include ../store/gate.lua: now, keysOf
+local state = keysOf(1).state
+if redis.call('EXISTS', state) == 1 then
+  redis.call('HSET', state, 'heldUntil', now + ARGV[1])
 end

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
 import { WebhooksService } from '../../events';
-import { GatesRepository, Journal, PARTITIONS } from '../../gate';
+import { Journal, PARTITIONS } from '../../gate';
 import { Clock, Database, ignoreOutage, RedisProof } from '../../platform';
 import { ProvidersService } from '../../providers';
 import { RafflesRepository } from '../../raffles';
@@ -15,8 +15,6 @@ const HELP = {
   redis_up: 'Whether Redis answered this scrape, runs scripts that write, and delivers messages.',
   journal_depth: 'Entries that are admitted and not yet committed.',
   journal_age_seconds: 'How long the oldest of them has waited.',
-  gates_drifted: 'Gates that are known to differ from MySQL and are not yet rebuilt.',
-  gates_lagging: 'Gates that have yet to be told of wins that went around them.',
   draw_wait_seconds: 'How long ago the first raffle closed that is not drawn yet.',
   refunds_owed: 'Refunds that must still be paid back through a provider.',
   refunds_owed_amount: 'Their total, in minor units.',
@@ -45,7 +43,6 @@ export class SharedGauges {
     private readonly database: Database,
     private readonly redis: RedisProof,
     private readonly journal: Journal,
-    private readonly gates: GatesRepository,
     private readonly refunds: RefundsRepository,
     private readonly raffles: RafflesRepository,
     private readonly webhooks: WebhooksService,
@@ -96,8 +93,6 @@ export class SharedGauges {
     const owed = await this.database.session((sql) => this.refunds.owed(sql));
     const webhooks = await this.webhooks.state();
     return {
-      gates_drifted: await this.database.session((sql) => this.gates.countDrifted(sql)),
-      gates_lagging: await this.database.session((sql) => this.gates.countLagging(sql)),
       draw_wait_seconds: (await this.database.session((sql) => this.raffles.longestWaitMs(sql))) / 1_000,
       refunds_owed: owed.count,
       refunds_owed_amount: owed.amount,

@@ -4,7 +4,7 @@ import { Counter } from 'prom-client';
 import { EventPurge } from '../../events';
 import { Chores, Clock, Database, present, type Settings, SETTINGS } from '../../platform';
 import { liveAmong } from '../../reconciliation';
-import { PurgeRepository, SUBJECT_KEYS, SUBJECTS_PER_READ, type SubjectTable } from './purge.repository';
+import { PurgeRepository, SUBJECTS_PER_READ } from './purge.repository';
 
 const DAY_MS = 86_400_000;
 
@@ -17,8 +17,8 @@ const purgedRows = new Counter({
 /** Deletes what is older than `RETENTION_DAYS`, a small batch of each table in turn. */
 @Injectable()
 export class PurgeCron {
-  /** How far the round through each table's subjects has got. */
-  private readonly afterIds = new Map<SubjectTable, string>();
+  /** How far the round through the subjects with rejections has got. */
+  private afterId = '';
 
   constructor(
     private readonly database: Database,
@@ -40,7 +40,7 @@ export class PurgeCron {
       async () => counted('events', await this.events.step(before)),
       async () => counted('actions', await oldest('actions')),
       async () => counted('repairs', await oldest('repairs')),
-      ...(Object.keys(SUBJECT_KEYS) as SubjectTable[]).map((table) => () => this.purgeEnded(table, before)),
+      () => this.purgeRejections(before),
     ];
     await this.chores.paceAlone('purge', async () => {
       const step = present(steps.shift());
@@ -49,16 +49,16 @@ export class PurgeCron {
     });
   }
 
-  /** A replayed entry needs its rejection, and a gate its moves, so those stay until their subject's end is old too. */
-  private async purgeEnded(table: SubjectTable, before: Date): Promise<boolean> {
+  /** A replayed entry needs its rejection, so that stays until its subject's end is old too. */
+  private async purgeRejections(before: Date): Promise<boolean> {
     const { ids, deleted } = await this.database.transaction(async (tx) => {
-      const ids = await this.rows.subjectsAfter(tx, table, this.afterIds.get(table) ?? '');
+      const ids = await this.rows.rejectedSubjectsAfter(tx, this.afterId);
       const live = await liveAmong(tx, ids, before);
       const ended = ids.filter((id) => !live.has(id));
-      return { ids, deleted: ended.length > 0 ? await this.rows.deleteOf(tx, table, ended, before) : 0 };
+      return { ids, deleted: ended.length > 0 ? await this.rows.deleteRejections(tx, ended, before) : 0 };
     });
-    if (counted(table, deleted)) return true;
-    this.afterIds.set(table, ids[SUBJECTS_PER_READ - 1] ?? '');
+    if (counted('rejections', deleted)) return true;
+    this.afterId = ids[SUBJECTS_PER_READ - 1] ?? '';
     return ids.length === SUBJECTS_PER_READ;
   }
 }

@@ -70,16 +70,15 @@ export class ErasureSweepCron {
   /** Its subjects have all ended, so their gates can go whole. */
   private async clearRedis({ userId, alias }: Renaming): Promise<undefined> {
     const parts = await this.database.session((sql) => this.rows.partsOf(sql, alias), STEP_TIMEOUT_MS);
-    const { saleIds, quotaIds, packetIds, rainIds, rejectedIn } = parts;
-    await this.drop('quota', quotaIds);
+    const { saleIds, packetIds, rainIds, rejectedIn } = parts;
     for (const [kind, ids] of Object.entries({ sale: saleIds, packet: packetIds, rain: rainIds }))
       await this.drop(kind, [...ids, ...rejectedIn]);
     await this.limits.forget(userId);
     await this.webhooks.withdrawJobs((event) => JSON.stringify(event).includes(JSON.stringify(userId)));
   }
 
-  private drop(kind: string, ids: string[]): Promise<void> {
-    return forEachGate(ids.filter(isId), (subjectId) => this.gates.drop({ kind, subjectId }));
+  private async drop(kind: string, ids: string[]): Promise<void> {
+    await forEachGate(ids.filter(isId), (subjectId) => this.gates.drop({ kind, subjectId }));
   }
 
   /** Returns where to go on, or nothing at the table's end. */

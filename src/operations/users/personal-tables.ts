@@ -63,9 +63,7 @@ export const PERSONAL_TABLES: PersonalTable[] = [
     where: `saleId IN (:saleIds) AND ${OWN}`,
     erase: { ...RENAME, fingerprint: `''` },
   },
-  { name: 'stock_moves', where: `saleId IN (:saleIds) AND ${OWN}`, erase: RENAME },
   { name: 'quota_holdings', where: `quotaId IN (:quotaIds) AND ${OWN}`, erase: RENAME },
-  { name: 'quota_moves', where: `quotaId IN (:quotaIds) AND ${OWN}`, erase: RENAME },
   { name: 'tickets', where: OWN, erase: { ...RENAME, metadata: 'NULL' } },
   {
     name: 'rejections',

@@ -39,7 +39,6 @@ const PARSERS = {
     'qiang',
     matching(/^[\w-]{1,64}$/, '1 to 64 letters, digits, dashes or underscores'),
   ),
-  redisHashTags: withDefault('numbered', oneOf('numbered', 'spread')),
   redisCaFile: optional(certificateFile),
   redisSentinelName: withDefault('mymaster', text),
   redisSentinelPassword: optional(text),

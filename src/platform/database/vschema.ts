@@ -2,14 +2,14 @@ import { hash } from 'node:crypto';
 
 /** The tables that lie with their sale, promotion, quota, packet or rain, and the column that names it. */
 const BY_SUBJECT = {
-  ...keyedBy('id', 'sales promotions quotas raffles packets rains gates'),
-  ...keyedBy('saleId', 'releases removals holdings stock_moves purged_moves paid_units imported_sales'),
+  ...keyedBy('id', 'sales promotions quotas raffles packets rains'),
+  ...keyedBy('saleId', 'releases removals holdings paid_units imported_sales'),
   ...keyedBy('saleId', 'orders purchase_keys restocks payments checkouts tickets ranks'),
-  ...keyedBy('quotaId', 'quota_holdings quota_moves'),
-  ...keyedBy('packetId', 'claims direct_claims'),
+  ...keyedBy('quotaId', 'quota_holdings'),
+  ...keyedBy('packetId', 'claims'),
   ...keyedBy('rainId', 'rain_rounds rain_prizes rain_wins'),
   ...keyedBy('subjectId', 'refunds refund_steps events actions rejections refusal_counts'),
-  ...keyedBy('subjectId', 'lagging_gates repairs sealed_subjects audit_backlog'),
+  ...keyedBy('subjectId', 'repairs sealed_subjects audit_backlog'),
   provider_tasks: 'ownerId',
 };
 

@@ -6,6 +6,7 @@ import { Outage } from '../refusal';
 import { Breaker } from './breaker';
 import { type Connection, isDemotion, openConnection, reconnect } from './connection';
 import { HASH_TAGS } from './hash-tags';
+import { KEY_PREFIX } from './key-prefix';
 import type { Script } from './script';
 import { awaitFirstContact, causeOf, requireNoEviction } from './startup';
 
@@ -25,11 +26,12 @@ export class Redis implements OnModuleInit, OnApplicationShutdown {
   private readonly connections: Connection[] = [];
   private readonly breaker = new Breaker();
   private readonly client: Connection;
-  private readonly partitionTags: string[];
   private wasDemoted = false;
 
-  constructor(@Inject(SETTINGS) private readonly settings: Settings) {
-    this.partitionTags = HASH_TAGS[settings.redisHashTags];
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    @Inject(KEY_PREFIX) private readonly prefix: string,
+  ) {
     this.client = this.open('fail-fast');
     this.client.on('ready', () => this.bringOthersAlong());
   }
@@ -40,15 +42,13 @@ export class Redis implements OnModuleInit, OnApplicationShutdown {
 
   /** Keys with the same `tag` live on one cluster node, so one script may use them together. A number is a partition. */
   key(tag: string | number, name: string): string {
-    const text = typeof tag === 'number' ? present(this.partitionTags[tag]) : tag;
-    return `${this.settings.redisPrefix}:{${text}}:${name}`;
+    const text = typeof tag === 'number' ? present(HASH_TAGS[tag]) : tag;
+    return `${this.prefix}:{${text}}:${name}`;
   }
 
   /** Keys that between them reach every server that holds a partition. */
   keyOnEachNode(name: string): string[] {
-    return this.partitionTags
-      .slice(0, this.client.isCluster ? undefined : 1)
-      .map((tag) => this.key(tag, name));
+    return HASH_TAGS.slice(0, this.client.isCluster ? undefined : 1).map((tag) => this.key(tag, name));
   }
 
   run<T>(script: Script, keys: string[], args: Argument[] = []): Promise<T> {

@@ -92,9 +92,6 @@ const PAYMENTS = 'payments p JOIN orders o ON o.id = p.orderId WHERE @only(o.sal
 const REFUNDS = 'refunds r JOIN orders o ON o.id = r.orderId WHERE @only(o.saleId)';
 const RESTOCKS = `(SELECT o.id, r.restockQuantity AS quantity FROM ${REFUNDS}
   UNION ALL SELECT orderId, quantity FROM restocks WHERE @only(saleId)) restocked`;
-const MOVES = `(SELECT saleId, returned, GREATEST(-returned, 0) AS retaken FROM stock_moves WHERE @only(saleId)
-  UNION ALL SELECT saleId, returned, retaken FROM purged_moves WHERE @only(saleId)) moves`;
-const RETAKES = 'stock_moves m JOIN orders o USING (userId, saleId, purchaseId)';
 const REFUND_STEPS = `refund_steps s JOIN refunds r ON r.id = s.refundId AND r.userId = s.userId JOIN orders o ON o.id = r.orderId
   WHERE @only(o.saleId)`;
 const IS_UNDONE = `EXISTS (SELECT 1 FROM refund_steps f
@@ -138,17 +135,19 @@ const SALE = [
     ['saleId', `quantity - ${HELD_UNITS}`, ORDERS],
     ['id', 'returned', SALES],
   ),
-  balanced('sale_returned_matches_moves', ['saleId', 'returned', MOVES], ['id', 'returned', SALES]),
-  balanced('sale_retaken_matches_moves', ['saleId', 'retaken', MOVES], ['id', 'retaken', SALES]),
+  balanced(
+    'sale_retaken_matches_orders',
+    ['saleId', 'IF(retakenAt IS NULL, 0, quantity)', ORDERS],
+    ['id', 'retaken', SALES],
+  ),
   equal(
     'retaken_order_paid_in_time',
     'o.id',
     '1',
     'p.paidAt <= o.payBy',
-    `${RETAKES} LEFT JOIN payments p ON p.id = o.paymentId WHERE m.returned < 0 AND @only(m.saleId)`,
+    `orders o LEFT JOIN payments p ON p.id = o.paymentId WHERE o.retakenAt IS NOT NULL AND @only(o.saleId)`,
   ),
   balanced('sale_sold_matches_orders', ['saleId', PAID_UNITS, ORDERS], ['id', SOLD, SALES]),
-  balanced('sale_open_matches_orders', ['saleId', '1', OPEN_ORDERS], ['id', 'openPurchases', SALES]),
   balanced(
     'sale_removed_matches_removals',
     ['saleId', 'quantity', 'removals WHERE @only(saleId)'],

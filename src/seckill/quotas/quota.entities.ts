@@ -10,14 +10,6 @@ export class Quota {
   @Column('int') perUserLimit!: number | null;
   /** The highest that it ever had, which the audit holds every user to. There is none if it ever had none. */
   @Column('int') highestLimit!: number | null;
-  /** When the first of its sales with a gate opens. Without such a sale it has no gate either. */
-  @Column('datetime') gatedFrom!: Date | null;
-  /** Counts the changes to the limit. */
-  @Column('int') version!: number;
-  /** The units that its gate granted to entries that have won or were written off. */
-  @Column('bigint') taken!: number;
-  /** The number of the last quota move. */
-  @Column('bigint') moveCount!: number;
 }
 
 /** A user's units, unpaid and paid, over a quota's sales. The quota's row lock guards it. */
@@ -26,15 +18,6 @@ export class QuotaHolding {
   @PrimaryColumn('varchar') quotaId!: string;
   @PrimaryColumn('varbinary') userId!: string;
   @Column('bigint') units!: number;
-}
-
-/** A change to a user's count that the quota's gate did not make, numbered so that it counts exactly once. */
-@Entity('quota_moves')
-export class QuotaMove {
-  @PrimaryColumn('varchar') quotaId!: string;
-  @PrimaryColumn('bigint') number!: number;
-  @Column('varbinary') userId!: string;
-  @Column('int') units!: number;
 }
 
 export type QuotaUser = Pick<QuotaHolding, 'quotaId' | 'userId'>;
