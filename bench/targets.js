@@ -119,13 +119,8 @@ const TARGETS = [
   { title: 'Seconds to draw and make the offers', of: ['draw'], value: (r) => r.seconds, atMost: 60 },
   { title: 'Another sale meanwhile, of its rate alone', of: ['draw'], value: (r) => r.sellingShare },
   { title: 'Rows and items that misses left', of: ['million-taps'], value: (r) => r.leftByMisses, atMost: 0 },
-  { title: 'Seconds to rebuild the gate', of: ['rebuild'], value: (r) => r.seconds, atMost: 20 },
-  {
-    title: 'Longest Redis command of the rebuild, ms',
-    of: ['rebuild'],
-    value: (r) => r.longestCommandMs,
-    atMost: 50,
-  },
+  { title: 'A flushed gate admits again, ms', of: ['rebuild'], value: (r) => r.largeMs, atMost: 2_000 },
+  { title: 'That time with 1,000,000 winners, times 10,000', of: ['rebuild'], value: (r) => r.largeMs / r.smallMs, atMost: 2 },
   {
     title: 'One process cut off: the other, of its usual rate',
     of: ['one-process-cut-off'],

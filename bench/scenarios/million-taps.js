@@ -24,8 +24,8 @@ exports.run = async (stage) => {
   ];
   return {
     ...result,
-    // A win has a user entry, and its user has a count.
-    leftByMisses: rejections + items - 2 * wins,
+    // A winner is in the gate's set of holders.
+    leftByMisses: rejections + items - wins,
     note: `${wins} wins; ${rejections} rejections in MySQL, and ${items} items in the gate`,
   };
 };

@@ -59,13 +59,13 @@ exports.run = async (stage) => {
 
     const wholeRate = sum([before.rate, after.rate]) / 2;
     const directWins = statuses.filter((status) => status === 201).length;
-    const rebuilds = await stage.count('repairs');
+    const repairs = await stage.count('repairs');
     return {
       ...cut,
       outcomes: addOutcomes([cut.outcomes, ...statuses.map((status) => ({ [`direct ${status}`]: 1 }))]),
       errors: cut.errors + statuses.length - directWins,
       wholeRate,
-      note: `${winners} winners, ${directWins} direct wins, ${rebuilds} rebuilds; ${Math.round(before.rate)} a second before and ${Math.round(after.rate)} after`,
+      note: `${winners} winners, ${directWins} direct wins, ${repairs} repairs; ${Math.round(before.rate)} a second before and ${Math.round(after.rate)} after`,
     };
   } finally {
     await cutOff.kill();
