@@ -3,7 +3,7 @@ const { until } = require('./until');
 
 /** Well past G5's bound, so that the verdict can tell slow from stuck. */
 const TIMEOUT_MS = 45_000;
-/** Asking more often would fill the history with refusals while a gate waits for its rebuild. */
+/** Asking more often would fill the history with refusals while a gate is behind. */
 const PAUSE_MS = 400;
 const MAX_AT_ONCE = 100;
 

@@ -8,7 +8,7 @@ const CANARY_STOCK = 30;
 /** Fewer than the stock, so that something is always left for each API process to win. */
 const MAX_VISITS = 24;
 const VISIT_GAP_MS = 200;
-/** A gate is rebuilt at most once in 5 s, so a recovery that takes less than this needs no explanation. */
+/** A frozen process keeps its locks for 5 s, so a recovery that takes less than this needs no explanation. */
 const SLOW_MS = 9_000;
 const LOOK_GAP_MS = 4_000;
 

@@ -1,6 +1,6 @@
 /** What buyers were told of each intent, which is the requests that carry one `Idempotency-Key`. */
 class Intents {
-  /** By key: the `purchases` that answers confirmed, since when, and a `refusal` that came after the last of them. */
+  /** By key: the `purchases` that answers confirmed, since when, and a `refusal` that came after the first of them. */
   won = new Map();
   /** Keys that were refused as used for another body, which no buyer ever sends. */
   disowned = [];
@@ -13,8 +13,14 @@ class Intents {
     if (status === 202) this.#admitted.set(intent, [...(this.#admitted.get(intent) ?? []), body.id]);
     else if (confirmsIntent(exchange)) {
       const purchases = [...new Set([...(won?.purchases ?? []), body.id])];
-      this.won.set(intent, { purchases, since: won?.since ?? answeredAt });
-    } else if (exchange.op === 'buy' && status >= 400 && status < 500 && won?.since < sentAt)
+      this.won.set(intent, { purchases, since: won?.since ?? answeredAt, refusal: won?.refusal });
+    } else if (
+      exchange.op === 'buy' &&
+      status >= 400 &&
+      status < 500 &&
+      status !== 429 &&
+      won?.since < sentAt
+    )
       won.refusal = code;
   }
 
@@ -41,8 +47,7 @@ function checkIntents({ tables, told, must }) {
       purchases.every((id) => tables.ordersOfPurchase(id).length > 0),
       `the key ${key} is bound to a purchase that has no order`,
     );
-    // A stale gate may refuse a repeat for a while, and the buyer then asks until it knows better.
-    must(!refusal, `a repeat of the confirmed purchase with key ${key} stayed refused as ${refusal}`);
+    must(!refusal, `a repeat of the confirmed purchase with key ${key} was refused as ${refusal}`);
   }
   for (const key of told.intents.disowned)
     must(false, `the key ${key} was refused as reused, with its own body`);

@@ -8,13 +8,13 @@ class Testimony {
   confirmations = new Set();
   /** By `nameOf`, the requests that were not refused: `{ created, mayHaveActed, firstSentAt }`. */
   attempts = new Map();
-  /** When each claim and purchase was first confirmed. */
+  /** When each claim, purchase and tap was first confirmed. */
   wonAt = new Map();
   /** Polls that denied a win which had been confirmed before they were sent. */
   denials = [];
   /** When each key was first confirmed. */
   keyConfirmedAt = new Map();
-  /** Requests that were refused, though their key had been confirmed before they were sent. */
+  /** Requests that were refused, though their key, claim or tap had been confirmed before they were sent. */
   refusedRepeats = [];
   intents = new Intents();
   /** When each order was first known not to await payment. */
@@ -49,7 +49,8 @@ class Testimony {
     if (body) this.#hearOrderStatus(exchange);
     if (op.startsWith('poll')) this.#hearPoll(exchange);
     else if (status < 400 || status >= 500) this.#hearAttempt(exchange);
-    else this.#hearRefusal(exchange);
+    if (status >= 400 ? status < 500 && !op.startsWith('poll') : body?.won === false)
+      this.#hearRefusal(exchange);
     if (status === 202 && op !== 'tap') this.waits.set(winOf(exchange), 'pending');
     if (status === 200 || status === 201) {
       const isUndecided = /claim|buy|purchase/.test(op) && ['pending', 'rejected'].includes(body.status);
@@ -87,9 +88,13 @@ class Testimony {
   }
 
   /** A rate limit says nothing of the request's outcome. */
-  #hearRefusal({ op, key, status, code, sentAt }) {
-    if (status !== 429 && this.keyConfirmedAt.get(key) < sentAt)
+  #hearRefusal(exchange) {
+    const { op, key, status, code = 'a miss', sentAt } = exchange;
+    if (status === 429) return;
+    if (this.keyConfirmedAt.get(key) < sentAt)
       this.refusedRepeats.push(`${op} with key ${key} was refused as ${code}`);
+    if (['claim', 'tap'].includes(op) && this.wonAt.get(winOf(exchange)) < sentAt)
+      this.refusedRepeats.push(`${nameOf(exchange)} was refused as ${code}`);
   }
 
   #hearPoll(exchange) {
@@ -108,7 +113,7 @@ class Testimony {
     this.confirmations.add(JSON.stringify(fact));
     const { key, answeredAt } = exchange;
     if (fact.of === 'effect' && !this.keyConfirmedAt.has(key)) this.keyConfirmedAt.set(key, answeredAt);
-    const win = ['claim', 'purchase'].includes(fact.of) && winOf(exchange);
+    const win = ['claim', 'purchase', 'win'].includes(fact.of) && winOf(exchange);
     if (win && !this.wonAt.has(win)) this.wonAt.set(win, answeredAt);
   }
 }
@@ -125,8 +130,10 @@ function nameOf({ op, key, subject, user, asked }) {
   );
 }
 
-/** A claim goes by its packet and user, and a purchase by its id. */
-function winOf({ op, subject, user, body }) {
+/** A claim goes by its packet and user, a tap by its name, and a purchase by its id. */
+function winOf(exchange) {
+  const { op, subject, user, body } = exchange;
+  if (op === 'tap') return nameOf(exchange);
   if (op.endsWith('claim')) return `${subject} ${user}`;
   return op === 'buy' ? body.id : subject;
 }

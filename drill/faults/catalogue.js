@@ -63,6 +63,7 @@ const FAULTS = {
   'mysql-cut': cutMysql,
   'sale-hold': holdRow('sales'),
   'packet-hold': holdRow('packets'),
+  'wallet-hold': holdRow('wallets'),
 };
 
 /** By the value of `--mysql`. */

@@ -13,7 +13,6 @@ class Client {
   #agent = new Agent({ keepAlive: true, timeout: ANSWER_TIMEOUT_MS });
   #turn = 0;
   #unfinished = new Set();
-  #wonIntents = new WeakSet();
 
   /** `ports` returns those of the API processes that a load balancer would now use. */
   constructor({ env, ports, history }) {
@@ -32,7 +31,6 @@ class Client {
    * Repeats a call while its outcome is unknown, and polls it while it is pending. A call has an `op`,
    * a `path`, and optionally a `method`, a `user` (or else it is an operator's), a `subject`, a `key`,
    * a body `asked`, `respondAsync`, a `port`, and `poll`, which makes the call that follows a 202.
-   * A purchase with an `intent` that has won is repeated until it says so again, since a stale gate may refuse it.
    */
   finish(call) {
     const progress = { call, startedAt: Date.now(), tries: 0 };
@@ -51,12 +49,9 @@ class Client {
     while (Date.now() - startedAt < PATIENCE_MS) {
       const answer = await this.#exchange(next);
       const { status, code, body } = answer;
-      if (call.intent && body?.orderId && (next === call || body.metadata?.intent === call.intent))
-        this.#wonIntents.add(call);
-      const isDenied = next === call && this.#wonIntents.has(call) && !body?.orderId;
-      if (status === 202 && call.poll && !isDenied) next = call.poll(body);
+      if (status === 202 && call.poll) next = call.poll(body);
       const isPending = status === 202 || (next.op.startsWith('poll') && body?.status === 'pending');
-      if (status > 0 && status < 500 && !isPending && !isDenied) return answer;
+      if (status > 0 && status < 500 && !isPending) return answer;
       progress.last = isPending ? 'pending' : (code ?? 'no answer');
       await sleep(Math.min(FIRST_PAUSE_MS * 2 ** progress.tries++, LONGEST_PAUSE_MS));
     }

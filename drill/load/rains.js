@@ -44,6 +44,9 @@ class Rains {
   async #tap(user, id, asked) {
     await this.#atSomeMoment();
     await this.manners.impatiently(calls.tap(user, id, asked));
+    // A win must still be one after whatever has happened to Redis since.
+    if (this.random.chance(0.3))
+      await this.#atSomeMoment().then(() => this.client.finish(calls.tap(user, id, asked)));
   }
 
   #atSomeMoment() {

@@ -12,6 +12,8 @@ export const PACKET = 'packet';
 const RECIPIENT_DIGITS = 12;
 /** Few enough to load without holding Redis up. */
 const SHARES_PER_CALL = 2_000;
+/** A packet that starts later than this takes no room in Redis until somebody asks for it. */
+const OPEN_AHEAD_MS = 86_400_000;
 
 export function packetSubject(subjectId: string): Subject {
   return { kind: PACKET, subjectId };
@@ -24,6 +26,11 @@ export class PacketGate implements GateSource {
     private readonly packets: PacketsRepository,
     private readonly store: GateStore,
   ) {}
+
+  /** For a packet that was just sent. */
+  async open(packet: Packet): Promise<void> {
+    if (packet.startsAt.getTime() - packet.createdAt.getTime() <= OPEN_AHEAD_MS) await this.push(packet);
+  }
 
   async push(packet: Packet): Promise<void> {
     const image = imageOf(packet);

@@ -106,7 +106,7 @@ export class SendingService {
       write: () => {
         this.packets.queueInsert(tx, packets);
         wallets.write();
-        for (const packet of packets) tx.afterCommit(() => this.gate.push(packet));
+        for (const packet of packets) tx.afterCommit(() => this.gate.open(packet));
       },
     };
   }

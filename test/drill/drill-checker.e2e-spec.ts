@@ -203,6 +203,19 @@ describe("the drill's checker", () => {
     expect(await findingsAfter([], [repeat])).toEqual({ G4: saying('was refused as insufficient_funds') });
   });
 
+  it("finds a winner's claim that was refused", async () => {
+    const [{ packetId, userId }] = await qiang.sql('SELECT packetId, userId FROM claims LIMIT 1');
+    const repeat = {
+      op: 'claim',
+      subject: packetId,
+      user: userId,
+      sentAt: Date.now(),
+      status: 409,
+      code: 'sold_out',
+    };
+    expect(await findingsAfter([], [repeat])).toEqual({ G4: saying(`${userId} was refused as sold_out`) });
+  });
+
   describe('of keyed purchases', () => {
     const repeat = (answer) => ({
       ...given.intent,
@@ -263,10 +276,11 @@ describe("the drill's checker", () => {
       expect(await findingsAfter([], [refusal])).toEqual({ G4: saying('was refused as reused') });
     });
 
-    it('lets a stale gate refuse a repeat, but not for good', async () => {
+    it('finds a repeat that was refused, even if only once', async () => {
       const refusal = repeat({ status: 409, code: 'sold_out' });
-      expect(await findingsAfter([], [refusal, asItIsNow()])).toEqual({});
-      expect(await findingsAfter([], [refusal])).toEqual({ G4: saying('stayed refused as sold_out') });
+      expect(await findingsAfter([], [refusal, asItIsNow()])).toEqual({
+        G4: saying('was refused as sold_out'),
+      });
     });
 
     it('finds a repeat that shows the purchase as it was, and not as it is', async () => {
