@@ -5,7 +5,7 @@ import { addColumns } from './steps';
 const COUNT = 'INT NOT NULL DEFAULT 0';
 
 const COLUMNS = {
-  sales: { quietUntil: 'DATETIME(3)' },
+  sales: { quietUntil: 'DATETIME(3)', editedAt: 'DATETIME(3)' },
   rains: { quietUntil: 'DATETIME(3)' },
   holdings: { lapsedOrders: COUNT, boundKeys: COUNT },
   orders: { retakenAt: 'DATETIME(3)' },

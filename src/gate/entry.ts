@@ -43,6 +43,13 @@ export interface Entry<Ask = unknown, Grant = unknown> extends Subject {
   doubtful?: boolean;
 }
 
+/** How long a gate may take to hear of a change. One that took longer has lost the push, and cannot bind MySQL. */
+export const GATE_LAG_MS = 1_000;
+
+/** Whether the gate admitted the entry before it could know of that change. The entry then keeps its place. */
+export const isAdmittedBefore = ({ grant, at }: Entry, changedAt: Date) =>
+  grant !== undefined && at < changedAt.getTime() + GATE_LAG_MS;
+
 /** A gate has one pending entry under each such name. `admit.lua` makes the same. */
 export const pendingNameOf = ({ part = '', userId }: Pick<Entry, 'part' | 'userId'>) => part + userId;
 

@@ -20,7 +20,7 @@ export class Rejection {
   @PrimaryColumn('varchar') entryId!: string;
   @Column('varbinary') userId!: string;
   @Column('varchar') reason!: Code;
-  /** The entry's `ask`, as JSON. */
+  /** The entry's `ask` with its `key`, as JSON. */
   @Column('text') request!: string;
   @Column('datetime') createdAt!: Date;
 }

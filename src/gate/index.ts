@@ -1,6 +1,6 @@
 export { AdmissionService, type EntryRequest, type LookUp } from './admission/admission.service';
 export { type Attempt, attemptOf, CountedAs, gateRefusal, TakesAttempt } from './admission/attempt';
-export type { Entry, Outcome, Subject } from './entry';
+export { type Entry, GATE_LAG_MS, isAdmittedBefore, type Outcome, type Subject } from './entry';
 export { newIdsBeside, partitionOf, PARTITIONS } from './gate-keys';
 export { Rejection, Repair } from './gate.entities';
 export { GateModule } from './gate.module';

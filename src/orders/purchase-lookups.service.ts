@@ -9,11 +9,13 @@ import {
   refuse,
   type Result,
   sortedBy,
+  type Sql,
   toPage,
 } from '../platform';
 import { saleSubject, StorefrontService } from '../seckill';
+import type { Order } from './order.entities';
 import { orderedPurchaseView, pendingPurchaseView, type PurchaseView } from './orders.view';
-import type { PurchaseRequest } from './purchase-entry';
+import { fingerprintOf, type PurchaseRequest } from './purchase-entry';
 import { PurchasesRepository } from './purchases.repository';
 
 /** Redis is read first: an entry leaves it only after its outcome is in MySQL, so one of the two has it. */
@@ -34,7 +36,9 @@ export class PurchaseLookupsService {
       const order = (await this.purchases.ordersOf(sql, [{ saleId, userId, purchaseId }])).get(purchaseId);
       if (order) return orderedPurchaseView(order);
       const rejection = await this.rejections.find(sql, saleId, userId, purchaseId);
-      return rejection ? rejectedView(rejection) : refuse('not_found');
+      if (!rejection) return refuse('not_found');
+      const repeated = rejection.reason === 'purchase_in_progress' && (await this.repeatedBy(sql, rejection));
+      return repeated ? orderedPurchaseView(repeated) : rejectedView(rejection);
     });
   }
 
@@ -52,6 +56,23 @@ export class PurchaseLookupsService {
     // Where both stores have a purchase, MySQL's comes later and wins.
     const purchases = sortedBy([...byId(found).values()], ({ id }) => id).reverse();
     return toPage(purchases, limit, ({ id }) => id);
+  }
+
+  /** A gate that had forgotten a winner took their repeat for a new purchase. Polling it gives the win. */
+  private async repeatedBy(
+    sql: Sql,
+    { subjectId: saleId, userId, request, createdAt }: Rejection,
+  ): Promise<Order | undefined> {
+    const { key: digest, ...ask } = JSON.parse(request) as PurchaseRequest & { key?: string };
+    const [key] = (await this.purchases.usedKeys(sql, digest ? [{ saleId, userId, digest }] : [])).values();
+    if (key)
+      return key.fingerprint === fingerprintOf(ask)
+        ? (await this.purchases.ordersOf(sql, [key])).get(key.purchaseId)
+        : undefined;
+    const [open] = (await this.purchases.openOrdersOf(sql, [{ saleId, userId }])).values();
+    const isSame =
+      open?.status === 'awaiting_payment' && open.quantity === ask.quantity && open.createdAt <= createdAt;
+    return isSame ? open : undefined;
   }
 
   private async pendingOf(userId: string, saleId: string): Promise<PurchaseView | undefined> {

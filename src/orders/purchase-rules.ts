@@ -1,5 +1,6 @@
+import { isAdmittedBefore } from '../gate';
 import { type Code, MAX_MONEY } from '../platform';
-import type { Buyer, LockedStock, Stock } from '../seckill';
+import type { Buyer, LockedStock, Sale, Stock } from '../seckill';
 import type { PurchaseRequest, PurchaseEntry } from './purchase-entry';
 
 export const SHUT = { scheduled: 'not_started', ended: 'ended', paused: 'paused' } as const;
@@ -26,14 +27,18 @@ export function standingOf(stock: LockedStock, units: Buyer & { quantity: number
   };
 }
 
+/** Whoever the gate admitted before an edit keeps their price, and their place if it now asks for a group or a key. */
+export function keepsOldTerms(entry: PurchaseEntry, { version, editedAt }: Sale): boolean {
+  return (entry.grant?.version ?? version) < version && (!editedAt || isAdmittedBefore(entry, editedAt));
+}
+
 /** The same rules, in the same order, as `purchase.lua`, which never meets a raffle. */
 export function brokenRule(
-  { ask, grant, key }: PurchaseEntry,
+  entry: PurchaseEntry,
   { stock, standing, unitPrice, atMs }: { stock: Stock; standing: Standing; unitPrice: number; atMs: number },
 ): Code | undefined {
-  const { sale } = stock;
-  // Whoever the gate admitted before an edit asked for a group or a key keeps their place.
-  const isEditedSince = grant !== undefined && grant.version < sale.version;
+  const [{ ask, key }, { sale }] = [entry, stock];
+  const isEditedSince = keepsOldTerms(entry, sale);
   const status = stock.status(atMs, ask.groups);
   if (!isWithin(ask.quantity, 1, MAX_MONEY) || !isWithin(unitPrice, 0, MAX_MONEY)) return 'invalid_state';
   if (sale.raffleClosesAt) return stock.isVisible(atMs) ? 'raffle_only' : 'not_found';
@@ -46,8 +51,8 @@ export function brokenRule(
   if (standing.hasLapsedTooOften) return 'too_many_attempts';
   if (ask.quantity + standing.paidUnits > sale.perUserLimit) return 'limit_reached';
   if (ask.quantity > stock.available(atMs) || sale.waitingCount > 0) return 'sold_out';
-  // So does whoever it admitted before the challenge was switched on.
-  if (sale.challengedAt && !ask.proved && !grant) return 'challenge_required';
+  if (sale.challengedAt && !ask.proved && !isAdmittedBefore(entry, sale.challengedAt))
+    return 'challenge_required';
   return standing.isWithinQuota ? undefined : 'limit_reached';
 }
 

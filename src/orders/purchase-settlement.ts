@@ -21,7 +21,7 @@ import {
   type PurchaseWin,
   weightWith,
 } from './purchase-entry';
-import { brokenRule, MAX_BOUND_KEYS, standingOf } from './purchase-rules';
+import { brokenRule, keepsOldTerms, MAX_BOUND_KEYS, standingOf } from './purchase-rules';
 import { nameOfKey, PurchasesRepository } from './purchases.repository';
 
 /**
@@ -105,8 +105,7 @@ class PurchaseBatch implements SettlementBatch<PurchaseRequest, AdmittedPrice, P
     const { sale } = stock;
     const units = unitsOf(entry);
     const atMs = Math.max(admittedAtMs, sale.createdAt.getTime());
-    // An edit since the admission does not change the price that the user was admitted at.
-    const unitPrice = grant && grant.version < sale.version ? grant.price : sale.price;
+    const unitPrice = grant && keepsOldTerms(entry, sale) ? grant.price : sale.price;
     const reason = brokenRule(entry, { stock, standing: standingOf(this.stock, units), unitPrice, atMs });
     if (reason) return { reason };
 

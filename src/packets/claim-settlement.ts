@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
-import type { Outcome, SettlementBatch } from '../gate';
+import { isAdmittedBefore, type Outcome, type SettlementBatch } from '../gate';
 import { byId, type Code, indexBy, type Locking, type Tx, underLock } from '../platform';
 import { Ledger } from '../wallets';
 import { isFor } from './audience';
@@ -115,14 +115,15 @@ class ClaimBatch implements SettlementBatch<ClaimRequest, DrawnShare, ClaimWin> 
 }
 
 /** The same rules, in the same order, as `claim.lua`. */
-function brokenRule(packet: Packet, { userId, ask, grant }: ClaimEntry, atMs: number): Code | undefined {
+function brokenRule(packet: Packet, entry: ClaimEntry, atMs: number): Code | undefined {
+  const { userId, ask } = entry;
   if (!isFor(packet, userId, ask.groups)) return 'not_a_recipient';
   if (packet.passphraseDigest !== null && !isRightGuess(ask, packet.passphraseDigest))
     return 'wrong_passphrase';
   if (atMs < packet.startsAt.getTime() && packet.status === 'open') return 'not_started';
   if (packet.claimedCount >= packet.count) return 'sold_out';
   if (atMs >= packet.endsAt.getTime() || packet.status === 'expired') return 'ended';
-  // Whoever the gate admitted before the challenge was switched on keeps their place.
-  if (packet.challengedAt && !ask.proved && !grant) return 'challenge_required';
+  if (packet.challengedAt && !ask.proved && !isAdmittedBefore(entry, packet.challengedAt))
+    return 'challenge_required';
   return undefined;
 }

@@ -74,7 +74,6 @@ export class LockedLines {
     if (!ticket.reason) ticket.orderId = this.order(ticket, now).id;
   }
 
-  /** To its gate, an offer is a purchase that went around it. */
   private order(ticket: RankedTicket, now: Date): Order {
     const { saleId, id, userId, metadata } = ticket;
     const sale = this.saleOf(ticket);

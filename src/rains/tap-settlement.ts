@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
-import { type Outcome, type SettlementBatch, skipQuiet } from '../gate';
+import { GATE_LAG_MS, type Outcome, type SettlementBatch, skipQuiet } from '../gate';
 import { indexBy, type Locking, newId, present, Tx, underLock } from '../platform';
 import { Ledger } from '../wallets';
 import { imageOf, type Miss, RainGate } from './rain-gate';
@@ -10,9 +10,6 @@ import { winView } from './rains.view';
 import { type TapRequest, type TapEntry, type TapWin, tapWinOf } from './tap-entry';
 import { drawWin, freeBy, whyShut, wonIn } from './tap-rules';
 import { nameOfTap, nameOfTapper, type Tap, WinsRepository } from './wins.repository';
-
-/** How long a gate may take to hear of a pause or an early end. */
-const GATE_LAG_MS = 1_000;
 
 const tapOf = ({ subjectId, userId, ask }: TapEntry): Tap => ({
   rainId: subjectId,
@@ -106,7 +103,9 @@ class TapBatch implements SettlementBatch<TapRequest, unknown, TapWin> {
     const reason = whyShut(rain, round, atMs, entry.grant ? GATE_LAG_MS : 0);
     if (reason) return { reason };
     const [won, ownWins] = [wonIn(round), this.winCounts.get(nameOfTapper(tap)) ?? 0];
-    if (won >= freeBy(round, rain.pace, atMs) || ownWins >= rain.winsPerUser) {
+    // Later taps may have been settled first, so an admitted one is judged by what has come free until now.
+    const freeAtMs = entry.grant ? Math.max(atMs, this.tx.now.getTime()) : atMs;
+    if (won >= freeBy(round, rain.pace, freeAtMs) || ownWins >= rain.winsPerUser) {
       this.misses.push({ ...tap, until: round.endsAt });
       return { reason: 'sold_out' };
     }

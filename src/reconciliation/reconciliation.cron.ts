@@ -22,7 +22,7 @@ export interface Run {
   /** How many gates were compared with MySQL. */
   checked: number;
   repairs: Repair[];
-  /** How many were found wrong, and could not be mended. */
+  /** How many were wrong or behind, and Redis refused their image. */
   unrepaired: number;
 }
 
@@ -51,9 +51,9 @@ export class ReconciliationCron {
   /** Also looks at gates that are not yet due a look. With a part of Redis away it mends the rest, and then refuses. */
   async runNow(): Promise<Result<Run>> {
     const { isWhole, ...run } = await this.run('all');
-    if (isWhole) return run;
+    if (isWhole && run.unrepaired === 0) return run;
     const cause = (await this.proof.findFlaw())?.summary ?? 'Redis failed to show a gate.';
-    return refuse('try_again', `Not every gate could be read. ${cause}`);
+    return refuse('try_again', `Not every gate could be read and mended. ${cause}`);
   }
 
   private async run(dueBy: Date | 'all'): Promise<Run & { isWhole: boolean }> {
@@ -76,7 +76,7 @@ export class ReconciliationCron {
         const finding = findingOf(gate, image);
         const isMended = await this.mend(gate, image, finding !== undefined).then(() => true, ignoreOutage);
         if (finding && isMended) findings.push({ kind, subjectId: gate.subjectId, ...finding });
-        else if (finding) unrepaired++;
+        if (!isMended) unrepaired++;
       });
     }
     const repairs =

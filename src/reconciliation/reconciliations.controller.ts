@@ -20,7 +20,7 @@ export class ReconciliationsController {
 
   @Post()
   @Route({
-    summary: 'Look for drift now, and repair it. A check that could not read every gate is 503',
+    summary: 'Look for drift now, and repair it. A check that could not read and mend every gate is 503',
     returns: ReconciliationView,
   })
   run(@Body() _: EmptyBody) {

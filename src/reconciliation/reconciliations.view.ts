@@ -17,6 +17,6 @@ export class ReconciliationView {
   checked!: number;
   /** What this run repaired. */
   repairs!: RepairView[];
-  /** How many gates were found wrong, and could not be mended because Redis refused. */
+  /** Always 0, since a run that could not mend every gate is 503. */
   unrepaired!: number;
 }

@@ -84,7 +84,7 @@ export class SaleControlService {
     this.sales.queueUpdate(
       tx,
       stocks.map(({ sale }) => sale),
-      [...columns, 'stockAt', 'version', 'quietUntil'],
+      [...columns, 'stockAt', 'version', 'editedAt', 'quietUntil'],
     );
     this.publish(tx, stocks);
     return undefined;

@@ -50,6 +50,7 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
     sold: 0,
     removed: 0,
     quietUntil: null,
+    editedAt: null,
     stockAt: now,
     createdAt: now,
   };

@@ -50,6 +50,8 @@ export class Sale extends Audience {
   @Column('datetime') closedAt!: Date | null;
   /** Counts the operators' changes. */
   @Column('int') version!: number;
+  /** Of the last one. */
+  @Column('datetime') editedAt!: Date | null;
   /** Units ever reserved. */
   @Column('bigint') taken!: number;
   /** Units given back, less those that were retaken. */

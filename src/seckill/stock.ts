@@ -96,6 +96,7 @@ export class Stock {
     this.keepQuiet(this.shutUntilMs(now.getTime()), now);
     this.countAt(now.getTime());
     this.sale.version++;
+    this.sale.editedAt = now;
   }
 
   /** Only a sale with a gate is ever refused from memory. */

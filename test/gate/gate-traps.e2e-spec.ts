@@ -165,6 +165,8 @@ test('the last unit waits for a try that will be rejected, rather than be called
   const release = await sale.holdJournal();
   expect((await sale.ask(forgotten, ASYNC)).status).toBe(202);
 
+  // As if other entries kept being settled, however long the sweep takes to come.
+  await qiang.redis.hincrby(sale.key('state'), 'pushedAt', 60_000);
   const { askedAt } = await sale.state();
   const newcomer = sale.ask();
   await eventually(async () => (await sale.state()).askedAt !== askedAt, { intervalMs: 5 });
@@ -173,6 +175,32 @@ test('the last unit waits for a try that will be rejected, rather than be called
   expect([201, 202]).toContain((await newcomer).status);
   await sale.agrees();
   expect(await sale.wins()).toHaveLength(2);
+});
+
+test("a forgotten winner's repeat that does not wait is polled to the win, with its key or without", async () => {
+  const [sale, winner] = [await Gate.ofSale(qiang), qiang.user()];
+  const { body } = await sale.ask(winner, { key: 'first' });
+
+  for (const key of ['first', null]) {
+    await sale.agrees();
+    await qiang.redis.del(sale.key('holders'));
+    const pending = await sale.ask(winner, { ...ASYNC, key });
+    expect(pending.status).toBe(202);
+    await sale.drained();
+    expect((await winner.get(pending.headers.location)).body).toEqual(body);
+  }
+});
+
+test('a gate that lost the push of an edit does not go on selling at the old price', async () => {
+  const sale = await Gate.ofSale(qiang, { price: 1 });
+  const rollBack = await sale.backUp();
+  await qiang.admin.patch(`/v1/admin/sales/${sale.id}`, { price: 100 });
+  await qiang.sql('UPDATE sales SET editedAt = editedAt - INTERVAL 1 MINUTE WHERE id = ?', [sale.id]);
+  await rollBack();
+
+  await decided(() => sale.ask());
+
+  expect(await sale.wins()).toMatchObject([{ unitPrice: 100 }]);
 });
 
 test('direct wins and returns that a gate missed are made good by the next push, with no worker', async () => {

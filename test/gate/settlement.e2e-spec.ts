@@ -137,6 +137,18 @@ describe('fed by a broken gate, MySQL', () => {
   });
 });
 
+it.concurrent('a tap of a paced rain keeps its win when a later one is settled first', async () => {
+  const rain = await qiang.createRain({
+    pace: 'even',
+    rounds: [{ startsAt: inSeconds(-900), endsAt: inSeconds(5_100) }],
+  });
+  const tapAt = (at) => entry('rain', rain, { ask: { round: 1, tap: 1 }, part: '1.1:', at });
+
+  await settle(rain, [tapAt(Date.now()), tapAt(Date.now() - 600_000)]);
+
+  expect(await rejectionsOf(rain)).toEqual({});
+});
+
 describe('among good entries', () => {
   it.concurrent('a claim that can never be stored ends rejected, and the others settle', async () => {
     const packet = await qiang.sendPacket({ count: 20 });

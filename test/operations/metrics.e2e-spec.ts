@@ -49,7 +49,7 @@ describe('two API processes and a worker', () => {
     });
   });
 
-  test('rebuilds and refunds owed show', async () => {
+  test('repairs and refunds owed show', async () => {
     const [order] = await qiang.admin.list('/v1/admin/orders');
     await qiang.admin.post(`/v1/admin/orders/${order.id}/payments`, {
       provider: 'stripe',
@@ -57,6 +57,7 @@ describe('two API processes and a worker', () => {
       amount: 7,
     });
     await qiang.loseRedisKeys();
+    await qiang.user().post(`/v1/sales/${order.saleId}/purchases`);
     await eventually(async () =>
       expect(total(await scrapeAll(), 'qiang_rebuild_seconds_count')).toBeGreaterThan(0),
     );

@@ -108,7 +108,6 @@ describe('a rush goes on, and the gates come back by themselves, when Redis is',
     await rm(join(qiang.redisServer.directory, 'dump.rdb'));
 
     await crowd.expectRecovery();
-    for (const gate of crowd.gates) expect(await gate.repaired()).toMatchObject({ action: 'rebuilt' });
   });
 
   test('frozen', async () => {

@@ -155,7 +155,7 @@ describe('a Redis that stops serving is named in health, and wins are committed 
   });
 
   test('a proxy takes messages and delivers none', async () => {
-    line.garble(/(publish\r\n\$\d+\r\nqiang:)\{outcomes\}/g, '$1{nowhere!}');
+    line.garble(/(publish\r\n\$\d+\r\nqiang:\w+:)\{outcomes\}/g, '$1{nowhere!}');
     await expectServedWithout(/delivers no message/);
   });
 

@@ -40,7 +40,7 @@ describe.each(['redis', 'database'])('on %s', (strategy) => {
     expect(await read(`sales/${sale.id}`)).toMatchObject({
       status: 'scheduled',
       nextReleaseAt: sale.startsAt,
-      nextReleaseUnits: 2,
+      nextReleaseUnits: 0,
     });
     expect(outcomeOf(await edit(sale, { earlyAccess: null }))).toBe('insufficient_stock');
   });

@@ -18,6 +18,9 @@ const INTENDED_BREAKS = [
   'field sales item field rows item changed from number to integer',
 ];
 
+/** Their subject is gone. */
+const GONE = ['REDIS_HASH_TAGS', 'qiang_gates_drifted gauge', 'qiang_gates_lagging gauge'];
+
 const isIntended = (breach) => INTENDED_BREAKS.some((ending) => breach.endsWith(ending));
 
 /** The variables that a build looks for when it reads its settings. */
@@ -57,12 +60,12 @@ describe.each(releases)('the contract of $name', (release) => {
   it('keeps every setting', () => {
     const [was, now] = [release, ours].map(settingsOf);
     expect(was).toContain('MYSQL_POOL_SIZE');
-    expect(was.filter((name) => !now.includes(name))).toEqual([]);
+    expect(was.filter((name) => ![...now, ...GONE].includes(name))).toEqual([]);
   });
 
   it('keeps every metric', async () => {
     const [was, now] = await Promise.all([release, ours].map(metricsOf));
     expect(was).toContain('qiang_answers_total counter');
-    expect(was.filter((metric) => !now.includes(metric))).toEqual([]);
+    expect(was.filter((metric) => ![...now, ...GONE].includes(metric))).toEqual([]);
   });
 });

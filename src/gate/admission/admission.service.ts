@@ -103,10 +103,11 @@ export class AdmissionService {
       if (typeof reply === 'object') return { pending: reply };
 
       // Redis may have forgotten a winner, so only MySQL can say that this user is none.
-      if (reply !== 'holder' && (entry.standing || !(await this.holders.mayHold(entry))))
-        return { reason: reply === 'contested' ? 'sold_out' : reply };
+      const refusal = reply === 'holder' ? undefined : { reason: reply === 'contested' ? 'sold_out' : reply };
+      if (refusal && !entry.standing && !(await this.holders.mayHold(entry))) return refusal;
       const found = await lookUp();
       if ('earlier' in found) return found;
+      if (refusal && entry.standing) return refusal;
       entry.standing = found.standing;
     }
   }

@@ -15,10 +15,12 @@
 local CALL_LIFE_MS = 1000
 -- A push may have been lost, so an image that is older than this can admit, but not refuse.
 local FRESH_MS = 5000
+-- A crowd does not wait for pending entries that have not moved for this long, as when a row is locked.
+local STUCK_MS = 1000
 
 local keys = keysOf(1)
-local state = redis.call('HMGET', keys.state, 'terms', 'opensAt', 'pushedAt', 'heldUntil')
-local terms, opensAt, pushedAt, heldUntil = unpack(state)
+local state = redis.call('HMGET', keys.state, 'terms', 'opensAt', 'pushedAt', 'heldUntil', 'lastRecord')
+local terms, opensAt, pushedAt, heldUntil, lastRecord = unpack(state)
 if not terms then
   return nil
 end
@@ -44,7 +46,8 @@ for i, entry in ipairs(entries) do
 end
 local recordIds = redis.call('HMGET', keys.pending, unpack(names))
 local isHolder = redis.call('SMISMEMBER', keys.holders, unpack(userIds))
-local isStale = now - (tonumber(pushedAt) or 0) > FRESH_MS
+local silentMs = now - (tonumber(pushedAt) or 0)
+local isStuck = silentMs > STUCK_MS and now - (lastRecord and lastRecord:match('%d+') or 0) > STUCK_MS
 local room = ARGV[3] * (now < (tonumber(heldUntil) or 0) and 0.5 or 1) - redis.call('XLEN', JOURNAL) -- see throttle.lua
 
 local function recordWith(id)
@@ -61,10 +64,15 @@ local function decide(entry, pendingRecord, mayHold)
     return 'holder'
   end
   local refusal = admit(gate, entry)
-  return refusal and (isStale and refusal ~= 'try_again' and 'stale' or refusal) or ''
+  if not refusal or refusal == 'try_again' then
+    return refusal or ''
+  elseif refusal == 'contested' then
+    return isStuck and 'sold_out' or refusal
+  end
+  return silentMs > FRESH_MS and 'stale' or refusal
 end
 
--- Errors do not roll back, so everything is decided before it is written.
+-- Errors do not roll back, so all entries are decided before any is journalled or deducted for.
 local answers, admitted, records, recordsByName = {}, {}, {}, {}
 for i, entry in ipairs(entries) do
   gate.isFull = #admitted >= room
@@ -73,6 +81,7 @@ for i, entry in ipairs(entries) do
     entry.at, entry.standing = now, nil
     admitted[#admitted + 1], records[i] = i, cjson.encode(entry)
     if entry.deducted then
+      isStuck = false
       recordsByName[names[i]] = records[i]
       for counter, amount in pairs(entry.deducted) do
         gate.deducted[counter] = gate.deducted[counter] + amount
@@ -81,7 +90,7 @@ for i, entry in ipairs(entries) do
   end
 end
 
-local pending, holders, lastRecord = {}, {}, nil
+local pending, holders = {}, {}
 for _, i in ipairs(admitted) do
   local recordId = redis.call('XADD', JOURNAL, '*', 'entry', records[i])
   if entries[i].deducted then
@@ -89,7 +98,7 @@ for _, i in ipairs(admitted) do
     pending[2 * #holders - 1], pending[2 * #holders], lastRecord = names[i], recordId, recordId
   end
 end
-if lastRecord then
+if #holders > 0 then
   redis.call('HSET', keys.pending, unpack(pending))
   redis.call('SADD', keys.holders, unpack(holders))
   redis.call('HSET', keys.state, 'lastRecord', lastRecord)

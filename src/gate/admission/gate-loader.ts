@@ -8,6 +8,8 @@ import { type Finding, MISSING, RepairsRepository } from '../store/repairs.repos
 
 const REMEMBERED = 50_000;
 const MAX_WAITING = 20_000;
+/** As in `gate.lua`. A gate that went because nobody asked it is no repair. */
+const IDLE_LIFE_MS = 3_600_000;
 
 /**
  * Fills a gate that a request found missing or stale. That is one row's read and one push, however many winners the
@@ -49,7 +51,8 @@ export class GateLoader {
         const [subject, image = 'unknown'] = [{ kind, subjectId }, images.get(subjectId)];
         if (typeof image === 'string') return void this.ungated.set(nameOf(subject), image);
         const wasMissing = await this.store.push(subject, image).catch(ignoreOutage);
-        if (wasMissing && !image.isOver) findings.push({ ...subject, ...MISSING });
+        const mayHaveExpired = image.isOver || Math.abs(image.opensAtMs - startedAt.getTime()) > IDLE_LIFE_MS;
+        if (wasMissing && !mayHaveExpired) findings.push({ ...subject, ...MISSING });
       });
     }
     if (findings.length > 0)

@@ -11,6 +11,8 @@ import { LEASE_MS, leaseLengthMs } from './lease';
 /** This many refusals in a second make a crowd, for which a lease is less work than looking each user up. */
 const CROWD = 20;
 const RENEWAL_GAP_MS = 50;
+/** After finding a subject open. Each look locks its row for a moment, which a rush needs for itself. */
+const OPEN_GAP_MS = 500;
 const MAX_SUBJECTS = 1_000;
 /** Over all subjects. That many take about 100 MB. */
 const MAX_HOLDERS = 4_000_000;
@@ -28,7 +30,7 @@ interface Copy {
   lease?: { terms: object; endsAtMs: number; soldOutUntilMs: number };
 }
 
-type Reading = { image: GateImage; now: Date; startedAtMs: number } | undefined;
+type Reading = { image: GateImage; now: Date; startedAtMs: number } | 'open' | 'busy';
 
 const checksumOf = (userId: string) => crc32(userId) | 0;
 const nameOfHolder = ({ subjectId, userId }: Holder) => `${subjectId}:${userId}`;
@@ -95,18 +97,23 @@ export class KnownHolders {
   private renew({ kind, subjectId }: Subject): void {
     if (this.renewing.has(subjectId)) return;
     this.renewing.add(subjectId);
-    this.takeLease({ kind, subjectId })
+    void this.takeLease({ kind, subjectId })
       .catch((error: unknown) => {
         // The MySQL that answers next may have lost commits, and have other winners.
         this.copies.delete(subjectId);
         this.logger.error(error);
       })
-      .finally(() => setTimeout(() => this.renewing.delete(subjectId), RENEWAL_GAP_MS).unref());
+      .then((found) =>
+        setTimeout(
+          () => this.renewing.delete(subjectId),
+          found === 'open' ? OPEN_GAP_MS : RENEWAL_GAP_MS,
+        ).unref(),
+      );
   }
 
-  private async takeLease(subject: Subject): Promise<void> {
+  private async takeLease(subject: Subject): Promise<'open' | 'busy' | void> {
     const reading = await this.readings.add(subject);
-    if (!reading) return;
+    if (typeof reading === 'string') return reading;
     const { image, now, startedAtMs } = reading;
     const last = this.copies.get(subject.subjectId);
     const copy: Copy =
@@ -152,7 +159,9 @@ export class KnownHolders {
             readings.set(subject, { image, now: tx.now, startedAtMs });
         }
       }
-      return subjects.map((subject) => readings.get(subject));
+      return subjects.map(
+        (subject) => readings.get(subject) ?? (tx.skipped.has(subject.subjectId) ? 'busy' : 'open'),
+      );
     });
   }
 

@@ -24,12 +24,12 @@ export class RejectionsRepository {
   }
 
   queueInsert(tx: Tx, rejected: { entry: Entry; reason: Code }[]): void {
-    const rows = rejected.map(({ entry: { id, subjectId, userId, ask }, reason }) => ({
+    const rows = rejected.map(({ entry: { id, subjectId, userId, ask, key }, reason }) => ({
       subjectId,
       entryId: id,
       userId,
       reason,
-      request: JSON.stringify(ask ?? {}),
+      request: JSON.stringify({ ...(ask as object), key }),
       createdAt: tx.now,
     }));
     tx.queueInsert(Rejection, rows);
