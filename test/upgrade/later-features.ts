@@ -16,6 +16,12 @@ export function itContinuesLaterFeatures(qiang, history) {
     expect(verdictOf(await buy(cancelled, untouched))).toBe('won');
   });
 
+  it('knows which order took its unit again, which only a stock move said', async () => {
+    expect(await qiang.sql('SELECT id FROM orders WHERE retakenAt IS NOT NULL')).toEqual([
+      { id: history.retaken.id },
+    ]);
+  });
+
   it('resumes the sales of a promotion that was paused', async () => {
     const { id } = history.slotted;
     const paused = (is) => qiang.admin.list(`/v1/admin/sales?promotionId=${id}&paused=${is}`);

@@ -29,8 +29,16 @@ export class LaterHistory extends History {
       this.storeRains(),
       this.storeCheckouts(),
       this.storeErasure(),
+      this.storeRetake(),
     ]);
     await this.storeEndings();
+  }
+
+  /** An order that expired, and took its unit again because it had been paid in time. */
+  async storeRetake() {
+    this.retaken = await this.steps.placeOrder(await this.qiang.createSale());
+    await this.steps.expire(this.retaken);
+    await this.steps.report(this.retaken, { paidAt: '2020-01-01T00:00:00Z' });
   }
 
   /** `via` is an API process with a drand chain. The worker has none, so the draw waits for its round. */
