@@ -59,9 +59,9 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
 
   /** A route that says `@FastRoute` or `@Batched` runs at once. Any other waits in a bulkhead for its share of MySQL. */
   private assignLane(route: RouteOptions): void {
-    const fast = this.fastLane.handlerOf(route) ?? (route.config?.batched ? route.handler : undefined);
+    const direct = this.fastLane.handlerOf(route) ?? (route.config?.batched ? route.handler : undefined);
     if (isForUsers(route.url)) {
-      const unqueued = fast ?? (route.config?.public ? route.handler : undefined);
+      const unqueued = direct ?? (route.config?.public ? route.handler : undefined);
       const handler = unqueued ?? this.queued(route.handler, this.bulkhead);
       // Long reads have bounds of their own. If they counted, a flood of them would have purchases shed.
       if (!isRead(route) || !route.config?.long) route.handler = this.counted(handler);
@@ -71,7 +71,7 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
       route.handler = this.longReads.paced(route.handler);
     } else if (isForOperators(route.url) && !route.config?.ownBulkhead) {
       // Each route has its own, so that a flood of one request leaves operators all the others.
-      route.handler = fast ?? this.queued(route.handler, new Bulkhead(this.settings.mysqlPoolSize));
+      route.handler = direct ?? this.queued(route.handler, new Bulkhead(this.settings.mysqlPoolSize));
     }
   }
 
