@@ -33,7 +33,7 @@ export class PurchasesService {
     if (this.raffles.has(saleId)) return refuse('raffle_only');
     const ask: PurchaseRequest = {
       quantity: dto.quantity ?? 1,
-      expectedPrice: dto.expectedPrice ?? undefined,
+      expectedPrice: dto.expectedPrice,
       metadata: toJsonText(dto.metadata) ?? undefined,
       groups: caller.groups.length > 0 ? caller.groups : undefined,
     };

@@ -14,6 +14,10 @@ const NO_LONGER_NULL = [
 
 const INTENDED_BREAKS = [
   ...NO_LONGER_NULL.map((name) => `field ${name} may no longer be null`),
+  // These rules of the audit checked counters that only the gates needed.
+  ...['returned_matches_moves', 'retaken_matches_moves', 'open_matches_orders'].map(
+    (rule) => `value sale_${rule} is gone`,
+  ),
   // The numbers of a sheet's rows were always whole.
   'field sales item field rows item changed from number to integer',
 ];

@@ -201,26 +201,6 @@ describe.each(releases)('what $name stored', (release) => {
     it('knows the sheet that was imported', async () => {
       expect(await history.importSheet()).toMatchObject({ status: 200, body: { created: 0, unchanged: 1 } });
     });
-
-    it('gives winners their win when they ask again', async () => {
-      for (const { user, path, body, win } of history.wins)
-        expect(await decided(() => user.post(path, body))).toMatchObject({ status: 200, body: win });
-    });
-
-    it('refuses whom the release would have refused', async () => {
-      const { users, blocked, packets, sale, onePerUserSale } = history;
-      for (const packet of Object.values(packets)) {
-        expect(await claim(qiang.user(), packet, { passphrase: PASSPHRASE })).toMatchObject(
-          refused('not_a_recipient'),
-        );
-        expect(await claim(users[5], packet, { passphrase: 'a guess' })).toMatchObject(
-          refused('wrong_passphrase'),
-        );
-      }
-      expect(await buy(blocked, sale)).toMatchObject(refused('blocked'));
-      expect(await buy(users[0], onePerUserSale)).toMatchObject(refused('limit_reached'));
-      expect(await buy(users[0], sale, { quantity: 2 })).toMatchObject(refused('purchase_in_progress'));
-    });
   });
 
   describe('with a worker of this build too', () => {
@@ -242,6 +222,26 @@ describe.each(releases)('what $name stored', (release) => {
         expect(won).toMatchObject({ status: 201, body: { ...expected, userId: user.id } });
         expect(await decided(() => user.post(path, body))).toMatchObject({ status: 200, body: won.body });
       }
+    });
+
+    it('gives winners their win when they ask again', async () => {
+      for (const { user, path, body, win } of history.wins)
+        expect(await decided(() => user.post(path, body))).toMatchObject({ status: 200, body: win });
+    });
+
+    it('refuses whom the release would have refused', async () => {
+      const { users, blocked, packets, sale, onePerUserSale } = history;
+      for (const packet of Object.values(packets)) {
+        expect(await claim(qiang.user(), packet, { passphrase: PASSPHRASE })).toMatchObject(
+          refused('not_a_recipient'),
+        );
+        expect(await claim(users[5], packet, { passphrase: 'a guess' })).toMatchObject(
+          refused('wrong_passphrase'),
+        );
+      }
+      expect(await buy(blocked, sale)).toMatchObject(refused('blocked'));
+      expect(await buy(users[0], onePerUserSale)).toMatchObject(refused('limit_reached'));
+      expect(await buy(users[0], sale, { quantity: 2 })).toMatchObject(refused('purchase_in_progress'));
     });
 
     it('counts the wins that went around the gates, and gives them to their winners again', async () => {
