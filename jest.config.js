@@ -21,8 +21,8 @@ const shared = {
 };
 
 module.exports = {
-  // One more than two cores, because the tests of faults mostly wait.
-  maxWorkers: 3,
+  // Twice the two cores, because a file spends about half of its time waiting.
+  maxWorkers: 4,
   testTimeout: 120_000,
   projects: [
     {

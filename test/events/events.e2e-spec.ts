@@ -20,6 +20,7 @@ beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
 afterAll(() => server.close().closeAllConnections());
 
 const qiang = useQiang({
+  hurried: true,
   roles: ['all', 'all'],
   env: () => ({ WEBHOOK_URL: `http://127.0.0.1:${server.address().port}/hook`, WEBHOOK_SECRET: secret }),
 });

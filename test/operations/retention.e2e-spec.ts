@@ -24,7 +24,7 @@ async function untilPurged(worker, qiang) {
 }
 
 describe('with RETENTION_DAYS', () => {
-  const qiang = useQiang({ roles: ['api', 'worker'], audited: true });
+  const qiang = useQiang({ hurried: true, roles: ['api', 'worker'], audited: true });
   const steps = stepsOf(qiang);
   const rejectionsOf = (sale) => countIn(qiang, 'rejections WHERE subjectId = ?', [sale.id]);
   let old, justEnded, live, cursors, fresh;
@@ -90,7 +90,7 @@ describe('with RETENTION_DAYS', () => {
 
 describe('with RETENTION_DAYS and webhooks', () => {
   const receiver = useWebhookReceiver();
-  const qiang = useQiang({ roles: ['api'], env: () => ({ ...receiver.env, ...KEEP }) });
+  const qiang = useQiang({ hurried: true, roles: ['api'], env: () => ({ ...receiver.env, ...KEEP }) });
   const steps = stepsOf(qiang);
 
   it('an old event stays while it is unsent or still owed, and goes once it is delivered', async () => {

@@ -1,7 +1,7 @@
 import { eventually, inSeconds, outcomeOf, rush, sum, useQiang } from '../support';
 import { claim, refused, stepsOf } from '../support/steps';
 
-const qiang = useQiang({ audited: true });
+const qiang = useQiang({ hurried: true, audited: true });
 const { expectEvents, read, untilStatus } = stepsOf(qiang);
 
 const expireNow = (packet) => qiang.admin.post(`/v1/admin/packets/${packet.id}/expire`);

@@ -2,7 +2,7 @@ import { eventually, inSeconds, rush, tally, useQiang } from '../support';
 import { ASYNC, Gate } from '../support/gates';
 import { buy, polledToEnd, refused, stepsOf } from '../support/steps';
 
-const qiang = useQiang({ audited: true, ownMysql: true });
+const qiang = useQiang({ hurried: true, audited: true, ownMysql: true });
 const {
   cancel,
   expectEvents,

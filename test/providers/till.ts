@@ -11,6 +11,7 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
     roles,
     ownRedis,
     audited: true,
+    hurried: true,
     env: () => ({
       ...Object.assign({}, ...standIns.map((each) => each.env)),
       PUBLIC_URL: 'https://qiang.example',

@@ -4,6 +4,7 @@ import { buy, stepsOf } from '../support/steps';
 import { mine, ranked, sha256, take, ticketStepsOf, withdraw } from './tickets';
 
 const qiang = useQiang({
+  hurried: true,
   roles: ['api', 'api', 'worker'],
   env: { CHALLENGE_DIFFICULTY: '1' },
   audited: true,

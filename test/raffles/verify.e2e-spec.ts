@@ -6,7 +6,11 @@ import { eventually, inSeconds, outcomeOf, rush, useQiang } from '../support';
 import { ranked, sha256, ticketStepsOf } from './tickets';
 
 const drand = new DrandStandIn();
-const qiang = useQiang({ env: async () => ({ DRAND_URL: (await drand.start()).url }), audited: true });
+const qiang = useQiang({
+  hurried: true,
+  env: async () => ({ DRAND_URL: (await drand.start()).url }),
+  audited: true,
+});
 const { createRaffle, enter, proofOf, close, untilProof, untilStatuses } = ticketStepsOf(qiang);
 afterAll(() => drand.stop());
 

@@ -3,7 +3,7 @@ import { ASYNC, Gate } from '../support/gates';
 import { buy, stepsOf } from '../support/steps';
 import { mine, take, ticketStepsOf, withdraw } from './tickets';
 
-const qiang = useQiang({ roles: ['api', 'api', 'worker'], audited: true });
+const qiang = useQiang({ hurried: true, roles: ['api', 'api', 'worker'], audited: true });
 const { ticketsOf, untilStatuses } = ticketStepsOf(qiang);
 const { read, placeOrder, cancel, pay, expire, report } = stepsOf(qiang);
 

@@ -4,7 +4,7 @@ import { countBy, eventually, inSeconds, outcomeOf, rush, sum, tally, useQiang }
 import { meddlingWith } from '../support/meddling';
 import { stepsOf, tap } from '../support/steps';
 
-const qiang = useQiang({ roles: ['api', 'all'], audited: true });
+const qiang = useQiang({ hurried: true, roles: ['api', 'all'], audited: true });
 const { read } = stepsOf(qiang);
 
 const MISS = { status: 200, body: { won: false } };

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { request } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 
 /**
  * One caller of the API. Every method resolves with `{ status, headers, body, text }`, and takes the options
@@ -71,7 +70,7 @@ export class Client {
         .on('error', reject)
         .end(isRaw ? body : JSON.stringify(body));
     });
-    const text = (await buffer(response)).toString();
+    const text = Buffer.concat(await response.toArray()).toString();
     const isJson = text !== '' && /json/.test(response.headers['content-type']);
     return {
       status: response.statusCode,

@@ -12,5 +12,6 @@ export default async function globalSetup({ maxWorkers }) {
   ]);
   process.env.TEST_VITESS = JSON.stringify(await Promise.all(clusters.map(addressesOf)));
   process.env.TEST_REDIS_URL = redis.url;
+  process.env.TEST_LOAD_CACHE = directory.join('load-cache');
   globalThis.sharedServers = { directory, servers: [redis, ...clusters] };
 }
