@@ -7,15 +7,16 @@ const CORE = {
   events: ['platform', 'access'],
   gate: ['platform', 'access'],
   providers: ['platform', 'access'],
+  reports: ['platform'],
   wallets: FOUNDATIONS,
   packets: [...FOUNDATIONS, 'gate', 'wallets'],
   verifier: [],
   seckill: [...FOUNDATIONS, 'gate', 'verifier'],
-  orders: [...FOUNDATIONS, 'gate', 'seckill', 'providers'],
+  orders: [...FOUNDATIONS, 'gate', 'seckill', 'providers', 'reports'],
   promotions: [...FOUNDATIONS, 'gate', 'seckill', 'orders', 'verifier'],
   raffles: [...FOUNDATIONS, 'gate', 'seckill', 'orders', 'verifier'],
   refunds: [...FOUNDATIONS, 'orders', 'packets', 'wallets', 'providers'],
-  rains: [...FOUNDATIONS, 'gate', 'wallets', 'packets', 'refunds'],
+  rains: [...FOUNDATIONS, 'gate', 'wallets', 'packets', 'refunds', 'reports'],
   payments: [...FOUNDATIONS, 'orders', 'refunds', 'wallets', 'providers'],
   checkouts: [...FOUNDATIONS, 'seckill', 'orders', 'payments', 'refunds', 'providers'],
 };
@@ -23,17 +24,42 @@ const CORE = {
 const MODULES = {
   ...CORE,
   client: [],
-  reconciliation: Object.keys(CORE),
+  reconciliation: [
+    ...FOUNDATIONS,
+    'gate',
+    'providers',
+    'orders',
+    'refunds',
+    'payments',
+    'checkouts',
+    'features',
+  ],
   'operations/operators': ['platform', 'access', 'refunds'],
   'operations/spreadsheets': Object.keys(CORE),
-  'operations/reports': Object.keys(CORE),
-  'operations/users': [...Object.keys(CORE), 'reconciliation', 'operations/operators'],
+  'operations/users': [
+    ...FOUNDATIONS,
+    'gate',
+    'wallets',
+    'seckill',
+    'orders',
+    'reconciliation',
+    'operations/operators',
+  ],
   'operations/retention': ['platform', 'events', 'gate', 'reconciliation'],
-  'operations/metrics': [...Object.keys(CORE), 'reconciliation', 'operations/reports', 'operations/users'],
+  'operations/metrics': [
+    ...FOUNDATIONS,
+    'gate',
+    'providers',
+    'reports',
+    'reconciliation',
+    'operations/users',
+    'features',
+  ],
   'operations/console': Object.keys(CORE),
 };
 
-const inside = (modules) => `^src/(${modules.join('|')})/`;
+/** `features` is the list in `src/features.ts`, through which the shared machinery knows the features. */
+const inside = (modules) => `^src/(${modules.join('|')})(/|\\.ts$)`;
 
 const arrows = Object.entries(MODULES).map(([name, allowed]) => ({
   name: `${name}-imports-only-what-is-below-it`,

@@ -3,6 +3,7 @@ const { availableParallelism, cpus } = require('node:os');
 const { resolve } = require('node:path');
 const { Redis } = require('ioredis');
 const { createPool } = require('mysql2/promise');
+require('../dist/src/features');
 const { applyMigrations } = require('../dist/src/platform/database/migrator');
 const local = require('../test/servers');
 const { Users } = require('./load/users');

@@ -1,9 +1,9 @@
-const { TABLES } = require('../dist/src/platform/database/vschema');
+const { TABLES } = require('../dist/src/features');
 const { SHARDS, VitessCluster } = require('../test/servers');
 const { cpuMicroseconds, sum } = require('./meter');
 
 /** The migrations have put rows into these. */
-const SEEDED = ['migrations', 'secrets', 'event_cursors', 'chores', 'blocklist'];
+const SEEDED = ['migrations', 'secrets', 'event_cursors', 'chores', 'full_audit', 'blocklist'];
 
 /** A Vitess cluster, with what the benchmark asks of it. */
 class MeteredVitess extends VitessCluster {

@@ -95,6 +95,12 @@ groups:
         annotations:
           { summary: 'A worker found stock or money that does not add up. Run the everyday audit.' }
 
+      - alert: QiangFullAuditOverdue
+        expr: time() - max(qiang_full_audit_finished_timestamp_seconds) > 3 * 86400
+        for: 1d
+        labels: { severity: warn }
+        annotations: { summary: 'The workers have not finished a full audit for days.' }
+
       - alert: QiangErasureStuck
         expr: max(qiang_erasures_running) > 0
         for: 6h

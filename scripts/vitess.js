@@ -1,4 +1,5 @@
 // Runs a throw-away Vitess cluster with Qiang's tables until Ctrl-C.
+require('../dist/src/features');
 const { applyMigrations } = require('../dist/src/platform/database/migrator');
 const { installPrograms, TemporaryDirectory, VitessCluster } = require('../test/servers');
 

@@ -1,27 +1,17 @@
 import { type DynamicModule, Module, type OnModuleInit } from '@nestjs/common';
 import { AccessModule } from './access';
-import { CheckoutsModule } from './checkouts';
 import { EventsModule } from './events';
+import { FEATURES } from './features';
 import { GateModule } from './gate';
 import { ConsoleModule, DemoModule } from './operations/console';
 import { MetricsModule } from './operations/metrics';
 import { OperatorsModule } from './operations/operators';
-import { ReportsModule } from './operations/reports';
 import { RetentionModule } from './operations/retention';
 import { SpreadsheetsModule } from './operations/spreadsheets';
 import { UsersModule } from './operations/users';
-import { OrdersModule } from './orders';
-import { PacketsModule } from './packets';
-import { PaymentsModule } from './payments';
 import { PlatformModule, type Role, type Settings, StoredCurrency } from './platform';
-import { PromotionsModule } from './promotions';
 import { PretendModule, ProvidersModule } from './providers';
-import { RafflesModule } from './raffles';
-import { RainsModule } from './rains';
-import { ReconciliationModule, StatementsModule } from './reconciliation';
-import { RefundsModule } from './refunds';
-import { SeckillModule } from './seckill';
-import { WalletsModule } from './wallets';
+import { AuditModule, ReconciliationModule, StatementsModule } from './reconciliation';
 
 export interface AppOptions {
   role: Role;
@@ -47,21 +37,12 @@ export class AppModule implements OnModuleInit {
         GateModule,
         OperatorsModule,
         EventsModule,
-        WalletsModule,
-        PacketsModule,
-        SeckillModule,
-        OrdersModule,
-        PromotionsModule,
-        RafflesModule,
-        RefundsModule,
-        RainsModule,
-        PaymentsModule,
+        ...FEATURES.map(({ module }) => module),
         ProvidersModule,
-        CheckoutsModule,
+        AuditModule,
         ReconciliationModule,
         StatementsModule,
         SpreadsheetsModule,
-        ReportsModule,
         UsersModule,
         RetentionModule,
         MetricsModule,

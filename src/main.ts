@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import 'reflect-metadata';
 import { program } from './cli/program';
+import './features';
 import { SetupError } from './platform';
 
 program.parseAsync().catch((error: unknown) => {

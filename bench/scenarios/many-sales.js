@@ -1,3 +1,4 @@
+require('../../dist/src/features');
 const { isSpread } = require('../../dist/src/platform/database/vschema');
 const { SHARDS } = require('../../test/servers');
 const { measureWins, warmUp } = require('../measure');

@@ -3,15 +3,18 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { AccessModule } from '../access';
 import { OrdersModule } from '../orders';
 import { PaymentsModule } from '../payments';
+import type { Feature } from '../platform';
 import { ProvidersModule } from '../providers';
 import { RefundsModule } from '../refunds';
 import { SeckillModule } from '../seckill';
 import { Checkout } from './checkout.entity';
 import { CheckoutEndingsService } from './checkout-endings.service';
 import { CheckoutStepsService } from './checkout-steps.service';
+import { CHECKOUT_AUDIT } from './checkouts.audit';
 import { CheckoutsController } from './checkouts.controller';
 import { CheckoutsRepository } from './checkouts.repository';
 import { CheckoutsService } from './checkouts.service';
+import { CHECKOUT_TABLES } from './checkouts.tables';
 import { NotificationsController } from './notifications.controller';
 
 @Module({
@@ -29,3 +32,9 @@ import { NotificationsController } from './notifications.controller';
   exports: [CheckoutsRepository],
 })
 export class CheckoutsModule {}
+
+export const CHECKOUTS: Feature = {
+  module: CheckoutsModule,
+  tables: CHECKOUT_TABLES,
+  audits: [CHECKOUT_AUDIT],
+};

@@ -1,3 +1,3 @@
 export { asStarted } from './checkout.entity';
-export { CheckoutsModule } from './checkouts.module';
+export { CHECKOUTS, CheckoutsModule } from './checkouts.module';
 export { CheckoutsRepository } from './checkouts.repository';

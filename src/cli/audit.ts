@@ -8,7 +8,7 @@ import {
   SetupError,
   validate,
 } from '../platform';
-import { audit, AuditQuery } from '../reconciliation';
+import { audit, AuditQuery, Unchecked } from '../reconciliation';
 
 /** Prints the audit as JSON, and returns whether it is clean. It needs only MySQL. */
 export async function printAudit(
@@ -16,7 +16,10 @@ export async function printAudit(
   narrowing: AuditQuery,
   showsProgress: boolean,
 ): Promise<boolean> {
-  const source = await connectToServe(dataSourceOptions({ ...settings, mysqlPoolSize: 2 }));
+  const source = await connectToServe({
+    ...dataSourceOptions({ ...settings, mysqlPoolSize: 2 }),
+    entities: [Unchecked],
+  });
   try {
     const query = validate(AuditQuery, narrowing);
     const result =

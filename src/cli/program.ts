@@ -13,6 +13,7 @@ import {
   toUserId,
   vschemaOf,
 } from '../platform';
+import { NAMED_KINDS } from '../reconciliation';
 import type { Noted } from '../verifier';
 import { printAudit } from './audit';
 import { dev } from './dev';
@@ -110,21 +111,18 @@ program
     console.log(signToken(settings, userId, { groups, ttlSeconds: ttl }));
   });
 
-program
+const auditCommand = program
   .command('audit')
   .description('recompute stock and money from the rows, and exit with 1 if anything is wrong')
-  .option('--sale <id>', 'check only this sale')
-  .option('--packet <id>', 'check only this packet')
-  .option('--promotion <id>', "check only this promotion's limit")
-  .option('--rain <id>', 'check only this rain')
   .option('--everyday', 'check only what is live, or has changed since it was last found clean')
   .option('--progress', 'say how far it has got, on stderr; the default on a terminal')
-  .action(async ({ sale, packet, promotion, rain, everyday, progress }: Partial<Record<string, string>>) => {
+  .action(async ({ everyday, progress, ...subjects }: Partial<Record<string, string>>) => {
     const settings = loadSettings(envOrDev('MYSQL_URL'), ['mysqlUrl']);
-    const ids = { saleId: sale, packetId: packet, promotionId: promotion, rainId: rain };
+    const ids = Object.fromEntries(Object.entries(subjects).map(([kind, id]) => [`${kind}Id`, id]));
     const query = { ...ids, scope: everyday ? 'everyday' : 'full' } as const;
     if (!(await printAudit(settings, query, Boolean(progress ?? process.stderr.isTTY)))) process.exitCode = 1;
   });
+for (const { kind } of NAMED_KINDS) auditCommand.option(`--${kind} <id>`, `check only this ${kind}`);
 
 program
   .command('verify')

@@ -12,8 +12,10 @@ export {
   wasPaid,
   whyNotPayable,
 } from './order.entities';
+export { AUDITED_PAYMENTS, HELD_UNITS, IS_LIVE, TOTAL, withOrder } from './orders.audit';
+export { OF_OWN_ORDERS } from './orders.tables';
 export { CloseSaleDto, SaleFilter } from './orders.dto';
-export { OrdersModule } from './orders.module';
+export { ORDERS, OrdersModule } from './orders.module';
 export { IS_OWED_FOR_ORDER, type OrderRef, OrdersRepository, ofOrders } from './orders.repository';
 export { OrderView, PaymentView, paymentView, cancellationView, CancellationView } from './orders.view';
 export { type PaymentsById, PaymentsRepository } from './payments.repository';

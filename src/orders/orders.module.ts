@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { AccessModule } from '../access';
 import { EventsModule } from '../events';
 import { GateModule, RushKinds } from '../gate';
+import type { Feature } from '../platform';
 import { ProvidersModule } from '../providers';
+import { ReportsModule } from '../reports';
 import { SALE, SaleGate, SeckillModule } from '../seckill';
 import { BlockingController } from './blocking.controller';
 import { BlockingService } from './blocking.service';
@@ -12,9 +14,11 @@ import { CancellationsService } from './cancellations.service';
 import { Order, Payment, Restock } from './order.entities';
 import { OrderExpiryCron } from './order-expiry.cron';
 import { OrderStepsService } from './order-steps.service';
+import { SALE_AUDIT } from './orders.audit';
 import { AdminOrdersController, OrdersController } from './orders.controller';
 import { OrdersRepository } from './orders.repository';
 import { OrdersService } from './orders.service';
+import { ORDER_TABLES } from './orders.tables';
 import { PaymentsRepository } from './payments.repository';
 import { PurchaseLookupsService } from './purchase-lookups.service';
 import { PurchaseRepeatsService } from './purchase-repeats.service';
@@ -22,6 +26,9 @@ import { PurchaseSettlement } from './purchase-settlement';
 import { PurchasesController } from './purchases.controller';
 import { PurchasesRepository } from './purchases.repository';
 import { PurchasesService } from './purchases.service';
+import { ReportsController } from './reports/reports.controller';
+import { SalesReport } from './reports/sales.report';
+import { SumsRepository } from './reports/sums.repository';
 import { RestocksService } from './restocks.service';
 
 @Module({
@@ -32,8 +39,15 @@ import { RestocksService } from './restocks.service';
     GateModule,
     EventsModule,
     ProvidersModule,
+    ReportsModule,
   ],
-  controllers: [PurchasesController, OrdersController, AdminOrdersController, BlockingController],
+  controllers: [
+    PurchasesController,
+    OrdersController,
+    AdminOrdersController,
+    BlockingController,
+    ReportsController,
+  ],
   providers: [
     BlockingService,
     CancellationsService,
@@ -48,6 +62,8 @@ import { RestocksService } from './restocks.service';
     PurchasesRepository,
     PurchasesService,
     RestocksService,
+    SalesReport,
+    SumsRepository,
   ],
   exports: [
     CancellationsService,
@@ -70,3 +86,5 @@ export class OrdersModule implements OnModuleInit {
     this.kinds.register({ name: SALE, rules: join(__dirname, 'purchase.lua'), gate, winners, settlement });
   }
 }
+
+export const ORDERS: Feature = { module: OrdersModule, tables: ORDER_TABLES, audits: [SALE_AUDIT] };

@@ -1,5 +1,5 @@
 export { PacketClosingService } from './packet-closing.service';
-export { PacketsModule } from './packets.module';
+export { PACKETS, PacketsModule } from './packets.module';
 export { type DuePacket, PacketsRepository } from './packets.repository';
 export { PacketsService } from './packets.service';
 export { PacketView } from './packets.view';

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { AccessModule } from '../access';
 import { EventsModule } from '../events';
 import { GateModule, RushKinds } from '../gate';
+import type { Feature } from '../platform';
 import { WalletsModule } from '../wallets';
 import { AdminPacketsController } from './admin-packets.controller';
 import { ClaimListsService } from './claim-lists.service';
@@ -13,9 +14,11 @@ import { ClaimsService } from './claims.service';
 import { Claim, Packet } from './packet.entities';
 import { PacketClosingService } from './packet-closing.service';
 import { PACKET, PacketGate } from './packet-gate';
+import { PACKET_AUDIT } from './packets.audit';
 import { PacketsController } from './packets.controller';
 import { PacketsRepository } from './packets.repository';
 import { PacketsService } from './packets.service';
+import { PACKET_TABLES } from './packets.tables';
 import { SendingService } from './sending.service';
 
 @Module({
@@ -47,3 +50,5 @@ export class PacketsModule implements OnModuleInit {
     this.kinds.register({ name: PACKET, rules: join(__dirname, 'claim.lua'), gate, winners, settlement });
   }
 }
+
+export const PACKETS: Feature = { module: PacketsModule, tables: PACKET_TABLES, audits: [PACKET_AUDIT] };

@@ -1,3 +1,3 @@
-export { PaymentsModule } from './payments.module';
+export { PAYMENTS, PaymentsModule } from './payments.module';
 export { PaymentsService } from './payments.service';
 export type { ReportResult } from './report-batch';

@@ -1,4 +1,4 @@
 export { PromotionPlan } from './promotion-plan';
 export { MAX_SALES } from './promotions.dto';
-export { PromotionsModule } from './promotions.module';
+export { PROMOTIONS, PromotionsModule } from './promotions.module';
 export { PromotionsService } from './promotions.service';

@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { OrdersModule } from '../orders';
+import type { Feature } from '../platform';
 import { SeckillModule } from '../seckill';
 import { Promotion } from './promotion.entity';
 import { PromotionControlService } from './promotion-control.service';
+import { PROMOTION_AUDIT } from './promotions.audit';
 import { AdminPromotionsController, PromotionsController } from './promotions.controller';
 import { PromotionsRepository } from './promotions.repository';
 import { PromotionsService } from './promotions.service';
@@ -16,3 +18,9 @@ import { ShopWindowService } from './shop-window.service';
   exports: [PromotionsService],
 })
 export class PromotionsModule {}
+
+export const PROMOTIONS: Feature = {
+  module: PromotionsModule,
+  tables: { promotions: { shardKey: 'id' } },
+  audits: [PROMOTION_AUDIT],
+};

@@ -1,2 +1,1 @@
-export { RafflesModule } from './raffles.module';
-export { RafflesRepository } from './raffles.repository';
+export { RAFFLES } from './raffles.module';

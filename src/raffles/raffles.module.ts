@@ -4,14 +4,18 @@ import { AccessModule } from '../access';
 import { EventsModule } from '../events';
 import { GateModule } from '../gate';
 import { OrdersModule } from '../orders';
+import type { Feature } from '../platform';
 import { Raffle, SeckillModule } from '../seckill';
 import { DrawService } from './draw.service';
 import { DrawsCron } from './draws.cron';
 import { LinesService } from './lines.service';
 import { OffersCron } from './offers.cron';
 import { RaffleLookupsService } from './raffle-lookups.service';
+import { TICKET_AUDIT } from './raffles.audit';
 import { AdminRafflesController, RafflesController } from './raffles.controller';
+import { RAFFLE_GAUGES } from './raffles.metrics';
 import { RafflesRepository } from './raffles.repository';
+import { RAFFLE_TABLES } from './raffles.tables';
 import { Rank, Ticket } from './ticket.entities';
 import { TicketsRepository } from './tickets.repository';
 import { TicketsService } from './tickets.service';
@@ -36,6 +40,12 @@ import { TicketsService } from './tickets.service';
     TicketsRepository,
     TicketsService,
   ],
-  exports: [RafflesRepository],
 })
 export class RafflesModule {}
+
+export const RAFFLES: Feature = {
+  module: RafflesModule,
+  tables: RAFFLE_TABLES,
+  audits: [TICKET_AUDIT],
+  gauges: [RAFFLE_GAUGES],
+};

@@ -1,4 +1,2 @@
-export { RainsModule } from './rains.module';
+export { RAINS, RainsModule } from './rains.module';
 export { RainsService } from './rains.service';
-export { RainsRepository } from './rains.repository';
-export { rainView, PrizeView } from './rains.view';

@@ -4,16 +4,22 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { AccessModule } from '../access';
 import { EventsModule } from '../events';
 import { GateModule, RushKinds } from '../gate';
+import type { Feature } from '../platform';
 import { RefundsModule } from '../refunds';
+import { ReportsModule } from '../reports';
 import { WalletsModule } from '../wallets';
 import { AdminRainsController } from './admin-rains.controller';
 import { KnownRains } from './known-rains';
 import { RainGate } from './rain-gate';
 import { RainLookupsService } from './rain-lookups.service';
 import { Prize, Rain, Round, Win } from './rain.entities';
+import { RAIN_AUDIT } from './rains.audit';
 import { RainsController } from './rains.controller';
+import { RainReport } from './rains.report';
 import { RainsRepository } from './rains.repository';
 import { RainsService } from './rains.service';
+import { RAIN_TABLES } from './rains.tables';
+import { ReportsController } from './reports.controller';
 import { RoundClosingCron } from './round-closing.cron';
 import { RAIN } from './tap-entry';
 import { TapSettlement } from './tap-settlement';
@@ -27,13 +33,15 @@ import { WinsRepository } from './wins.repository';
     EventsModule,
     GateModule,
     RefundsModule,
+    ReportsModule,
     WalletsModule,
   ],
-  controllers: [RainsController, AdminRainsController],
+  controllers: [RainsController, AdminRainsController, ReportsController],
   providers: [
     KnownRains,
     RainGate,
     RainLookupsService,
+    RainReport,
     RainsRepository,
     RainsService,
     RoundClosingCron,
@@ -41,7 +49,7 @@ import { WinsRepository } from './wins.repository';
     TapsService,
     WinsRepository,
   ],
-  exports: [RainsRepository, RainsService],
+  exports: [RainsService],
 })
 export class RainsModule implements OnModuleInit {
   constructor(
@@ -56,3 +64,5 @@ export class RainsModule implements OnModuleInit {
     this.kinds.register({ name: RAIN, rules: join(__dirname, 'tap.lua'), gate, winners, settlement });
   }
 }
+
+export const RAINS: Feature = { module: RainsModule, tables: RAIN_TABLES, audits: [RAIN_AUDIT] };

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
 import type { Holder, WinnerSource, WinRow } from '../gate';
-import { type Page, pairsIn, RepositoryOf, Sql } from '../platform';
+import { type Page, pairsIn, present, RepositoryOf, Sql } from '../platform';
+import type { Tally } from '../reports';
 import { Win } from './rain.entities';
 import type { WinsQuery } from './rains.dto';
 import { partOf, type TapRequest } from './tap-entry';
@@ -56,5 +57,22 @@ export class WinsRepository extends RepositoryOf(Win) implements WinnerSource {
     return sql
       .use(this.table)
       .find({ where: { rainId, amount: MoreThan(0) }, order: { amount: 'DESC', id: 'ASC' }, take });
+  }
+
+  /** A win's id starts with its time. */
+  timesOfWins(sql: Sql, rainId: string): Promise<(Tally & { amount: number })[]> {
+    return sql.rows(
+      `SELECT CAST(CONV(LEFT(id, 9), 36, 10) AS UNSIGNED) DIV 1000 AS second, COUNT(*) AS count, SUM(amount) AS amount
+       FROM rain_wins WHERE rainId = ? GROUP BY 1`,
+      [rainId],
+    );
+  }
+
+  async countWinners(sql: Sql, rainId: string): Promise<number> {
+    return present(
+      (
+        await sql.values<number>('SELECT COUNT(DISTINCT userId) FROM rain_wins WHERE rainId = ?', [rainId])
+      )[0],
+    );
   }
 }

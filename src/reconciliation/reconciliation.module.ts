@@ -1,13 +1,11 @@
 import { Module } from '@nestjs/common';
 import { GateModule } from '../gate';
-import { AuditController } from './audit/audit.controller';
-import { AuditCron } from './audit/audit.cron';
 import { ReconciliationCron } from './reconciliation.cron';
 import { ReconciliationsController } from './reconciliations.controller';
 
 @Module({
   imports: [GateModule],
-  controllers: [AuditController, ReconciliationsController],
-  providers: [AuditCron, ReconciliationCron],
+  controllers: [ReconciliationsController],
+  providers: [ReconciliationCron],
 })
 export class ReconciliationModule {}

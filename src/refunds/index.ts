@@ -1,5 +1,5 @@
 export { AutomaticRefundsService, termsOfRefund } from './automatic-refunds.service';
 export { type NewRefunds, RefundIssuer } from './refund-issuer';
 export { Refund } from './refund.entity';
-export { RefundsModule } from './refunds.module';
+export { REFUNDS, RefundsModule } from './refunds.module';
 export { RefundsRepository } from './refunds.repository';

@@ -3,6 +3,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { EventsModule } from '../events';
 import { OrdersModule } from '../orders';
 import { PacketsModule } from '../packets';
+import type { Feature } from '../platform';
 import { ProvidersModule } from '../providers';
 import { WalletsModule } from '../wallets';
 import { AutomaticRefundsService } from './automatic-refunds.service';
@@ -10,9 +11,12 @@ import { OrderRefundsService } from './order-refunds.service';
 import { PacketExpiryCron } from './packet-expiry.cron';
 import { Refund, RefundStep } from './refund.entity';
 import { RefundIssuer } from './refund-issuer';
+import { REFUND_AUDIT } from './refunds.audit';
 import { AdminRefundsController, RefundsController } from './refunds.controller';
+import { REFUND_GAUGES } from './refunds.metrics';
 import { RefundsRepository } from './refunds.repository';
 import { RefundsService } from './refunds.service';
+import { REFUND_TABLES } from './refunds.tables';
 
 @Module({
   imports: [
@@ -35,3 +39,10 @@ import { RefundsService } from './refunds.service';
   exports: [AutomaticRefundsService, RefundIssuer, RefundsRepository],
 })
 export class RefundsModule {}
+
+export const REFUNDS: Feature = {
+  module: RefundsModule,
+  tables: REFUND_TABLES,
+  audits: [REFUND_AUDIT],
+  gauges: [REFUND_GAUGES],
+};

@@ -21,7 +21,7 @@ export {
   termsView,
   EarlyAccessView,
 } from './sales.view';
-export { SeckillModule } from './seckill.module';
+export { SECKILL, SeckillModule } from './seckill.module';
 export { Stock } from './stock';
 export { CACHE_CONTROL } from './storefront.controller';
 export { FRESH_MS, StorefrontService } from './storefront.service';

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { AccessModule } from '../access';
 import { GateModule } from '../gate';
+import type { Feature } from '../platform';
 import { AdminSalesController } from './admin-sales.controller';
 import { InventoryRepository } from './inventory.repository';
 import { InventoryService } from './inventory.service';
@@ -16,6 +17,7 @@ import { SaleGate } from './sale-gate';
 import { Holding, PaidUnits, PurchaseKey, Release, Removal, Sale } from './sale.entities';
 import { SalesRepository } from './sales.repository';
 import { SalesService } from './sales.service';
+import { SECKILL_TABLES } from './seckill.tables';
 import { StorefrontController } from './storefront.controller';
 import { StorefrontService } from './storefront.service';
 
@@ -42,3 +44,5 @@ const exported = [
   exports: exported,
 })
 export class SeckillModule {}
+
+export const SECKILL: Feature = { module: SeckillModule, tables: SECKILL_TABLES };

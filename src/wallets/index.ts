@@ -1,4 +1,5 @@
 export { Ledger, LockedWallets, type Transfer } from './ledger';
 export { TransfersService } from './transfers.service';
 export { LedgerEntry } from './wallet.entities';
-export { WalletsModule } from './wallets.module';
+export { WALLETS, WalletsModule } from './wallets.module';
+export { WALLET_ENTRIES } from './wallets.audit';

@@ -77,6 +77,8 @@ describe.each(LANGUAGES)('the morning after, in $locale', ({ locale, t, word }) 
 
   it('the audit covers what has changed, or everything with its progress', async () => {
     const page = await stage.console('#/audit', { locale });
+    const [lastPass] = t('Workers last finished auditing everything: {time}.', { time: '|' }).split('|');
+    await shows(page.getByRole('main'), lastPass);
     await button(page, t('Run the audit')).click();
     await shows(page.getByRole('main'), t('All that is live or has changed adds up.'));
     const held = [];

@@ -1,5 +1,6 @@
-import { partitionOf } from '../../src/gate/gate-keys';
-import { shardKeyOf, sliceOf, TABLES } from '../../src/platform/database/vschema';
+import { TABLES } from '../../dist/src/features';
+import { partitionOf } from '../../dist/src/gate/gate-keys';
+import { shardKeyOf, sliceOf } from '../../dist/src/platform/database/vschema';
 import { useQiang } from '../support';
 import { tablesOf } from '../support/everywhere';
 

@@ -1,4 +1,4 @@
-import { INVARIANTS } from '../../src/reconciliation/audit/invariants';
+import { declared, RULES } from '../../dist/src/reconciliation/audit/kinds';
 import { inSeconds, outcomeOf, sum, useQiang } from '../support';
 import { tap } from '../support/steps';
 import { buy, claim } from '../support/tries';
@@ -236,8 +236,7 @@ async function whileCorrupt(row, changes, check) {
 const audit = async (query = '') => (await qiang.admin.get(`/v1/admin/audit?${named(query)}`)).body;
 
 it('has a case for every invariant', () => {
-  const names = Object.values(INVARIANTS).flatMap((invariants) => invariants.map(({ name }) => name));
-  expect(Object.keys(CASES).sort()).toEqual(names.sort());
+  expect(Object.keys(CASES).sort()).toEqual(RULES.toSorted());
 });
 
 it.each(Object.entries(CASES))('reports a row that breaks %s', (invariant, [row, changes, ...found]) =>
@@ -246,7 +245,7 @@ it.each(Object.entries(CASES))('reports a row that breaks %s', (invariant, [row,
     const violation = { invariant, subject: named(subject), expected, actual };
     expect(await audit()).toEqual({ ok: false, violations: expect.arrayContaining([violation]) });
 
-    const isAbout = (topic) => INVARIANTS[topic].some(({ name }) => name === invariant);
+    const isAbout = (topic) => declared('rules', topic).some(({ name }) => name === invariant);
     if (isAbout('packet')) {
       expect((await audit(`packetId=${subject.split(':')[0]}`)).violations).toContainEqual(violation);
     }

@@ -9,6 +9,7 @@ const faultsIn = async (query) =>
   [
     ...new Set((await steps.read(`audit?${query}`)).violations.map(({ subject }) => subject.split(':')[0])),
   ].sort();
+const lastPass = async () => (await steps.read('audit/state')).fullPassFinishedAt;
 const everyday = () => faultsIn('scope=everyday');
 
 /** Each kind's way to be wrong by one. */
@@ -49,6 +50,7 @@ let ended, live, faulty;
 beforeAll(async () => {
   [ended, live, faulty] = await Promise.all([makeOneOfEach(), makeOneOfEach(), makeOneOfEach()]);
   await Promise.all([ended, faulty].map(end));
+  await eventually(async () => (await lastPass()) !== null);
   await whileWrong(ended.subjects, async () => expect(await everyday()).toEqual(idsOf(ended.subjects)));
   for (const [kind, id] of faulty.subjects) await qiang.sql(TAMPERINGS[kind], [1, id]);
 
@@ -80,6 +82,55 @@ it('the everyday audit covers what is live, and leaves what was found clean to t
     expect(await everyday()).toEqual(idsOf(liveSubjects));
     expect(await faultsIn('')).toEqual(idsOf([...ended.subjects, ...liveSubjects]));
   });
+});
+
+describe("the workers' full audit", () => {
+  /** Changes its row, waits for the end of a pass, and returns whom that found at fault, whom it then forgets. */
+  async function faultsOfPass(changes, restart = async () => {}) {
+    const [before, since] = [await lastPass(), new Date()];
+    await qiang.sql('UPDATE full_audit SET ?', [changes]);
+    await restart();
+    await eventually(async () => (await lastPass()) !== before, { timeoutMs: 45_000 });
+    const failed = await qiang.sql('SELECT subjectId FROM audit_backlog WHERE failedAt >= ?', [since]);
+    const reported = await everyday();
+    await qiang.sql('DELETE FROM audit_backlog WHERE failedAt >= ?', [since]);
+    return { failed: failed.map(({ subjectId }) => String(subjectId)).sort(), reported };
+  }
+
+  it('finds old faults by itself, also in rows whose subject is missing, and says when it ended', async () => {
+    const stray = {
+      id: '000000',
+      account: 'wallet',
+      holder: 'ghost',
+      number: 1,
+      amount: 1,
+      balanceAfter: 1,
+      kind: 'refund',
+      orderId: 'nosuchorder',
+      createdAt: new Date(0),
+    };
+    await qiang.sql('INSERT INTO ledger_entries SET ?', [stray]);
+    // More than one step takes, and all before the wallet that is wrong.
+    const wallets = Array.from({ length: 600 }, (_, index) => [`a${index}`, 0, 0]);
+    await qiang.sql('INSERT INTO wallets (userId, balance, entryCount) VALUES ?', [wallets]);
+    await whileWrong(ended.subjects, async () => {
+      const { failed, reported } = await faultsOfPass({ startedAt: new Date(Date.now() - 86_400_000) });
+      expect(failed).toEqual([...idsOf(ended.subjects), 'ghost', 'ledger', 'nosuchorder'].sort());
+      expect(reported).toEqual(expect.arrayContaining(failed));
+    });
+    await qiang.sql('DELETE FROM ledger_entries WHERE id = ?', [stray.id]);
+    expect((await qiang.admin.get('/metrics')).text).toContain(
+      `qiang_full_audit_finished_timestamp_seconds ${Date.parse(await lastPass()) / 1_000}`,
+    );
+  });
+
+  it('goes on from its stored position in a new process', () =>
+    whileWrong(ended.subjects, async () => {
+      const { sale, rain } = Object.fromEntries(ended.subjects);
+      const [worker] = qiang.processes;
+      const restart = () => worker.stop().then(() => worker.start());
+      expect((await faultsOfPass({ kind: 'sale', position: sale }, restart)).failed).toEqual([rain]);
+    }));
 });
 
 it('it covers an ended sale or a wallet again as soon as that changes', async () => {

@@ -4,11 +4,7 @@ const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { promisify } = require('node:util');
 const { findProgram, freePort, newSecret } = require('../../dist/src/cli/local');
-const {
-  SEQUENCE_VSCHEMA,
-  sequenceKeyspaceOf,
-  vschemaOf,
-} = require('../../dist/src/platform/database/vschema');
+const { SEQUENCE_VSCHEMA, sequenceKeyspaceOf } = require('../../dist/src/platform/database/vschema');
 const { TemporaryDirectory } = require('./temporary-directory');
 const { VitessProgram } = require('./vitess-program');
 const { VitessTablet } = require('./vitess-tablet');
@@ -64,7 +60,9 @@ class VitessCluster {
       this.#startShard(sequence, '0', 0),
     ]);
     await this.command('ApplyVSchema', `--vschema=${JSON.stringify(SEQUENCE_VSCHEMA)}`, sequence);
-    await this.command('ApplyVSchema', `--vschema=${JSON.stringify(vschemaOf(KEYSPACE))}`, KEYSPACE);
+    const main = require.resolve('../../dist/src/main.js');
+    const { stdout } = await promisify(execFile)(process.execPath, [main, 'vschema', '--keyspace', KEYSPACE]);
+    await this.command('ApplyVSchema', `--vschema=${stdout}`, KEYSPACE);
     await Promise.all([this.#startVtorc(), this.#startVtgate()]);
     return this;
   }

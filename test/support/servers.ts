@@ -18,7 +18,7 @@ export async function startVitess(directory, { migrate = true } = {}) {
 
 /** Loading only the migrator takes a third of the time of `qiang migrate`. */
 export function applyMigrations(mysqlUrl) {
-  const script = `require('./dist/src/platform/database/migrator').applyMigrations({ mysqlUrl: process.env.MYSQL_URL })`;
+  const script = `require('./dist/src/features'); require('./dist/src/platform/database/migrator').applyMigrations({ mysqlUrl: process.env.MYSQL_URL })`;
   return promisify(execFile)(process.execPath, ['-e', script], { env: { MYSQL_URL: mysqlUrl } });
 }
 

@@ -1,5 +1,4 @@
 import { createConnection } from 'mysql2/promise';
-import { TABLES } from '../../src/platform/database/vschema';
 import { SHARDS } from '../servers';
 
 export const IS_ON_VITESS = Boolean(process.env.TEST_VITESS);
@@ -14,6 +13,7 @@ const SEEDED = {
   secrets: undefined,
   event_cursors: 'position = 0, stoppedAt = NULL',
   chores: `position = '', takenUntil = NULL`,
+  full_audit: `kind = NULL, position = '', ledgerSum = 0, startedAt = NULL, finishedAt = NULL`,
   blocklist: 'size = 0, changeCount = 0',
 };
 
@@ -28,12 +28,16 @@ export async function addressesOf(cluster) {
 /** The addresses of this worker's cluster, which is as empty as a new one then. */
 export async function emptiedVitess() {
   const addresses = JSON.parse(process.env.TEST_VITESS)[Number(process.env.JEST_WORKER_ID) - 1];
-  const statements = [
-    ...TABLES.filter((table) => !(table in SEEDED)).map((table) => `DELETE FROM ${table}`),
-    ...Object.entries(SEEDED).flatMap(([table, values]) => (values ? `UPDATE ${table} SET ${values}` : [])),
-  ];
+  const resets = Object.entries(SEEDED).flatMap(([table, values]) =>
+    values ? `UPDATE ${table} SET ${values}` : [],
+  );
   for (const uri of addresses.primaryUrls) {
     const connection = await createConnection({ uri, multipleStatements: true });
+    const tables = (await connection.query('SHOW TABLES'))[0].flatMap(Object.values).map(String);
+    const statements = [
+      ...tables.filter((table) => !(table in SEEDED)).map((table) => `DELETE FROM ${table}`),
+      ...resets,
+    ];
     await connection.query(['BEGIN', ...statements, 'COMMIT'].join(';')).finally(() => connection.destroy());
   }
   return addresses;

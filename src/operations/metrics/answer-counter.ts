@@ -2,7 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Counter, Histogram } from 'prom-client';
-import { RefusalTotals } from '../reports';
+import { RefusalTotals } from '../../reports';
 import { ActivityService } from './activity.service';
 
 /** By operation and outcome. Counts wait here until a scrape, because prom-client builds a key at every call. */

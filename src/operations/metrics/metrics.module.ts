@@ -2,10 +2,8 @@ import { Module, type OnModuleInit } from '@nestjs/common';
 import { EventsModule } from '../../events';
 import { GateModule } from '../../gate';
 import { ProvidersModule } from '../../providers';
-import { RafflesModule } from '../../raffles';
-import { StatementsModule } from '../../reconciliation';
-import { RefundsModule } from '../../refunds';
-import { ReportsModule } from '../reports';
+import { AuditModule, StatementsModule } from '../../reconciliation';
+import { ReportsModule } from '../../reports';
 import { UsersModule } from '../users';
 import { ActivityService } from './activity.service';
 import { AnswerCounter } from './answer-counter';
@@ -17,8 +15,7 @@ import { SharedGauges } from './shared-gauges';
   imports: [
     GateModule,
     EventsModule,
-    RafflesModule,
-    RefundsModule,
+    AuditModule,
     ProvidersModule,
     ReportsModule,
     StatementsModule,

@@ -1,26 +1,26 @@
 import { Injectable } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import { Gauge, Registry } from 'prom-client';
 import { WebhooksService } from '../../events';
+import { FEATURES } from '../../features';
 import { Journal, PARTITIONS } from '../../gate';
-import { Clock, Database, ignoreOutage, RedisProof } from '../../platform';
+import { Clock, Database, ignoreOutage, present, RedisProof } from '../../platform';
 import { ProvidersService } from '../../providers';
-import { RafflesRepository } from '../../raffles';
-import { countFailedSubjects, StatementsService } from '../../reconciliation';
-import { RefundsRepository } from '../../refunds';
+import { Auditor, StatementsService } from '../../reconciliation';
 import { ErasuresRepository } from '../users';
 import { backlogOf } from './backlog';
 
-const HELP = {
+const DECLARED = FEATURES.flatMap(({ gauges = [] }) => gauges);
+
+const HELP: Record<string, string> = {
+  ...Object.fromEntries(DECLARED.flatMap(({ help }) => Object.entries(help))),
   mysql_up: 'Whether MySQL answered this scrape and takes writes.',
   redis_up: 'Whether Redis answered this scrape, runs scripts that write, and delivers messages.',
   journal_depth: 'Entries that are admitted and not yet committed.',
   journal_age_seconds: 'How long the oldest of them has waited.',
-  draw_wait_seconds: 'How long ago the first raffle closed that is not drawn yet.',
-  refunds_owed: 'Refunds that must still be paid back through a provider.',
-  refunds_owed_amount: 'Their total, in minor units.',
-  refunds_given_up: 'Automatic refunds that kept failing, and wait for an operator.',
-  audit_failed_subjects:
-    'Sales, promotions, packets, rains and wallets that a worker found to break an invariant.',
+  audit_failed_subjects: 'Subjects, such as sales and wallets, that a worker found to break an invariant.',
+  full_audit_finished_timestamp_seconds:
+    'When the last complete pass of the full audit ended, or 0 before the first.',
   erasures_running: 'Erasures that are not finished.',
   webhook_backlog: 'Events that are not yet delivered or passed over.',
   webhook_stopped: 'Whether webhooks are stopped because the receiver answered 410.',
@@ -33,7 +33,7 @@ const HELP_BY_PROVIDER = {
     "Differences between a provider's books and ours, over the last three days that are ready.",
 };
 
-type Readings = Partial<Record<keyof typeof HELP, number>>;
+type Readings = Record<string, number>;
 
 /** What is true of the whole deployment, read at each scrape. Every process reports the same: take `max`, not `sum`. */
 @Injectable()
@@ -43,8 +43,8 @@ export class SharedGauges {
     private readonly database: Database,
     private readonly redis: RedisProof,
     private readonly journal: Journal,
-    private readonly refunds: RefundsRepository,
-    private readonly raffles: RafflesRepository,
+    private readonly modules: ModuleRef,
+    private readonly auditor: Auditor,
     private readonly webhooks: WebhooksService,
     private readonly providers: ProvidersService,
     private readonly statements: StatementsService,
@@ -63,9 +63,7 @@ export class SharedGauges {
     const up = { redis_up: redis && redisTakesWrites ? 1 : 0, mysql_up: mysql && mysqlTakesWrites ? 1 : 0 };
     const registry = new Registry();
     for (const [name, value] of Object.entries({ ...up, ...redis, ...mysql })) {
-      new Gauge({ name: `qiang_${name}`, help: HELP[name as keyof Readings], registers: [registry] }).set(
-        value,
-      );
+      new Gauge({ name: `qiang_${name}`, help: present(HELP[name]), registers: [registry] }).set(value);
     }
     if (mysql) await this.addProviders(registry).catch(ignoreOutage);
     return registry.metrics();
@@ -90,14 +88,18 @@ export class SharedGauges {
   }
 
   private async fromMysql(): Promise<Readings> {
-    const owed = await this.database.session((sql) => this.refunds.owed(sql));
+    const readings: Readings = {};
+    for (const gauges of DECLARED)
+      Object.assign(
+        readings,
+        await gauges.read(this.modules.get(gauges.from, { strict: false }), this.database),
+      );
+    const audit = await this.auditor.state();
     const webhooks = await this.webhooks.state();
     return {
-      draw_wait_seconds: (await this.database.session((sql) => this.raffles.longestWaitMs(sql))) / 1_000,
-      refunds_owed: owed.count,
-      refunds_owed_amount: owed.amount,
-      refunds_given_up: await this.database.session((sql) => this.refunds.countGivenUp(sql)),
-      audit_failed_subjects: await this.database.session(countFailedSubjects),
+      ...readings,
+      audit_failed_subjects: audit.failedSubjects,
+      full_audit_finished_timestamp_seconds: Number(audit.fullPassFinishedAt) / 1_000,
       erasures_running: await this.database.session((sql) => this.erasures.countRunning(sql)),
       webhook_backlog: webhooks.backlog,
       webhook_stopped: webhooks.status === 'stopped' ? 1 : 0,

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import { Counter } from 'prom-client';
 import { EventPurge } from '../../events';
-import { Chores, Clock, Database, present, type Settings, SETTINGS } from '../../platform';
+import { Chores, Clock, Database, declaredTables, present, type Settings, SETTINGS } from '../../platform';
 import { liveAmong } from '../../reconciliation';
 import { PurgeRepository, SUBJECTS_PER_READ } from './purge.repository';
 
@@ -34,12 +34,16 @@ export class PurgeCron {
     const { retentionDays } = this.settings;
     if (retentionDays === null) return;
     const before = new Date(this.clock.now().getTime() - retentionDays * DAY_MS);
-    const oldest = (table: 'actions' | 'repairs') =>
+    const oldest = (table: string) =>
       this.database.session((sql) => this.rows.deleteOldest(sql, table, before));
+    const tables = declaredTables().filter(({ isPurged }) => isPurged);
     const steps = [
       async () => counted('events', await this.events.step(before)),
-      async () => counted('actions', await oldest('actions')),
-      async () => counted('repairs', await oldest('repairs')),
+      ...tables.map(
+        ({ name }) =>
+          async () =>
+            counted(name, await oldest(name)),
+      ),
       () => this.purgeRejections(before),
     ];
     await this.chores.paceAlone('purge', async () => {

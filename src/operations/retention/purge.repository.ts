@@ -10,7 +10,7 @@ export const SUBJECTS_PER_READ = 200;
 @Injectable()
 export class PurgeRepository {
   /** Ids start with their time, so old rows are at the start. */
-  async deleteOldest(sql: Sql, table: 'actions' | 'repairs', before: Date): Promise<number> {
+  async deleteOldest(sql: Sql, table: string, before: Date): Promise<number> {
     const first = `SELECT id, createdAt FROM ${table} ORDER BY id LIMIT ?`;
     const ids = await sql.values(`SELECT id FROM (${first}) oldest WHERE createdAt < ?`, [
       ROWS_PER_DELETE,

@@ -3,13 +3,13 @@ import { Cron, CronExpression } from '@nestjs/schedule';
 import { RateLimits } from '../../access';
 import { WebhooksService } from '../../events';
 import { forEachGate, GateStore } from '../../gate';
-import { Chores, chunks, Database, isId, present } from '../../platform';
+import { Chores, chunks, Database, present } from '../../platform';
 import type { Renaming } from './anonymise';
 import { Erasure, STAGES } from './erasure.entity';
 import { ErasuresRepository } from './erasures.repository';
 import { type MentioningTable, MENTIONS, searchFor } from './mentions';
 import { MentionsRepository } from './mentions.repository';
-import { PersonalRowsRepository } from './personal-rows.repository';
+import { PersonalRowsRepository, subjectsIn } from './personal-rows.repository';
 
 const STEP_TIMEOUT_MS = 30_000;
 const ROWS_PER_COMMIT = 20;
@@ -70,15 +70,15 @@ export class ErasureSweepCron {
   /** Its subjects have all ended, so their gates can go whole. */
   private async clearRedis({ userId, alias }: Renaming): Promise<undefined> {
     const parts = await this.database.session((sql) => this.rows.partsOf(sql, alias), STEP_TIMEOUT_MS);
-    const { saleIds, packetIds, rainIds, rejectedIn } = parts;
-    for (const [kind, ids] of Object.entries({ sale: saleIds, packet: packetIds, rain: rainIds }))
-      await this.drop(kind, [...ids, ...rejectedIn]);
+    // A quota has no gate.
+    const { rejected = [], quota: _, ...subjects } = subjectsIn(parts);
+    for (const [kind, ids] of Object.entries(subjects)) await this.drop(kind, [...ids, ...rejected]);
     await this.limits.forget(userId);
     await this.webhooks.withdrawJobs((event) => JSON.stringify(event).includes(JSON.stringify(userId)));
   }
 
   private async drop(kind: string, ids: string[]): Promise<void> {
-    await forEachGate(ids.filter(isId), (subjectId) => this.gates.drop({ kind, subjectId }));
+    await forEachGate(ids, (subjectId) => this.gates.drop({ kind, subjectId }));
   }
 
   /** Returns where to go on, or nothing at the table's end. */

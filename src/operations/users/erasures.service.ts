@@ -10,6 +10,7 @@ import {
   ignoreOutage,
   newAlias,
   newId,
+  type Obstacle,
   Outage,
   Refusal,
   refuse,
@@ -24,7 +25,7 @@ import { ErasureSweepCron } from './erasure-sweep.cron';
 import { Erasure, STAGES } from './erasure.entity';
 import { ErasuresRepository } from './erasures.repository';
 import { MentionsRepository } from './mentions.repository';
-import { type Obstacle, PersonalRowsRepository, subjectsIn } from './personal-rows.repository';
+import { PersonalRowsRepository, subjectsIn } from './personal-rows.repository';
 import { erasureView, ErasureView } from './users.view';
 
 const RENAME_TIMEOUT_MS = 60_000;
@@ -120,12 +121,9 @@ export class ErasuresService {
   /** Seals what the user took part in, and has it audited again. */
   private async closeBooks(tx: Tx, alias: string): Promise<void> {
     const parts = await this.rows.partsOf(tx, alias);
-    await seal(tx, subjectsIn({ ...parts, quotaIds: await this.rows.limitingAmong(tx, parts.quotaIds) }));
-    const changed = { sale: parts.saleIds, packet: parts.packetIds, rain: parts.rainIds, wallet: [alias] };
-    await addToBacklog(
-      tx,
-      subjectsOf(changed).filter(({ subjectId }) => subjectId !== ''),
-    );
+    const quota = await this.rows.limitingAmong(tx, parts.quota ?? []);
+    await seal(tx, Object.values(subjectsIn({ ...parts, quota })).flat());
+    await addToBacklog(tx, subjectsOf({ ...parts, wallet: [alias] }));
   }
 
   /** It takes a step for each stage however slow those are, or a client that repeats a finished erasure might never be told so. */
@@ -153,7 +151,8 @@ export class ErasuresService {
   }
 }
 
-function refusalFor(reasons: Obstacle[]): Refusal {
+function refusalFor(found: Obstacle[]): Refusal {
+  const reasons = (Object.keys(WHY) as Obstacle[]).filter((reason) => found.includes(reason));
   return new Refusal('invalid_state', {
     detail: `The user ${reasons.map((reason) => WHY[reason]).join(', and ')}.`,
     reasons,

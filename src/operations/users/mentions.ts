@@ -1,5 +1,5 @@
 import { fromPayload, toPayload } from '../../events';
-import { fromJsonText, isRecord, toUserId } from '../../platform';
+import { fromJsonText, holds, isRecord, toUserId } from '../../platform';
 import { anonymise, belongsTo, FREE_TEXT, HOST_TEXT, NAMING, type Renaming } from './anonymise';
 
 type Row = Record<string, unknown>;
@@ -16,9 +16,6 @@ export interface Mentions {
   /** What of the row the user may see. */
   show(row: Row, userId: string): object[];
 }
-
-export const holds = (column: string, text: string) =>
-  `INSTR(CAST(${column} AS BINARY), CAST(${text} AS BINARY)) > 0`;
 
 /** `owner` is the id that the user's orders, refunds and packets have by now. */
 export function searchFor(userId: string, owner: string) {

@@ -67,6 +67,11 @@ export class Sql {
     return this.rows('SELECT 1');
   }
 
+  /** The same as `use`, for code that Nest does not inject into. */
+  of<T extends ObjectLiteral>(entity: Entity<T>): Repository<T> {
+    return this.use(this.runner.dataSource.getRepository(entity));
+  }
+
   /** The repository on this session: within its deadline and its transaction, and after whatever is queued. */
   use<T extends ObjectLiteral>(repository: Repository<T>): Repository<T> {
     const { runner, pipeline, dialect } = this;

@@ -16,7 +16,7 @@ export async function updateRows(
   values: Record<string, unknown>,
 ): Promise<number> {
   const columns = Object.keys(changes);
-  if (!tx.isSharded || !columns.includes(present(shardKeyOf(table)))) {
+  if (!tx.isSharded || !columns.includes(shardKeyOf(table))) {
     const assignments = columns.map((column) => `${column} = ${changes[column]}`).join(', ');
     return tx.run(...named(`UPDATE ${table} SET ${assignments} WHERE ${where}`, values));
   }

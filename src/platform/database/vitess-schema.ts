@@ -1,7 +1,8 @@
 import type { QueryRunner } from 'typeorm';
 import { SetupError } from '../config/settings';
+import { tableNames } from '../features/table';
 import { Vitess } from './dialect';
-import { SEQUENCE, sequenceKeyspaceOf, TABLES } from './vschema';
+import { SEQUENCE, sequenceKeyspaceOf } from './vschema';
 
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -14,7 +15,7 @@ export async function requireVschema(runner: QueryRunner): Promise<void> {
   const known = ((await runner.query('SHOW VSCHEMA TABLES')) as { Tables: string }[]).map(
     ({ Tables }) => Tables,
   );
-  const missing = TABLES.filter((table) => !known.includes(table));
+  const missing = tableNames().filter((table) => !known.includes(table));
   if (missing.length > 0)
     throw new SetupError(
       `Apply what \`qiang vschema\` prints first. The VSchema lacks ${missing.join(', ')}.`,
@@ -48,7 +49,7 @@ export async function requireEqualShards(runner: QueryRunner, vitess: Vitess): P
       `SELECT table_name, column_name, column_type FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name IN (?)
        UNION SELECT table_name, index_name, column_name FROM information_schema.statistics WHERE table_schema = DATABASE() AND table_name IN (?)
        ORDER BY 1, 2, 3`,
-      [TABLES, TABLES],
+      [tableNames(), tableNames()],
     )) as object[];
     schemas.add(JSON.stringify(parts));
     await runner.query(after.join(';'));
@@ -62,7 +63,7 @@ export async function requireEqualShards(runner: QueryRunner, vitess: Vitess): P
 /** vtgate hears of new columns a moment after the shards have them, and `SELECT *` leaves them out until then. */
 export async function outwaitTracking(runner: QueryRunner): Promise<void> {
   const deadlineMs = performance.now() + TRACKING_WAIT_MS;
-  for (const table of TABLES) {
+  for (const table of tableNames()) {
     const columns = ((await runner.query(`SHOW COLUMNS FROM ${table}`)) as { Field: string }[]).map(
       ({ Field }) => Field,
     );

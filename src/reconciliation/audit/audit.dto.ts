@@ -1,5 +1,6 @@
+import { ApiPropertyOptional } from '@nestjs/swagger';
 import { is, Optional } from '../../platform';
-import { RULES } from './invariants';
+import { NAMED_KINDS, RULES } from './kinds';
 
 export class AuditQuery {
   /** `everyday` leaves out what was found clean after its end and has not changed since. The default is `full`. */
@@ -10,19 +11,14 @@ export class AuditQuery {
   @Optional(is.oneOf(RULES))
   rule?: string;
 
-  /** Checks only this sale, with its orders, payments and refunds. */
-  @Optional(is.id)
-  saleId?: string;
+  /** `saleId` and the like. */
+  [subjectId: `${string}Id`]: string | undefined;
+}
 
-  /** Checks only this packet, with its claims and its refund. */
-  @Optional(is.id)
-  packetId?: string;
-
-  /** Checks only this promotion's limit. */
-  @Optional(is.id)
-  promotionId?: string;
-
-  /** Checks only this rain, with its wins and refunds. */
-  @Optional(is.id)
-  rainId?: string;
+for (const { kind } of NAMED_KINDS) {
+  Optional(is.id)(AuditQuery.prototype, `${kind}Id`);
+  ApiPropertyOptional({
+    type: String,
+    description: `Checks only this ${kind}, with the rows that belong to it.`,
+  })(AuditQuery.prototype, `${kind}Id`);
 }

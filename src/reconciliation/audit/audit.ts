@@ -2,6 +2,7 @@ import {
   Database,
   distinct,
   groupBy,
+  LAST_ID,
   positionOfChore,
   present,
   Refusal,
@@ -9,22 +10,19 @@ import {
   type Result,
   Sql,
 } from '../../platform';
-import { spansShards, violationsAcrossShards } from './across-shards';
 import { AuditQuery } from './audit.dto';
-import { exists, violationsOf } from './audit.repository';
+import type { AuditSubject } from './audit.entities';
 import { AuditView, ViolationView } from './audit.view';
 import { backlogOfKind } from './backlog.repository';
-import { type AuditSubject, changedBetween } from './changes.repository';
-import { INVARIANTS, type Kind, KINDS } from './invariants';
-
-/** The rows of one are in the table `<kind>s`, and `<kind>Id` narrows the audit to one of them. */
-const NAMED_KINDS = ['rain', 'promotion', 'sale', 'packet'] as const;
+import { changedBetween, exists } from './changes.repository';
+import { declared, KINDS, NAMED_KINDS } from './kinds';
+import { acrossShards, inSnapshot, violationsOf } from './violations';
 
 /** Past this many subjects of a kind, reading all of that kind is quicker than naming each. */
 const MAX_NAMED = 20_000;
 
 /** Which subjects of each kind are checked. */
-export type Scope = Partial<Record<Kind, string[] | 'all'>>;
+export type Scope = Partial<Record<string, string[] | 'all'>>;
 
 export type Progress = (done: number, total: number) => void;
 
@@ -48,20 +46,20 @@ export async function check(
   onProgress?: Progress,
 ): Promise<ViolationView[]> {
   const checks = KINDS.flatMap((kind) =>
-    INVARIANTS[kind].map((invariant) => ({ invariant, ids: scope[kind] ?? [] })),
+    declared('rules', kind).map((invariant) => ({ invariant, ids: scope[kind] ?? [] })),
   ).filter(({ invariant, ids }) => ids.length > 0 && (rule ?? invariant.name) === invariant.name);
-  const spanning = checks.filter(({ invariant }) => database.isSharded && spansShards(invariant));
+  const spanning = checks.filter(({ invariant }) => database.isSharded && invariant.spansShards);
   const violations: ViolationView[] = [];
   let done = 0;
 
   await database.snapshotOfEachShard(async (sql, isLast) => {
     for (const { invariant, ids } of checks.filter((each) => !spanning.includes(each))) {
-      violations.push(...(await violationsOf(sql, invariant, ids)));
+      violations.push(...(await violationsOf(inSnapshot(sql), invariant, ids)));
       if (isLast) onProgress?.(++done, checks.length);
     }
   });
   for (const { invariant, ids } of spanning) {
-    violations.push(...(await violationsAcrossShards(database, invariant, ids)));
+    violations.push(...(await violationsOf(acrossShards(database), invariant, ids)));
     onProgress?.(++done, checks.length);
   }
   return violations;
@@ -69,10 +67,9 @@ export async function check(
 
 async function scopeOf(sql: Sql, query: AuditQuery): Promise<Result<Scope>> {
   const scope: Scope = {};
-  for (const kind of NAMED_KINDS) {
+  for (const { kind, table } of NAMED_KINDS) {
     const id = query[`${kind}Id`];
-    if (id && !(await exists(sql, `${kind}s`, id)))
-      return refuse('not_found', `No ${kind} has that ${kind}Id.`);
+    if (id && !(await exists(sql, table, id))) return refuse('not_found', `No ${kind} has that ${kind}Id.`);
     if (id) scope[kind] = [id];
   }
   if (Object.keys(scope).length > 0) return scope;
@@ -83,7 +80,7 @@ const everything = (): Scope => Object.fromEntries(KINDS.map((kind) => [kind, 'a
 
 /** What the workers have yet to find ended and clean, and what has changed since they last looked. */
 async function everydayScope(sql: Sql): Promise<Scope> {
-  const changed = await changedBetween(sql, await positionOfChore(sql, 'audit'), '~', MAX_NAMED);
+  const changed = await changedBetween(sql, await positionOfChore(sql, 'audit'), LAST_ID, MAX_NAMED);
   const scope: Scope = {};
   for (const kind of KINDS) {
     const ids = distinct([...present(changed[kind]), ...(await backlogOfKind(sql, kind, MAX_NAMED))]);

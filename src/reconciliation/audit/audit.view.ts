@@ -1,5 +1,5 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { RULES } from './invariants';
+import { RULES } from './kinds';
 
 export class ViolationView {
   invariant!: string;
@@ -19,4 +19,11 @@ export class AuditView {
   ok!: boolean;
   /** Up to 100 for each invariant. */
   violations!: ViolationView[];
+}
+
+export class AuditStateView {
+  /** When the workers last finished a pass through everything. */
+  fullPassFinishedAt!: Date | null;
+  /** How many subjects they found at fault. The everyday audit names them. */
+  failedSubjects!: number;
 }

@@ -1,14 +1,6 @@
-import { newId, present, Sql } from '../../platform';
-import type { AuditSubject } from './changes.repository';
-import type { Kind } from './invariants';
-
-/** A subject that has not been found clean since it last changed. */
-export interface Unchecked extends AuditSubject {
-  /** New with each change, so that a slow check cannot clear a later one. */
-  stamp: string;
-  /** When it was last found to break an invariant. */
-  failedAt: Date | null;
-}
+import { IsNull, MoreThan, Not } from 'typeorm';
+import { newId, Sql } from '../../platform';
+import { type AuditSubject, Unchecked } from './audit.entities';
 
 export async function addToBacklog(
   sql: Sql,
@@ -24,15 +16,12 @@ export async function addToBacklog(
   );
 }
 
-export function backlogAfter(sql: Sql, subjectId: string, limit: number): Promise<Unchecked[]> {
-  return sql.rows('SELECT * FROM audit_backlog WHERE subjectId > ? ORDER BY subjectId LIMIT ?', [
-    subjectId,
-    limit,
-  ]);
+export function backlogAfter(sql: Sql, after: string, take: number): Promise<Unchecked[]> {
+  return sql.of(Unchecked).find({ where: { subjectId: MoreThan(after) }, order: { subjectId: 'ASC' }, take });
 }
 
-export function backlogOfKind(sql: Sql, kind: Kind, limit: number): Promise<string[]> {
-  return sql.values('SELECT subjectId FROM audit_backlog WHERE kind = ? LIMIT ?', [kind, limit]);
+export async function backlogOfKind(sql: Sql, kind: string, take: number): Promise<string[]> {
+  return (await sql.of(Unchecked).find({ where: { kind }, take })).map(({ subjectId }) => subjectId);
 }
 
 export async function clearFromBacklog(sql: Sql, subjects: Unchecked[]): Promise<void> {
@@ -42,8 +31,6 @@ export async function clearFromBacklog(sql: Sql, subjects: Unchecked[]): Promise
   ]);
 }
 
-export async function countFailedSubjects(sql: Sql): Promise<number> {
-  return present(
-    (await sql.values<number>('SELECT COUNT(*) FROM audit_backlog WHERE failedAt IS NOT NULL'))[0],
-  );
+export function countFailedSubjects(sql: Sql): Promise<number> {
+  return sql.of(Unchecked).countBy({ failedAt: Not(IsNull()) });
 }

@@ -67,6 +67,9 @@ export const PHRASES = {
   'Nothing has needed repair.': '没有需要修复的问题。',
   'Checked: {checked}. Repaired: {repaired}.': '已检查 {checked} 项，修复 {repaired} 项。',
   'Still waiting for repair: {unrepaired}.': '仍有 {unrepaired} 项等待修复。',
+  'Workers last finished auditing everything: {time}.': '后台最近一次完成全量审计：{time}。',
+  'Workers have not finished auditing everything yet.': '后台尚未完成过全量审计。',
+  'Workers found a fault. Run the audit to see it.': '后台审计发现了问题，请运行审计查看详情。',
   'Audit everything': '全量审计',
   'Recomputes the totals of what is live or has changed. Audit everything reads every row in MySQL. Both are safe during a sale.':
     '重新核算进行中或有变动的部分。全量审计会读取 MySQL 中的每一行。两者都可以在活动期间运行。',

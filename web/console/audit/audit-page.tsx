@@ -6,11 +6,13 @@ import { count, time } from '../../common/format';
 import { useTask } from '../../common/hooks';
 import { t, word } from '../../common/language';
 import { Alert, Failure, Success } from '../../common/notice';
-import { announceChange } from '../../common/resource';
+import { announceChange, useResource } from '../../common/resource';
 import { Card, Heading } from '../parts/layout';
 import { Exact, IdLink } from '../parts/links';
 import { type Column, List, Table } from '../parts/table';
 import { Operator } from '../session';
+
+const POLL_MS = 5_000;
 
 const VIOLATION_COLUMNS: Column<Schemas['ViolationView']>[] = [
   [t('Rule'), ({ invariant }) => <code>{invariant}</code>],
@@ -77,6 +79,7 @@ function AuditCard() {
           'Recomputes the totals of what is live or has changed. Audit everything reads every row in MySQL. Both are safe during a sale.',
         )}
       </p>
+      <WorkersAudit />
       {busy && <progress aria-label={t('Working…')} value={progress} />}
       <Failure problem={problem} />
       {result?.ok && (
@@ -93,6 +96,23 @@ function AuditCard() {
         </>
       )}
     </Card>
+  );
+}
+
+/** What the workers' own audits have come to. */
+function WorkersAudit() {
+  const { data } = useResource(() => api.get('/v1/admin/audit/state'), POLL_MS);
+  if (!data) return null;
+  const { fullPassFinishedAt, failedSubjects } = data;
+  return (
+    <>
+      <p class="muted">
+        {fullPassFinishedAt
+          ? t('Workers last finished auditing everything: {time}.', { time: time(fullPassFinishedAt) })
+          : t('Workers have not finished auditing everything yet.')}
+      </p>
+      {failedSubjects > 0 && <Alert>{t('Workers found a fault. Run the audit to see it.')}</Alert>}
+    </>
   );
 }
 

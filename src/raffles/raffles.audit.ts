@@ -1,4 +1,4 @@
-import { balanced, equal, pair } from './invariant';
+import { type Audit, balanced, equal, pair } from '../platform';
 
 const TICKETS = 'tickets WHERE @only(saleId)';
 const SALES = 'sales WHERE @only(id)';
@@ -7,7 +7,7 @@ const OFFERS = `${RANKED} JOIN orders o ON o.saleId = t.saleId AND o.id = t.orde
 const hashOf = (id: string) => `SHA2(CONCAT_WS(':', f.seed, f.beacon, f.listHash, ${id}), 256)`;
 
 /** A raffle's or a waiting list's order, recomputed from the rows. */
-export const TICKET_INVARIANTS = [
+const RULES = [
   balanced(
     'sale_count_matches_tickets',
     ['saleId', `state <> 'unlisted'`, TICKETS],
@@ -71,3 +71,12 @@ export const TICKET_INVARIANTS = [
     'tickets t JOIN sales s ON s.id = t.saleId WHERE @only(t.saleId)',
   ),
 ];
+
+export const TICKET_AUDIT: Audit = {
+  kind: 'sale',
+  rules: RULES,
+  ids: [
+    ['tickets', 'saleId'],
+    ['ranks', 'saleId'],
+  ],
+};

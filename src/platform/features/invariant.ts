@@ -5,6 +5,18 @@
 export interface Invariant {
   name: string;
   query: string;
+  /** Other rules are run on each shard by itself. */
+  spansShards?: true;
+  /** Selects from the subjects' ids what `@among(column)` stands for, where the ledger has no index by the subject itself. */
+  among?: string;
+  /** Turns the query's rows into violations. */
+  report?: (findings: Finding[]) => Finding[];
+}
+
+export interface Finding {
+  subject: string;
+  expected: number;
+  actual: number | null;
 }
 
 const comparing =
@@ -30,6 +42,16 @@ export function balanced(name: string, expected: Sum, actual: Sum): Invariant {
   return compared(name, sums, 'expected <> actual');
 }
 
+/** The same, for sums whose rows may lie on different shards, such as a subject's and wallets'. Neither may join across shards. */
+export function balancedAcrossShards(
+  name: string,
+  expected: Sum,
+  actual: Sum,
+  more?: Pick<Invariant, 'among' | 'report'>,
+): Invariant {
+  return { ...balanced(name, expected, actual), spansShards: true, ...more };
+}
+
 /** Names one user's part of a packet or sale. */
 export function pair(id: string, userId: string): string {
   return `CONCAT(${id}, ':', ${userId})`;
@@ -39,7 +61,6 @@ function compared(name: string, rows: string, broken: string): Invariant {
   return { name, query: `SELECT * FROM (${rows}) found WHERE ${broken}` };
 }
 
-/** Writes out `@macro(column)` as a test against the list `:list`, or as no test if there is none. */
-export function narrow(query: string, macro: 'only' | 'among', list: string | undefined): string {
-  return query.replace(new RegExp(`@${macro}\\(([\\w.]+)\\)`, 'g'), list ? `$1 IN (:${list})` : 'TRUE');
-}
+/** A `report` that leaves only the first id of a `pair`. */
+export const byFirstId = (findings: Finding[]) =>
+  findings.map((each) => ({ ...each, subject: each.subject.replace(/:.*/s, '') }));

@@ -1,4 +1,14 @@
-import { atMost, balanced, equal, pair } from './invariant';
+import {
+  atMost,
+  type Audit,
+  balanced,
+  balancedAcrossShards,
+  byFirstId,
+  equal,
+  newIn,
+  pair,
+} from '../platform';
+import { WALLET_ENTRIES } from '../wallets';
 
 const ROUNDS = 'rain_rounds WHERE @only(rainId)';
 const PRIZES = 'rain_prizes WHERE @only(rainId)';
@@ -7,7 +17,7 @@ const WINS_OF_RAINS = 'rain_wins w JOIN rains r ON r.id = w.rainId';
 const ROUND = pair('rainId', 'round');
 
 /** The tables' own constraints keep the counts and amounts that these compare within their budgets. */
-export const RAIN_INVARIANTS = [
+const RULES = [
   balanced('round_count_matches_wins', [ROUND, '1', `${WINS} AND prize = 0`], [ROUND, 'wonCount', ROUNDS]),
   balanced('round_amount_matches_wins', [ROUND, 'amount', WINS], [ROUND, 'wonAmount', ROUNDS]),
   balanced(
@@ -48,20 +58,48 @@ export const RAIN_INVARIANTS = [
     ['rainId', 'amount - wonAmount - refundedAmount', ROUNDS],
     ['holder', 'amount', `ledger_entries WHERE account = 'rain' AND @only(holder)`],
   ),
-  equal(
+  balancedAcrossShards(
     'win_paid_to_wallet',
-    'w.id',
-    'w.amount',
-    'COALESCE(e.amount, 0)',
-    `rain_wins w LEFT JOIN ledger_entries e ON e.id = w.id AND e.holder = w.userId AND e.rainId = w.rainId WHERE @only(w.rainId)`,
-  ),
-  balanced(
-    'sender_paid_for_rain',
-    ['rainId', 'amount - refundedAmount', ROUNDS],
+    [pair('id', pair('rainId', 'userId')), 'amount', `${WINS} AND @among(id)`],
     [
-      'r.id',
-      '-e.amount',
-      `rains r JOIN ledger_entries e ON e.account = 'wallet' AND e.holder = r.senderId AND e.rainId = r.id WHERE e.kind <> 'rain_won' AND @only(r.id)`,
+      pair('id', pair('rainId', 'holder')),
+      'amount',
+      `${WALLET_ENTRIES} AND kind = 'rain_won' AND @among(id)`,
     ],
+    { among: 'SELECT id FROM rain_wins WHERE rainId IN (?)', report: byFirstId },
+  ),
+  balancedAcrossShards(
+    'sender_paid_for_rain',
+    [
+      pair('r.id', 'r.senderId'),
+      'd.amount - d.refundedAmount',
+      'rains r JOIN rain_rounds d ON d.rainId = r.id WHERE @only(r.id) AND @among(r.senderId)',
+    ],
+    [
+      pair('rainId', 'holder'),
+      '-amount',
+      `${WALLET_ENTRIES} AND kind <> 'rain_won' AND rainId IS NOT NULL AND @only(rainId) AND @among(holder)`,
+    ],
+    { among: 'SELECT DISTINCT senderId FROM rains WHERE id IN (?)', report: byFirstId },
   ),
 ];
+
+export const RAIN_AUDIT: Audit = {
+  kind: 'rain',
+  table: 'rains',
+  rules: RULES,
+  ids: [
+    ['rains', 'id'],
+    ['rain_rounds', 'rainId'],
+    ['rain_prizes', 'rainId'],
+    ['rain_wins', 'rainId'],
+    ['ledger_entries', 'holder', `account = 'rain'`],
+  ],
+  growing: ['rains'],
+  changed: [
+    `SELECT id FROM ${newIn('rains')}`,
+    `SELECT rainId FROM ${newIn('ledger_entries')} AND rainId IS NOT NULL`,
+  ],
+  targeted: ['SELECT id FROM rains WHERE id IN (:targets)'],
+  live: ['SELECT rainId FROM rain_rounds WHERE rainId IN (:ids) AND (closedAt IS NULL OR closedAt > :since)'],
+};

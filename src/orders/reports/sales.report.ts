@@ -1,23 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { Database, groupBy, present, Refusal, refuse, type Result, Sql, sum } from '../../platform';
-import { RainsRepository, rainView } from '../../rains';
+import { Database, Refusal, refuse, type Result, Sql } from '../../platform';
+import { added, percentile, RefusalTotals, seriesOf } from '../../reports';
 import { SalesRepository, Stock } from '../../seckill';
-import { RefusalTotals } from './refusal-totals';
-import { RefusalsRepository } from './refusals.repository';
-import { PromotionReportView, RainReportView, SaleReportView, TotalsView } from './reports.view';
-import { percentile, seriesOf } from './series';
+import { PromotionReportView, SaleReportView, TotalsView } from './reports.view';
 import { type OrderSums, type RefundSums, SumsRepository } from './sums.repository';
 
 /** Each report is added up from the rows in one snapshot, so it agrees with itself and with the exports. */
 @Injectable()
-export class ReportsService {
+export class SalesReport {
   constructor(
     private readonly database: Database,
     private readonly sales: SalesRepository,
-    private readonly rains: RainsRepository,
     private readonly sums: SumsRepository,
-    private readonly refusals: RefusalsRepository,
-    private readonly refusalTotals: RefusalTotals,
+    private readonly refusals: RefusalTotals,
   ) {}
 
   async ofSale(id: string): Promise<Result<SaleReportView>> {
@@ -31,33 +26,8 @@ export class ReportsService {
     return this.read(async (sql) => this.ofSales(sql, await this.sales.stocksOfPromotion(sql, id)));
   }
 
-  ofRain(id: string): Promise<Result<RainReportView>> {
-    return this.read(async (sql) => {
-      const rain = (await this.rains.findWhole(sql, [id])).get(id);
-      if (!rain) return refuse('not_found');
-      const { amount, wonAmount, refundedAmount, winCount, rounds } = rainView(rain, sql.now);
-      const prizes = groupBy(
-        rounds.flatMap((round) => round.prizes),
-        ({ code }) => code,
-      );
-      const { miss: misses = 0, ...refusals } = await this.refusals.totalsOf(sql, [id]);
-      const wins = await this.sums.timesOfWins(sql, id);
-      return {
-        ...{ amount, wonAmount, refundedAmount, wins: winCount },
-        winners: await this.sums.countWinners(sql, id),
-        prizes: [...prizes.values()].map((own) => ({
-          ...present(own[0]),
-          ...added(own, ['count', 'wonCount']),
-        })),
-        misses,
-        refusals,
-        ...seriesOf({ wins, amount: wins.map(({ second, amount: count }) => ({ second, count })) }),
-      };
-    });
-  }
-
   private async read<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
-    await this.refusalTotals.flush();
+    await this.refusals.flush();
     return this.database.snapshot(work);
   }
 
@@ -83,16 +53,6 @@ export class ReportsService {
       sales,
     };
   }
-}
-
-function added<Name extends string>(
-  rows: Record<NoInfer<Name>, number>[],
-  names: Name[],
-): Record<Name, number> {
-  return Object.fromEntries(names.map((name) => [name, sum(rows, (row) => row[name])])) as Record<
-    Name,
-    number
-  >;
 }
 
 function totalsOf(orders: OrderSums[], refunds: RefundSums[]): TotalsView {

@@ -1,15 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { sortedBy, Sql, Tx } from '../../platform';
+import { declaredTables, named, sortedBy, Sql, Tx } from '../platform';
 import { RefusalCount } from './refusal-count.entity';
 
 @Injectable()
 export class RefusalsRepository {
-  /** Those that are sales or rains. */
+  /** Those whose refusals are counted. */
   subjectsAmong(sql: Sql, ids: string[]): Promise<string[]> {
-    return sql.values('SELECT id FROM sales WHERE id IN (?) UNION SELECT id FROM rains WHERE id IN (?)', [
-      ids,
-      ids,
-    ]);
+    const tables = declaredTables().filter(({ countsRefusals }) => countsRefusals);
+    const selects = tables.map(({ name }) => `SELECT id FROM ${name} WHERE id IN (:ids)`);
+    return sql.values(...named(selects.join(' UNION '), { ids }));
   }
 
   queueAdd(tx: Tx, rows: RefusalCount[]): void {

@@ -1,11 +1,11 @@
 import { Controller, Get } from '@nestjs/common';
 import { IdParam, Route } from '../../platform';
-import { ReportsService } from './reports.service';
-import { PromotionReportView, RainReportView, SaleReportView } from './reports.view';
+import { PromotionReportView, SaleReportView } from './reports.view';
+import { SalesReport } from './sales.report';
 
 @Controller('v1/admin')
 export class ReportsController {
-  constructor(private readonly reports: ReportsService) {}
+  constructor(private readonly reports: SalesReport) {}
 
   @Get('sales/:id/report')
   @Route({ summary: "A sale's orders, money, times and refusals", returns: SaleReportView })
@@ -20,11 +20,5 @@ export class ReportsController {
   })
   ofPromotion(@IdParam() id: string) {
     return this.reports.ofPromotion(id);
-  }
-
-  @Get('rains/:id/report')
-  @Route({ summary: "A rain's wins, money, misses and refusals", returns: RainReportView })
-  ofRain(@IdParam() id: string) {
-    return this.reports.ofRain(id);
   }
 }

@@ -1,12 +1,12 @@
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
-import { Batcher, Database, ignoreOutage, isId, present } from '../../platform';
+import { Batcher, Database, ignoreOutage, isId, present, type Sql } from '../platform';
 import { RefusalsRepository } from './refusals.repository';
 
 const FLUSH_INTERVAL_MS = 2_000;
 /** Of subjects between two flushes, since a request may name any id. */
 const MAX_SUBJECTS = 10_000;
 
-/** Counts each sale's and rain's refusals in memory, and adds them to MySQL now and then. A total is never too high. */
+/** Counts each subject's refusals in memory, and adds them to MySQL now and then. A total is never too high. */
 @Injectable()
 export class RefusalTotals implements OnModuleInit, BeforeApplicationShutdown {
   private readonly counts = new Map<string, Record<string, number>>();
@@ -25,6 +25,11 @@ export class RefusalTotals implements OnModuleInit, BeforeApplicationShutdown {
     const counts = this.counts.get(subjectId);
     if (counts) counts[code] = (counts[code] ?? 0) + 1;
     else if (this.counts.size < MAX_SUBJECTS && isId(subjectId)) this.counts.set(subjectId, { [code]: 1 });
+  }
+
+  /** By code, the most frequent first. A report calls `flush` before its snapshot. */
+  totalsOf(sql: Sql, subjectIds: string[]): Promise<Record<string, number>> {
+    return this.refusals.totalsOf(sql, subjectIds);
   }
 
   flush(): Promise<void> {

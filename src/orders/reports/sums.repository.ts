@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { present, Sql } from '../../platform';
+import { Sql } from '../../platform';
+import type { Tally } from '../../reports';
 import { TotalsView } from './reports.view';
-import type { Tally } from './series';
 
 const IS_PAID = `o.status IN ('paid', 'refunded')`;
 const ORDERS = 'orders o FORCE INDEX (by_sale)';
@@ -15,7 +15,7 @@ const tallied = (second: string, from: string) =>
 export type OrderSums = Omit<TotalsView, 'owed'> & { saleId: string };
 export type RefundSums = { saleId: string; owed: number; unapplied: number; unappliedOwed: number };
 
-/** Adds up the rows of some sales or of a rain, and reads no others. */
+/** Adds up the rows of some sales, and reads no others. */
 @Injectable()
 export class SumsRepository {
   ofOrders(sql: Sql, saleIds: string[]): Promise<OrderSums[]> {
@@ -49,22 +49,5 @@ export class SumsRepository {
         `${WITH_PAYMENT} AND p.id IS NOT NULL`,
       ),
     };
-  }
-
-  /** A win's id starts with its time. */
-  timesOfWins(sql: Sql, rainId: string): Promise<(Tally & { amount: number })[]> {
-    return sql.rows(
-      `SELECT CAST(CONV(LEFT(id, 9), 36, 10) AS UNSIGNED) DIV 1000 AS second, COUNT(*) AS count, SUM(amount) AS amount
-       FROM rain_wins WHERE rainId = ? GROUP BY 1`,
-      [rainId],
-    );
-  }
-
-  async countWinners(sql: Sql, rainId: string): Promise<number> {
-    return present(
-      (
-        await sql.values<number>('SELECT COUNT(DISTINCT userId) FROM rain_wins WHERE rainId = ?', [rainId])
-      )[0],
-    );
   }
 }

@@ -1,4 +1,4 @@
-import { groupBy, present, sum } from '../../platform';
+import { groupBy, present, sum } from '../platform';
 
 const MAX_STEPS = 120;
 const [MINUTE, HOUR, DAY] = [60, 3_600, 86_400];
@@ -38,4 +38,14 @@ export function seriesOf<Line extends string>(lines: Record<Line, Tally[]>) {
 export function percentile(tallies: Tally[], share: number): number {
   let left = Math.ceil(share * sum(tallies, ({ count }) => count));
   return present(tallies.find(({ count }) => (left -= count) <= 0)).second;
+}
+
+export function added<Name extends string>(
+  rows: Record<NoInfer<Name>, number>[],
+  names: Name[],
+): Record<Name, number> {
+  return Object.fromEntries(names.map((name) => [name, sum(rows, (row) => row[name])])) as Record<
+    Name,
+    number
+  >;
 }

@@ -1,0 +1,29 @@
+import { CHECKOUTS } from './checkouts';
+import { ORDERS } from './orders';
+import { PACKETS } from './packets';
+import { PAYMENTS } from './payments';
+import { declareTables, type Feature } from './platform';
+import { PROMOTIONS } from './promotions';
+import { RAFFLES } from './raffles';
+import { RAINS } from './rains';
+import { REFUNDS } from './refunds';
+import { SECKILL } from './seckill';
+import { SHARED_TABLES } from './shared.tables';
+import { WALLETS } from './wallets';
+
+/** Each comes after those that it builds on. The list needs no running Nest, so the commands use it too. */
+export const FEATURES: Feature[] = [
+  WALLETS,
+  PACKETS,
+  SECKILL,
+  ORDERS,
+  PROMOTIONS,
+  RAFFLES,
+  REFUNDS,
+  RAINS,
+  PAYMENTS,
+  CHECKOUTS,
+];
+
+/** The names of all tables. The platform needs their shard keys and cannot import a feature, so it is told of them here. */
+export const TABLES = declareTables([...FEATURES.map(({ tables = {} }) => tables), SHARED_TABLES]);

@@ -1,2 +1,0 @@
-export { ReportsModule } from './reports.module';
-export { RefusalTotals } from './refusal-totals';

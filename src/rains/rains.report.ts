@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import { Database, groupBy, present, refuse, type Result } from '../platform';
+import { added, RefusalTotals, seriesOf } from '../reports';
+import type { RainReportView } from './rain-report.view';
+import { RainsRepository } from './rains.repository';
+import { rainView } from './rains.view';
+import { WinsRepository } from './wins.repository';
+
+/** It is added up from the rows in one snapshot, so it agrees with itself. */
+@Injectable()
+export class RainReport {
+  constructor(
+    private readonly database: Database,
+    private readonly rains: RainsRepository,
+    private readonly wins: WinsRepository,
+    private readonly refusals: RefusalTotals,
+  ) {}
+
+  async of(id: string): Promise<Result<RainReportView>> {
+    await this.refusals.flush();
+    return this.database.snapshot(async (sql) => {
+      const rain = (await this.rains.findWhole(sql, [id])).get(id);
+      if (!rain) return refuse('not_found');
+      const { amount, wonAmount, refundedAmount, winCount, rounds } = rainView(rain, sql.now);
+      const prizes = groupBy(
+        rounds.flatMap((round) => round.prizes),
+        ({ code }) => code,
+      );
+      const { miss: misses = 0, ...refusals } = await this.refusals.totalsOf(sql, [id]);
+      const wins = await this.wins.timesOfWins(sql, id);
+      return {
+        ...{ amount, wonAmount, refundedAmount, wins: winCount },
+        winners: await this.wins.countWinners(sql, id),
+        prizes: [...prizes.values()].map((own) => ({
+          ...present(own[0]),
+          ...added(own, ['count', 'wonCount']),
+        })),
+        misses,
+        refusals,
+        ...seriesOf({ wins, amount: wins.map(({ second, amount: count }) => ({ second, count })) }),
+      };
+    });
+  }
+}

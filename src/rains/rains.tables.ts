@@ -1,0 +1,33 @@
+import { ownedByUser, type Tables } from '../platform';
+
+export const RAIN_TABLES: Tables = {
+  rains: {
+    shardKey: 'id',
+    countsRefusals: true,
+    personal: {
+      where: 'senderId = :userId',
+      parts: { rain: 'SELECT id FROM rains WHERE senderId = :userId' },
+      erase: { senderId: ':alias' },
+      hostText: { column: 'title' },
+      withheld: ['secret'],
+    },
+  },
+  rain_rounds: { shardKey: 'rainId' },
+  rain_prizes: { shardKey: 'rainId' },
+  rain_wins: {
+    shardKey: 'rainId',
+    personal: {
+      ...ownedByUser(),
+      parts: { rain: 'SELECT rainId FROM rain_wins WHERE userId = :userId' },
+      winsIndex: 'by_user',
+    },
+    timeline: [
+      {
+        id: 'w.id',
+        columns: `'win' AS type, w.rainId, 'settled' AS status, NULLIF(w.amount, 0) AS amount, p.title AS item`,
+        from: `rain_wins w FORCE INDEX (by_user) LEFT JOIN rain_prizes p ON p.rainId = w.rainId AND p.round = w.round AND p.number = w.prize
+          WHERE w.userId = :userId`,
+      },
+    ],
+  },
+};

@@ -1,0 +1,3 @@
+export { RefusalTotals } from './refusal-totals';
+export { ReportsModule } from './reports.module';
+export { added, percentile, seriesOf, type Tally } from './series';
