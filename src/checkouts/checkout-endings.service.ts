@@ -14,7 +14,10 @@ import {
 import { asStarted, type Checkout } from './checkout.entity';
 import { CheckoutsRepository } from './checkouts.repository';
 
-/** Ends checkouts: with the payment that a provider tells of, or by closing them there, which finds any that it did not. */
+/**
+ * Ends checkouts. Either the provider notifies us of a payment, or we close the checkout at the provider, which also
+ * reveals a payment whose notification was lost.
+ */
 @Injectable()
 export class CheckoutEndingsService implements OnModuleInit {
   private readonly read = this.database.batchedRead(async (sql, tasks: Pick<Task, 'ownerId' | 'id'>[]) => {
@@ -42,7 +45,10 @@ export class CheckoutEndingsService implements OnModuleInit {
     for (const kind of ['close', 'expire'] as const) this.tasks.handle(kind, (task) => this.runTask(task));
   }
 
-  /** If it turns out to be paid, the payment is committed before this returns. `ifUnanswered` may catch an outage. */
+  /**
+   * Closes a checkout at its provider. If it turns out to be paid, the payment is committed before this returns.
+   * `ifUnanswered` handles an outage of the provider, which is otherwise thrown.
+   */
   async close(checkout: Checkout, ifUnanswered?: typeof ignoreOutage): Promise<CheckoutState | undefined> {
     const started = asStarted(checkout);
     if (!started) return 'closed';
@@ -55,7 +61,10 @@ export class CheckoutEndingsService implements OnModuleInit {
     return state;
   }
 
-  /** The payment that a notification tells of. A shop's own payments on the same account may have numbers like ours. */
+  /**
+   * Stores a payment that a provider notified us of, if the checkout is really ours. The shop's own payments on the
+   * same merchant account may have numbers that look like ours.
+   */
   async reportNotified(provider: string, charge: Charge): Promise<ReportResult> {
     const reported = await this.payments.reportCharge(provider, charge, { onlyIfOpen: true });
     if (!(reported instanceof Refusal) || reported.code !== 'invalid_state') return reported;
@@ -77,7 +86,7 @@ export class CheckoutEndingsService implements OnModuleInit {
       const order = await this.orders.find(checkout.orderId);
       if (!(order instanceof Refusal)) await this.expiries.add({ order });
     }
-    // Money may still come for these, and is then late.
+    // The buyer can still pay in these states, so ask again later. Such a payment would count as late.
     return state === 'open' || state === 'processing' ? 'again' : 'done';
   }
 }

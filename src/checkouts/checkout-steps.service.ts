@@ -27,7 +27,10 @@ interface Member extends OrderStep, Partial<LoggedAction> {
   step: CheckoutStep<unknown>;
 }
 
-/** Takes steps on the checkouts of orders, in batches. They free no unit, so they leave the sales unlocked. */
+/**
+ * Changes orders' checkouts in batches, under the orders' row locks. No such change frees a unit, so no sale is
+ * locked.
+ */
 @Injectable()
 export class CheckoutStepsService {
   private readonly queue = this.batching.queue({

@@ -2,7 +2,10 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 import { fromJsonText } from '../platform';
 import type { Handout, StartedCheckout } from '../providers';
 
-/** One chance to pay an order at a provider. It is open while its order names it, and changes only under that lock. */
+/**
+ * One attempt to pay an order at a provider. It is open while it is the order's `checkoutId`, and changes only under
+ * the order's row lock.
+ */
 @Entity('checkouts')
 export class Checkout {
   @PrimaryColumn('varchar') saleId!: string;
@@ -12,20 +15,23 @@ export class Checkout {
   @Column('varchar') provider!: string;
   @Column('varchar') channel!: string;
   @Column('bigint') amount!: number;
-  /** The sale's as it was, because WeChat Pay refuses a repeat that differs. */
+  /** The sale's title at the time. WeChat Pay refuses a repeated request with another title. */
   @Column('varchar') title!: string;
   @Column('varbinary') openId!: string | null;
-  /** The provider's `Handout`. It is stored before the buyer sees it, so with none the checkout cannot be paid. */
+  /**
+   * The link, QR code or parameters to pay with, as JSON. It is stored before the buyer sees it, so a checkout
+   * without it cannot have been paid.
+   */
   @Column('text') handout!: string | null;
   @Column('datetime') expiresAt!: Date;
-  /** When Qiang began to close it. It is not handed out again. */
+  /** When Qiang began to close it. From then on its link is not given to the buyer again. */
   @Column('datetime') withdrawnAt!: Date | null;
   @Column('datetime') createdAt!: Date;
 }
 
 export const handoutOf = ({ handout }: Checkout) => fromJsonText<Handout>(handout);
 
-/** Nothing if nobody can have paid it. */
+/** The checkout as a provider adapter needs it, or `undefined` if the buyer never got a way to pay it. */
 export function asStarted(checkout: Checkout | undefined): StartedCheckout | undefined {
   return checkout?.handout ? { ...checkout, ...handoutOf(checkout) } : undefined;
 }

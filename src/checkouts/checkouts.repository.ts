@@ -17,7 +17,7 @@ export class CheckoutsRepository {
     );
   }
 
-  /** By their ids, each of which holds its order's. */
+  /** Finds checkouts by id. An id starts with its order's, so the result also has those orders' other checkouts. */
   async named(sql: Sql, names: { saleId: string; id: string }[]): Promise<Map<string, Checkout>> {
     return byId(
       await this.ofOrders(

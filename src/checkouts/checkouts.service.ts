@@ -25,7 +25,10 @@ import { CheckoutsRepository } from './checkouts.repository';
 import { checkoutView, type CheckoutView } from './checkouts.view';
 import { type CheckoutOptions, OpenCheckoutConflict } from './locked-checkouts';
 
-/** A buyer who keeps opening checkouts could otherwise keep an adjustment waiting. */
+/**
+ * How many checkouts one request may close. With no bound, a buyer who keeps opening new ones could block an
+ * adjustment.
+ */
 const MAX_CLOSINGS = 3;
 
 /** Where a buyer comes back to if the shop named no place. */
@@ -55,7 +58,10 @@ export class CheckoutsService {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  /** The checkout is committed before the provider hears of it, and its handout before the buyer does. */
+  /**
+   * The checkout is committed before the provider is called, and its link before the buyer sees it. So Qiang knows of
+   * every link that can be paid.
+   */
   async start(request: CheckoutRequest): Promise<Result<Answer<CheckoutView>>> {
     const { orderId, userId, dto } = request;
     const order =
@@ -119,7 +125,7 @@ export class CheckoutsService {
     });
   }
 
-  /** Takes a step, and takes it again after closing a checkout that is in its way. */
+  /** Runs `step`. If an open checkout conflicts with it, closes that at its provider and runs `step` again. */
   private async retryAfterClosing<T>(
     step: (closedId?: string) => Promise<Result<T | OpenCheckoutConflict>>,
     close: (checkout: Checkout) => Promise<CheckoutState | undefined>,
@@ -127,7 +133,7 @@ export class CheckoutsService {
     for (let closedId: string | undefined, closings = 0; closings < MAX_CLOSINGS; closings++) {
       const outcome = await step(closedId);
       if (!(outcome instanceof OpenCheckoutConflict)) return outcome;
-      // If it was paid, so is the order by now, and the step refuses.
+      // If closing finds it paid, the order is paid by now, and the next try of the step refuses.
       if ((await close(outcome.checkout)) === 'processing')
         return refuse('invalid_state', 'A payment is under way.');
       closedId = outcome.checkout.id;

@@ -18,7 +18,7 @@ import { checkoutView, type CheckoutView } from './checkouts.view';
 /** How a buyer wants to pay. */
 export type CheckoutOptions = Pick<Checkout, 'provider' | 'channel' | 'openId'> & { lifeMs: number };
 
-/** The step is not taken: this checkout must first be closed at its provider, outside any transaction. */
+/** Returned in place of a result: this checkout must first be closed at its provider, outside any transaction. */
 export class OpenCheckoutConflict {
   constructor(readonly checkout: Checkout) {}
 }
@@ -37,7 +37,10 @@ export class LockedCheckouts {
     this.byOrder = groupBy(checkouts, ({ orderId }) => orderId);
   }
 
-  /** The open checkout if it is what the buyer wants, and otherwise a new one, which its provider does not know yet. */
+  /**
+   * Returns the open checkout if it has these options. Otherwise it makes a new one, which its provider does not know
+   * yet.
+   */
   reserve(
     order: Order,
     { lifeMs, ...options }: CheckoutOptions,
@@ -75,7 +78,10 @@ export class LockedCheckouts {
     return checkout;
   }
 
-  /** Of two requests that started one checkout, the first to get here gives it its handout. */
+  /**
+   * Stores the provider's link, or passes on its refusal. If two requests started the same checkout, the first link
+   * is kept.
+   */
   handOut(order: Order, id: string, started: Result<Handout>): Result<Answer<CheckoutView>> {
     const open = this.openOf(order);
     if (open?.id !== id || open.withdrawnAt)
@@ -85,7 +91,7 @@ export class LockedCheckouts {
       );
     if (open.handout) return new Answer(200, checkoutView(open, 'open'));
     if (started instanceof Refusal) {
-      // The next request gets a new number, which the provider may take.
+      // Drop this checkout, so that the next request tries with a new order number.
       this.orders.setCheckout(order, null);
       return started;
     }
@@ -109,7 +115,10 @@ export class LockedCheckouts {
     return this.byOrder.get(id)?.find((checkout) => checkout.id === checkoutId);
   }
 
-  /** `closedId` is the one that the caller has just dealt with. A worker still makes sure of it. */
+  /**
+   * Detaches the order's open checkout, unless the buyer could still pay it, which is a conflict. `closedId` is the
+   * one that the caller has just tried to close. In case that failed, a worker closes it again.
+   */
   private dropOpenCheckout(order: Order, closedId: string | undefined): OpenCheckoutConflict | undefined {
     const open = this.openOf(order);
     if (!open?.handout || open.id === closedId) return void this.orders.abandonCheckout(order);

@@ -48,7 +48,7 @@ export class NotificationsController {
       return this.refunds.wake(idInNumber(notice.refundNumber)).then(() => 'refund');
     const reported = await this.endings.reportNotified(provider, notice.charge);
     if (!(reported instanceof Refusal)) return 'payment';
-    // Sending it again would not help. The daily statement shows it as a difference.
+    // Acknowledge it anyway, since a repeat would be refused too. The daily statement check reports the payment.
     this.logger.warn({
       msg: 'A payment could not be stored',
       provider,

@@ -46,7 +46,10 @@ export class DeliveriesService {
     }
   }
 
-  /** The feed is followed only as fast as deliveries are made, so a dead receiver causes no writes. */
+  /**
+   * Leases the deliveries that are due. New ones are made from the feed only when too few are due, so a receiver that
+   * is down does not fill the table.
+   */
   takeDue(limit: number): Promise<DueDelivery[] | 'stopped'> {
     return this.database.transaction(async (tx) => {
       const { position: planned, stoppedAt } = await this.events.cursorOf(tx, 'webhooks', 'FOR UPDATE');
@@ -70,7 +73,7 @@ export class DeliveriesService {
     await this.reports.add({ ...delivery, reply });
   }
 
-  /** Follows the feed until it has found enough wanted events, and returns how many it did. */
+  /** Adds deliveries for the events after position `planned`, until there are `enough`. Returns how many it added. */
   private async plan(tx: Tx, planned: number, enough: number): Promise<number> {
     let [cursor, found] = [planned, 0];
     const end = await this.events.endOfFeed(tx);
@@ -91,8 +94,7 @@ export class DeliveriesService {
     const retries = nextTries.filter((next) => next !== undefined);
     const ended = reports.filter((_, index) => !nextTries[index]);
     await this.database.transaction(async (tx) => {
-      if (reports.some(({ reply }) => reply.outcome === 'gone'))
-        await this.events.setStopped(tx, 'webhooks', true);
+      if (reports.some(({ reply }) => reply.outcome === 'gone')) await this.events.stop(tx, 'webhooks');
       await this.deliveries.postpone(tx, retries);
       await this.deliveries.remove(tx, ended);
     });
@@ -104,7 +106,7 @@ export class DeliveriesService {
   }
 }
 
-/** A stop is no failure of the event, which stays due and keeps all its tries. */
+/** When to try again, or `undefined` if it is delivered or given up. While webhooks are stopped, no try is used up. */
 function nextTryOf({ position, failures, reply }: DeliveryReport): NextTry | undefined {
   if (reply.outcome === 'delivered') return undefined;
   if (reply.outcome !== 'failed') return { position, pauseMs: 0, hasFailed: false };

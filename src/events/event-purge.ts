@@ -6,7 +6,7 @@ import { EventsRepository } from './events.repository';
 /** A row holds up to 250 events. */
 const ROWS_PER_STEP = 100;
 
-/** Deletes events from the start of the feed only, so that one position says what is gone. */
+/** Deletes old events. It works from the start of the feed only, so the `purge` cursor alone says which are gone. */
 @Injectable()
 export class EventPurge {
   constructor(
@@ -16,7 +16,10 @@ export class EventPurge {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  /** Returns how many rows it deleted. It stops at the first that is newer, or that a webhook still needs. */
+  /**
+   * Returns how many rows it deleted. It stops at the first row that is not older than `before`, or that a webhook
+   * needs.
+   */
   step(before: Date): Promise<number> {
     return this.database.transaction(async (tx) => {
       const { position: cursor } = await this.events.cursorOf(tx, 'purge', 'FOR UPDATE');
@@ -35,7 +38,10 @@ export class EventPurge {
     });
   }
 
-  /** The lock keeps a worker from planning the delivery of an event that is about to go. */
+  /**
+   * The first position that webhooks still need. The lock keeps workers from adding a delivery for an event that is
+   * about to be deleted.
+   */
   private async firstNeeded(tx: Tx): Promise<number> {
     const { position, stoppedAt } = await this.events.cursorOf(tx, 'webhooks', 'FOR UPDATE');
     const unplanned = this.settings.webhookUrl || stoppedAt ? position + 1 : Infinity;

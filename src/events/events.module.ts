@@ -1,6 +1,7 @@
 import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { EventCursor, EventGap } from './cursor.entities';
 import { DeliveriesRepository } from './deliveries.repository';
 import { DeliveriesService } from './deliveries.service';
 import { Delivery } from './delivery.entity';
@@ -17,7 +18,7 @@ import { WebhooksService } from './webhooks.service';
 
 @Module({
   imports: [
-    TypeOrmModule.forFeature([EventBatch, Delivery]),
+    TypeOrmModule.forFeature([EventBatch, EventCursor, EventGap, Delivery]),
     BullModule.registerQueue({ name: WEBHOOK_QUEUE }),
   ],
   controllers: [EventsController, WebhooksController],

@@ -1,24 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { And, In, LessThanOrEqual, MoreThan, type Repository } from 'typeorm';
+import { And, In, IsNull, LessThan, LessThanOrEqual, MoreThan, type Repository } from 'typeorm';
 import { given, type NumberedPeriodQuery, present, range, type Sql, type Tx } from '../platform';
+import { EventCursor, EventGap } from './cursor.entities';
 import { EventBatch } from './event.entity';
 
-/** How far the sequencer has numbered events, webhooks have been planned, or events have been deleted. */
-type Reader = 'sequencer' | 'webhooks' | 'purge';
-
-interface Cursor {
-  position: number;
-  /** A reader that is stopped keeps its place. */
-  stoppedAt: Date | null;
-}
-
+type Reader = EventCursor['name'];
 type Unnumbered = { seq: number; count: number };
 
 /** Events, the gaps in their positions, and their readers' cursors. */
 @Injectable()
 export class EventsRepository {
   @InjectRepository(EventBatch) private readonly events!: Repository<EventBatch>;
+  @InjectRepository(EventCursor) private readonly cursors!: Repository<EventCursor>;
+  @InjectRepository(EventGap) private readonly gaps!: Repository<EventGap>;
 
   queueInsert(tx: Tx, rows: EventBatch[]): void {
     tx.queueInsert(EventBatch, rows);
@@ -28,7 +23,7 @@ export class EventsRepository {
     return sql.use(this.events).findBy({ seq: In(seqs) });
   }
 
-  /** Without their payloads. `end` is from `endOfFeed`. */
+  /** The rows after the cursor, without their payloads. `end` comes from `endOfFeed`. */
   after(sql: Sql, { cursor = 0, limit, from, to }: NumberedPeriodQuery, end: number): Promise<EventBatch[]> {
     return sql.use(this.events).find({
       select: { seq: true, type: true, count: true, position: true, createdAt: true },
@@ -39,8 +34,9 @@ export class EventsRepository {
   }
 
   /**
-   * The last position that was given out. Every shard shows all positions up to it when this returns: a shard that
-   * is still committing them holds the lock of its highest, and only the sequencer's latest step can be at that.
+   * The last position that the sequencer has given out. On Vitess, its latest transaction may have committed on some
+   * shards and not yet on others. The locking read waits for those, so every event up to this position is visible
+   * when this returns.
    */
   async endOfFeed(sql: Sql, lock: 'FOR UPDATE' | '' = ''): Promise<number> {
     const { position } = await this.cursorOf(sql, 'sequencer', lock);
@@ -67,44 +63,48 @@ export class EventsRepository {
     return position;
   }
 
-  /** Each gap's row holds the total of the positions that were skipped so far. */
+  /** Records that the positions after `from`, up to `to`, were skipped. The row has the total skipped so far. */
   async addGap(tx: Tx, from: number, to: number): Promise<void> {
     const skipped = to - (await this.countUpTo(tx, from));
-    await tx.run('INSERT INTO event_gaps (position, skipped) VALUES (?, ?)', [to, skipped]);
+    await tx.use(this.gaps).insert({ position: to, skipped });
   }
 
   /** Deletes the oldest rows, and the gaps that counting no longer needs. */
   async deleteOldest(tx: Tx, rows: EventBatch[]): Promise<void> {
     const position = present(rows.at(-1)?.position);
-    await tx.run('DELETE FROM events WHERE seq IN (?)', [rows.map(({ seq }) => seq)]);
-    const [kept] = await tx.values<number | null>(
-      'SELECT MAX(position) FROM event_gaps WHERE position <= ?',
-      [position],
-    );
-    await tx.run('DELETE FROM event_gaps WHERE position < ?', [kept]);
+    await tx.use(this.events).delete({ seq: In(rows.map(({ seq }) => seq)) });
+    const kept = await this.lastGapUpTo(tx, position);
+    if (kept) await tx.use(this.gaps).delete({ position: LessThan(kept.position) });
     await this.moveCursor(tx, 'purge', position);
   }
 
   /** How many events are at this position or before it. */
   async countUpTo(sql: Sql, position: number): Promise<number> {
-    const statement = 'SELECT skipped FROM event_gaps WHERE position <= ? ORDER BY position DESC LIMIT 1';
-    const [gap] = await sql.rows<{ skipped: number }>(statement, [position]);
+    const gap = await this.lastGapUpTo(sql, position);
     return position - (gap?.skipped ?? 0);
   }
 
-  /** The row's lock is what makes one process at a time that reader. */
-  async cursorOf(sql: Sql, name: Reader, lock: 'FOR UPDATE' | '' = ''): Promise<Cursor> {
-    const statement = `SELECT position, stoppedAt FROM event_cursors WHERE name = ? ${lock}`;
-    return present((await sql.rows<Cursor>(statement, [name]))[0]);
+  /** With `FOR UPDATE`, only one process at a time can act as this reader. */
+  async cursorOf(sql: Sql, name: Reader, lock: 'FOR UPDATE' | '' = ''): Promise<EventCursor> {
+    const statement = `SELECT * FROM event_cursors WHERE name = ? ${lock}`;
+    return present((await sql.rows<EventCursor>(statement, [name]))[0]);
   }
 
   async moveCursor(tx: Tx, name: Reader, position: number): Promise<void> {
-    await tx.run('UPDATE event_cursors SET position = ? WHERE name = ?', [position, name]);
+    await tx.use(this.cursors).update({ name }, { position });
   }
 
-  async setStopped(tx: Tx, name: Reader, isStopped: boolean): Promise<void> {
-    const statement =
-      'UPDATE event_cursors SET stoppedAt = IF(?, COALESCE(stoppedAt, ?), NULL) WHERE name = ?';
-    await tx.run(statement, [isStopped, tx.now, name]);
+  /** A reader that is stopped already keeps the time of its first stop. */
+  async stop(tx: Tx, name: Reader): Promise<void> {
+    await tx.use(this.cursors).update({ name, stoppedAt: IsNull() }, { stoppedAt: tx.now });
+  }
+
+  async resume(tx: Tx, name: Reader): Promise<void> {
+    await tx.use(this.cursors).update({ name }, { stoppedAt: null });
+  }
+
+  private lastGapUpTo(sql: Sql, position: number): Promise<EventGap | null> {
+    const where = { position: LessThanOrEqual(position) };
+    return sql.use(this.gaps).findOne({ where, order: { position: 'DESC' } });
   }
 }

@@ -3,7 +3,9 @@ import type { EventType } from './event.entity';
 
 const schemaOf = (view: string) => ({ $ref: `#/components/schemas/${view}` });
 
-/** The view that each type of event has as its `data`. They are named, since their modules build on this one. */
+/**
+ * The view that each type of event has as its `data`. They are given by name, since importing them would be a cycle.
+ */
 const VIEWS: Record<EventType, string> = {
   'order.created': 'OrderView',
   'order.paid': 'OrderView',
@@ -21,7 +23,7 @@ const VIEWS: Record<EventType, string> = {
   'rain.won': 'WinView',
 };
 
-/** The union that `type` tells apart. */
+/** The OpenAPI schemas of an event, one for each `type`. */
 const TYPED_EVENTS = Object.entries(VIEWS).map(([type, view]) => ({
   type: 'object',
   required: ['type', 'data'],

@@ -25,12 +25,12 @@ export interface FeedPlace {
 const INDEX_DIGITS = 2;
 const ID_LENGTH = 32;
 const READ_TIMEOUT_MS = 5_000;
-/** A count alone is no bound, because one packet's recipients can take 770 KB. */
+/** A page is bounded in bytes as well as in events, because one packet's recipients can take 770 KB. */
 const BYTES_PER_READ = 4_000_000;
 
 const seqsOf = (places: Pick<FeedPlace, 'seq'>[]) => places.map(({ seq }) => seq);
 
-/** Reads events in the sequencer's order, in which none ever appears behind a reader. */
+/** Reads events in the sequencer's order, so a new event never appears before a position that a reader has passed. */
 @Injectable()
 export class FeedService {
   constructor(
@@ -40,14 +40,14 @@ export class FeedService {
   ) {}
 
   async page(query: NumberedPeriodQuery): Promise<Result<Page<EventView>>> {
-    // What was committed before the request then shows in its answer, even with no worker running.
+    // Number new events first, so that all that was committed before the request shows, even with no worker running.
     await this.sequencer.step();
     const end = await this.database.session((sql) => this.events.endOfFeed(sql));
     const page = await this.database.snapshot(async (sql) => {
       const { position: purged } = await this.events.cursorOf(sql, 'purge');
       const { cursor = purged } = query;
       const places = await this.withinReadLimit(sql, await this.placesAfter(sql, query, end));
-      // A reader who skips to `from` must not be left at the oldest event, which is about to go.
+      // If `from` skipped every event, move the cursor to the end. Left at the oldest event, it would soon expire.
       const hasSkipped = places.length === 0 && query.from && purged > 0;
       const reached = hasSkipped ? Math.max(end, cursor) : cursor;
       return {
@@ -56,7 +56,8 @@ export class FeedService {
       };
     }, READ_TIMEOUT_MS);
 
-    // Read last, because a shard's snapshot may be from after a purge that the cursor's shard did not show yet.
+    // Check for a purge after reading. On Vitess, one shard's snapshot may lack events that were purged after we read
+    // the cursor.
     const { position: purged } = await this.database.session((sql) => this.events.cursorOf(sql, 'purge'));
     if ((query.cursor ?? purged) >= purged) return page;
     return refuse(
@@ -77,7 +78,7 @@ export class FeedService {
     return places;
   }
 
-  /** The first of these places, as many as have rows that fit in one read, and at least one. */
+  /** Cuts the list where its rows would exceed `BYTES_PER_READ`. The first is always kept. */
   async withinReadLimit<T extends Pick<FeedPlace, 'seq'>>(sql: Sql, places: T[]): Promise<T[]> {
     const rows = await this.events.sizesOf(sql, seqsOf(places));
     const uncounted = new Map(rows.map(({ seq, bytes }) => [seq, bytes]));

@@ -11,7 +11,9 @@ export function toPayload(items: object[]): string {
   return JSON.stringify(columnOf(items));
 }
 
-/** Returns a reader of each event's `data`. A plain list of them, as the first release wrote, is a column too. */
+/**
+ * Returns a function that gives the `data` of the event at an index. It also reads the plain lists that 0.1.0 stored.
+ */
 export function fromPayload(payload: string): (index: number) => Record<string, unknown> {
   const column = JSON.parse(payload) as Column;
   return (index) => valueAt(column, index) as Record<string, unknown>;
@@ -31,7 +33,7 @@ function valueAt(column: Column, index: number): unknown {
   return Object.fromEntries(Object.entries(column).map(([field, own]) => [field, valueAt(own, index)]));
 }
 
-/** A date has none, and so stays whole. */
+/** A date has no fields, so it is stored as one value. */
 function fieldsOf(value: unknown): string[] {
   return isRecord(value) ? Object.keys(value) : [];
 }

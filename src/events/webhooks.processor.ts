@@ -18,7 +18,10 @@ export class WebhooksProcessor extends WorkerHost implements OnApplicationBootst
   private readonly logger = new Logger(WebhooksProcessor.name);
   private readonly receiver?: Receiver;
   private readonly pace: Pace;
-  /** MySQL keeps the stop. This copy holds back the jobs that were queued before it. */
+  /**
+   * Whether webhooks are stopped. MySQL has the real flag, and this copy holds back the jobs that were already
+   * queued.
+   */
   private stopped = false;
 
   constructor(
@@ -55,7 +58,7 @@ export class WebhooksProcessor extends WorkerHost implements OnApplicationBootst
       deliveries.map((data) => ({
         name: data.event.type,
         data,
-        // One that still waits when it is handed out again is not queued twice.
+        // The job id keeps a delivery from being queued twice if its lease ends while it is still waiting.
         opts: {
           jobId: `event-${data.position}-${data.failures}`,
           removeOnComplete: true,

@@ -21,7 +21,7 @@ export class WebhooksService {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  /** A stop shows in every process, since the workers may be the only ones that have `WEBHOOK_URL`. */
+  /** A stop is reported even by a process with no `WEBHOOK_URL`, since only the workers may have that setting. */
   state(): Promise<WebhooksView> {
     return this.database.session(async (sql) => {
       const { position, stoppedAt } = await this.events.cursorOf(sql, 'webhooks');
@@ -39,11 +39,11 @@ export class WebhooksService {
   }
 
   async resume(): Promise<WebhooksView> {
-    await this.database.transaction((tx) => this.events.setStopped(tx, 'webhooks', false));
+    await this.database.transaction((tx) => this.events.resume(tx, 'webhooks'));
     return this.state();
   }
 
-  /** A job holds a copy of its event. One that is withdrawn is made again from MySQL, as if Redis had lost it. */
+  /** Removes the waiting jobs whose copy of an event is outdated. Each is made again from MySQL when its lease ends. */
   async withdrawJobs(isOutdated: (event: EventView) => boolean): Promise<void> {
     const jobs = await withDeadline(this.queue.getWaiting(), QUEUE_TIMEOUT_MS, 'Redis');
     const removals = jobs

@@ -51,7 +51,7 @@ export class CancellationsService {
     private readonly sales: SalesService,
   ) {}
 
-  /** A user cancels their own order, and an operator, whose action is logged, anyone's. */
+  /** A user may cancel their own order. An operator may cancel anyone's, and that is logged. */
   async cancel(
     id: string,
     by: { userId?: string; operator?: string; logAction?: ActionLogWriter },

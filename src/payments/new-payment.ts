@@ -2,10 +2,10 @@ import { type Order, type Payment, type PaymentOutcome, totalOf, wasPaid } from 
 import { erasedFormOf, newId } from '../platform';
 import type { PaymentReportDto } from './payments.dto';
 
-/** What a provider took. With a `checkoutId`, it was Qiang that collected it. */
+/** Money that a provider took. It has a `checkoutId` if it came through one of Qiang's own checkouts. */
 export type ReportedCharge = PaymentReportDto & { checkoutId?: string };
 
-/** With `retakes`, the order has expired and gets units again. */
+/** `retakes` says that the order has expired but is given its units again, so that the payment is applied. */
 export function newPayment(order: Order, dto: ReportedCharge, now: Date, retakes = false): Payment {
   const { provider, reference, checkoutId = null, amount } = dto;
   const outcome = retakes ? 'applied' : outcomeOf(order, amount);
@@ -31,7 +31,7 @@ export function storedFormsOf(dto: ReportedCharge): ReportedCharge[] {
   return dto.checkoutId ? [dto] : [dto, { ...dto, reference: erasedFormOf(dto.reference) }];
 }
 
-/** Whether the order expired only because this report was slow. */
+/** Whether the buyer paid in time, and the order expired only because the report came late. */
 export function isPunctual(order: Order, dto: PaymentReportDto, now: Date): boolean {
   return order.status === 'expired' && dto.amount === totalOf(order) && paidAtOf(dto, now) <= order.payBy;
 }

@@ -55,7 +55,7 @@ export class PaymentsService {
       );
     },
   });
-  /** Only these reports wait for their sale's row. */
+  /** Payments made in time for orders that have expired. They take units again, so they alone need the sale's lock. */
   private readonly punctualReports = this.steps.queue(
     'punctual-payment',
     (tx, reports: (PaymentReport & OrderStep)[]) =>
@@ -88,7 +88,7 @@ export class PaymentsService {
   async report(report: PaymentReport): Promise<ReportResult> {
     if (report.dto.provider === WALLET)
       return invalid('provider', 'malformed', `must not be ${WALLET}, which is reserved`);
-    // The action log's record commits with the batch that decides the report.
+    // A report that moves on to the second queue is logged there, with its final outcome.
     const logAction: ActionLogWriter = (tx, outcome) => {
       if (!(outcome instanceof NeedsStock)) report.logAction?.(tx, outcome);
     };
@@ -98,7 +98,7 @@ export class PaymentsService {
       : outcome;
   }
 
-  /** A payment that Qiang collected itself. */
+  /** Reports a payment that came through one of Qiang's own checkouts. */
   reportCharge(provider: string, charge: Charge, { onlyIfOpen = false } = {}): Promise<ReportResult> {
     const [orderId, dto] = [idInNumber(charge.checkoutId), { provider, ...charge }];
     return this.report({ orderId, dto, onlyIfOpen, logAction: undefined });

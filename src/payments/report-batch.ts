@@ -24,11 +24,16 @@ import type { PaymentReportDto } from './payments.dto';
 export interface PaymentReport extends LoggedAction {
   orderId: string;
   dto: ReportedCharge;
-  /** Nobody has looked up its checkout, so it counts only if that is the order's open one. */
+  /**
+   * Accept it only if it is for the order's open checkout. That spares most notifications a look-up of their
+   * checkout.
+   */
   onlyIfOpen?: boolean;
 }
 
-/** The report is not decided: it is a punctual one for an expired order, and needs a batch that locks the stock. */
+/**
+ * Returned in place of a result: the order expired though it was paid in time, and reviving it needs the sale's lock.
+ */
 export class NeedsStock {
   constructor(readonly order: Order) {}
 }
@@ -42,15 +47,15 @@ const punctualPayments = new Counter({
 });
 for (const outcome of ['applied', 'late']) punctualPayments.inc({ outcome }, 0);
 
-/** Neither part can hold a NUL. */
+/** A map key for a payment. Neither part can hold a NUL, so no two payments share one. */
 const nameOf = ({ provider, reference }: PaymentReportDto) => `${provider}\0${reference}`;
 
-/** What providers took. None is ever dropped: it pays its order, or becomes a refund in the same transaction. */
+/** Stores reported payments. None is ever dropped: each pays its order, or becomes a refund in the same transaction. */
 export class ReportBatch implements Batch<PaymentReport, ReportResult | NeedsStock> {
   private readonly punctualOutcomes: PaymentOutcome[] = [];
   private readonly reported: Map<string, Payment>;
 
-  /** With `mayRetake` it decides every report. */
+  /** `mayRetake` is given when the sales are locked too. Without it, a report may come back as `NeedsStock`. */
   constructor(
     private readonly tx: Tx,
     private readonly orders: LockedOrders,

@@ -95,7 +95,10 @@ export class PromotionPlan {
     return flawInTerms(stock.sale) ?? stock;
   }
 
-  /** A sale may repeat what its promotion says of who may buy, but not contradict it. */
+  /**
+   * Merges a sale's terms with its promotion's and its slot's. A sale may repeat what those set, but not contradict
+   * it.
+   */
   private termsOf(offer: PromotionSaleDto, slot: Slot | undefined): Result<CreateSaleDto> {
     const shared = audienceView(this.promotion);
     const group = shared.group ?? offer.group;
@@ -115,7 +118,7 @@ export class PromotionPlan {
     if (offer.endsAt) return setByPromotion('endsAt');
     if (offer.raffle) return setByPromotion('raffle');
     if (timed >= 0) return setByPromotion(`releases.${timed}.at`);
-    // They open together, and one row for each in every slot would be a great many.
+    // In a slot all releases open at its start, so they are merged into one to save rows.
     return { ...terms, ...slot, releases: [{ quantity: sum(offer.releases, ({ quantity }) => quantity) }] };
   }
 

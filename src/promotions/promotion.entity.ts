@@ -5,7 +5,7 @@ export const LIMIT_SCOPES = ['promotion', 'slot'] as const;
 
 export type LimitScope = (typeof LIMIT_SCOPES)[number];
 
-/** No purchase reads or locks it: its terms are copied to its sales, and its limit to their quotas. */
+/** Purchases never read or lock this row: its terms are copied to its sales, and its limit to their quotas. */
 @Entity('promotions')
 export class Promotion extends Audience {
   @PrimaryColumn('varchar') id!: string;

@@ -16,7 +16,10 @@ export function tooManySales(field: string): Refusal {
   return invalid(field, 'too_many_sales', message, { maximum: MAX_SALES });
 }
 
-/** In order. A local time that daylight saving skips comes that much later, and one that it repeats counts the first time. */
+/**
+ * The slots in order. A local time that daylight saving skips is moved later by the gap, and one that occurs twice
+ * counts the first time.
+ */
 export function planSlots({ timeZone, from, until, times, minutes }: SlotsDto): Result<Slot[]> {
   const dayCount = (Date.parse(until) - Date.parse(from)) / DAY_MS + 1;
   if (dayCount < 1) return invalid('slots.until', 'not_after_start', 'must not be before from');

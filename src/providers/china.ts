@@ -10,14 +10,14 @@ export const inChina = (time: Date | number) => DateTime.fromMillis(Number(time)
 
 export const YUAN = new Currency('CNY');
 
-/** `19.90` is 1990, by its digits: `19.90 * 100` is not. A refund's sign is dropped. */
+/** Converts `19.90` to 1990 by its digits, since `19.90 * 100` is not exact. The minus sign of a refund is dropped. */
 export function toFen(yuan = ''): number {
   const [, whole, fraction = ''] = /^-?(\d+)(?:\.(\d\d?))?$/.exec(yuan.trim()) ?? [];
   if (!whole) throw new ProviderError('an amount cannot be read');
   return Number(whole + fraction.padEnd(2, '0'));
 }
 
-/** Both refuse or garble emoji, control characters and a few signs. */
+/** Removes emoji, control characters and the signs that WeChat Pay and Alipay refuse or garble in a title. */
 export function plainTitle(title: string, maxLength: number): string {
   return (
     title

@@ -1,6 +1,6 @@
 import { timeOfId } from '../platform';
 
-/** The last character of a number counts, from 1, in base 36. */
+/** The number that a provider gets is an order's or a refund's id, plus one base-36 digit that counts from 1. */
 export const MAX_NUMBERS = 35;
 
 const OWN_NUMBER = /^[0-9a-z]{11}[0-9a-f]{20}[1-9a-z]$/;
@@ -11,7 +11,10 @@ export const numberOf = (id: string, nth: number) => id + nth.toString(36);
 
 export const idInNumber = (number: string) => number.slice(0, -1);
 
-/** A merchant's account has the shop's other payments too. Ours start with a time, and no hexadecimal id has that one. */
+/**
+ * Whether Qiang made this number. The merchant account has the shop's other payments too. Our numbers start with a
+ * recent time in base 36, which no purely hexadecimal id does.
+ */
 export function isOwnNumber(number: string | null | undefined): number is string {
   if (!number || !OWN_NUMBER.test(number) || /^[0-9a-f]+$/.test(number)) return false;
   const timeMs = timeOfId(number).getTime();

@@ -21,12 +21,12 @@ export interface BuyerContext {
   address: string;
 }
 
-/** What the buyer needs in order to pay: one of the first three. */
+/** What the buyer needs in order to pay: a `url`, a `qrCode` or `appParameters`. */
 export interface Handout {
   url?: string;
   qrCode?: string;
   appParameters?: Record<string, string>;
-  /** The provider's own id for the checkout, if it cannot be asked for by ours. */
+  /** The provider's own id for the checkout, if its API cannot find a checkout by our number. */
   providerId?: string;
 }
 
@@ -44,19 +44,23 @@ export interface Charge {
 /** With `processing` the buyer has paid by a slow method, which may yet fail. */
 export type CheckoutState = Charge | 'open' | 'processing' | 'closed';
 
-/** A notification that is proved. Of a refund it only says that there is news, and Qiang then asks. */
+/**
+ * A notification whose signature is verified. For a refund it gives only the number, and Qiang then asks for the
+ * state. `undefined` is a notification that does not concern Qiang.
+ */
 export type Notice = { charge: Charge } | { refundNumber: string } | undefined;
 
 export interface RefundTerms {
-  /** Ours, for this attempt. */
+  /** Our number for this attempt at the refund. */
   number: string;
   amount: number;
   payment: { reference: string; amount: number };
 }
 
 /**
- * `failed` is final for its number: no money has moved under it, and none can. With `refused` none has moved, but the
- * provider has kept nothing, so the number could still be paid and must be kept.
+ * With `failed`, no money has moved under this refund number and none ever can, so a new attempt is safe. With
+ * `refused`, none has moved either, but the provider has not recorded the number. A request that is still on its way
+ * could succeed, so the next try must use the same number.
  */
 export type RefundState =
   | { status: 'processing' }
@@ -64,7 +68,7 @@ export type RefundState =
   | { status: 'failed'; reference: string; reason: string }
   | { status: 'refused'; reason: string };
 
-/** Money that moved, by the provider's own list or bill. It has the merchant's other business too. */
+/** A payment or a refund in the provider's daily statement, which also lists the merchant's other business. */
 export interface StatementLine {
   kind: 'payment' | 'refund';
   /** The merchant's number for the order or the refund. */
@@ -86,20 +90,20 @@ export interface Provider {
   readonly acknowledgement: string;
   /** For how long a completed refund may still fail. */
   readonly refundsSettleInMs?: number;
-  /** `zone` is where its days begin. */
+  /** Reads the statement of one day. `zone` is the time zone in which the provider counts its days. */
   readonly statements?: { zone: string; read(day: DateTime): AsyncIterable<StatementLine> };
 
   start(checkout: CheckoutTerms, buyer: BuyerContext): Promise<Result<Handout>>;
   /** Refuses what is forged, stale, for another merchant or in another currency. */
   verify(body: Buffer, headers: IncomingHttpHeaders): Result<Notice>;
   query(checkout: StartedCheckout): Promise<CheckoutState>;
-  /** It is still `open` afterwards if the provider has no way to stop it yet. */
+  /** Stops the checkout from being paid. The result is `open` if the provider has no way to stop it yet. */
   close(checkout: StartedCheckout): Promise<CheckoutState>;
   findRefund(refund: RefundTerms): Promise<RefundState | undefined>;
   refund(refund: RefundTerms): Promise<RefundState>;
 }
 
-/** Why a call came to nothing, in words that hold no secret. An SDK's own errors may carry keys. */
+/** A failed call, with a message that is safe to log. An SDK's own errors may contain keys. */
 export class ProviderError extends Error {}
 
 export const badNotification = (reason: string) => refuse('bad_notification', reason);

@@ -37,14 +37,14 @@ export class Providers implements OnModuleInit {
     return this.byName.get(name);
   }
 
-  /** For a name in a request's body. */
+  /** Like `find`, but an unknown name is a validation error that lists the choices. */
   chosen(name: string): Result<Provider> {
     const choices = [...this.byName.keys()].join(', ');
     const message = choices ? `must be one of ${choices}` : 'must be a provider that is set up, and none is';
     return this.find(name) ?? invalid('provider', 'not_a_choice', message, { choices });
   }
 
-  /** Whatever goes wrong is thrown as an `Outage` that is safe to log. */
+  /** Calls a provider and counts the call. Any failure is thrown as an `Outage` that is safe to log. */
   async ask<T>(name: string, operation: string, call: (provider: Provider) => Promise<T>): Promise<T> {
     const provider = this.find(name);
     if (!provider) throw new Outage(`${name} is not set up in this process`);

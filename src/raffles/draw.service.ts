@@ -12,7 +12,7 @@ import { TicketsRepository } from './tickets.repository';
 
 const IDS_PER_READ = 5_000;
 const RANKS_PER_WRITE = 500;
-/** A worker that is silent for this long has its draw taken over. That saves work, and no result depends on it. */
+/** Another worker takes over a draw whose worker is silent for this long. The lease only avoids double work. */
 const LEASE_MS = 4_000;
 const BEACON_RETRY_MS = 2_000;
 
@@ -81,7 +81,10 @@ export class DrawService {
     return present(await this.database.session((sql) => this.raffles.find(sql, id)));
   }
 
-  /** Every batch of tickets holds the same lock, so all that were answered are committed, and none can follow. */
+  /**
+   * Closes the list for good, and returns whether the draw can go on. Batches of tickets take the same lock on the
+   * sale, so every ticket that was confirmed is committed by now, and none can follow.
+   */
   private seal(id: string): Promise<boolean> {
     return this.changeSale(id, (sale, tx) => {
       // An operator may just have moved the close.
@@ -91,7 +94,10 @@ export class DrawService {
     });
   }
 
-  /** The freeze is when the hash becomes public, however long it took to work out, and the round counts from then. */
+  /**
+   * Publishes the hash of the list. The drand round is counted from the moment of that commit, however long the
+   * hashing took, so that nobody can know the beacon before the hash is public.
+   */
   private async freeze({ id, chain: chainJson }: Raffle, signal: AbortSignal): Promise<void> {
     const list = createHash('sha256');
     for await (const ids of this.listOf(id, signal)) list.update(ids.map((each) => `${each}\n`).join(''));
@@ -108,7 +114,7 @@ export class DrawService {
     });
   }
 
-  /** Ranks are written in order, so those that are there are the first, and it goes on after them. */
+  /** Writes the ranks in order, so a draw that was cut short goes on after the last rank that is stored. */
   private async rank(saleId: string, signal: AbortSignal): Promise<void> {
     const stopTimer = drawSeconds.startTimer();
     const [raffle, written] = await this.database.session((sql) =>
@@ -149,7 +155,7 @@ export class DrawService {
     }
   }
 
-  /** One piece of the long work, which also renews the lease. */
+  /** Runs one short transaction of a long draw, and renews the lease in it. */
   private step<T>(id: string, signal: AbortSignal, work: (tx: Tx) => T | Promise<T>): Promise<T> {
     if (signal.aborted) throw new Outage('The process is stopping');
     return this.database.transaction(async (tx) => {
@@ -159,7 +165,7 @@ export class DrawService {
     });
   }
 
-  /** Stores the values unless `first` has one already. */
+  /** Stores the values, unless another worker has done so already, which shows in the column `first`. */
   private setOnce(
     id: string,
     first: keyof Raffle,

@@ -8,7 +8,10 @@ import { ticketView } from './raffles.view';
 import type { RankedTicket } from './ticket.entities';
 import { TicketsRepository } from './tickets.repository';
 
-/** What taking, withdrawing and offering have in common: locking sales with their users' tickets, and storing the changes. */
+/**
+ * A line is the tickets of one raffle or waiting list. This locks sales with some users' tickets and stores the
+ * changes, for taking a ticket, withdrawing one and making offers.
+ */
 @Injectable()
 export class LinesService {
   constructor(

@@ -36,7 +36,10 @@ export class LockedLines {
     return held < this.saleOf(user).perUserLimit && isWithinQuota ? undefined : 'limit_reached';
   }
 
-  /** Someone who withdrew from a raffle gets the same id back, so that there is nothing to gain by trying for another. */
+  /**
+   * Gives the user a ticket. One who withdrew from a raffle gets the same id back, so nobody can try for a luckier
+   * id.
+   */
   join({ saleId, userId }: Buyer, metadata: string | null, now: Date): RankedTicket {
     const sale = this.saleOf({ saleId });
     const { id, createdAt } = this.ticketOf({ saleId, userId }) ?? { id: newId(now), createdAt: now };
@@ -81,7 +84,8 @@ export class LockedLines {
     const paid = this.openOrders.get(nameOfBuyer(ticket));
     if (paid) this.stock.closePaid(paid);
     this.stock.reserve(units, now.getTime());
-    // That time never goes back, so a sale's offers are in order whichever workers made them.
+    // The order is dated by the sale's `stockAt`, which never goes back, so offers are in order whichever workers
+    // made them.
     const order = newOrder(
       { id, userId, ask: { quantity: 1, metadata: metadata ?? undefined } },
       sale,

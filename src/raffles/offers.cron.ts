@@ -69,7 +69,9 @@ export class OffersCron {
       hasMore = await this.offers.add({ saleId, spare: TURNS_PER_BATCH });
   }
 
-  /** The outcome is whether units may be left for further ranks. */
+  /**
+   * Gives the next ranks of one sale their turns. The batch's outcome is whether units may be left for further ranks.
+   */
   private async open(tx: Tx, { saleId, spare }: Turns): Promise<Batch<Turns, boolean>> {
     const [locked] = await this.sales.lockStocks(tx, [saleId]);
     const free = locked ? unitsOnOffer(locked, tx.now) : 0;
@@ -97,7 +99,9 @@ export class OffersCron {
   }
 }
 
-/** Someone who joined during early access is offered the opening stock then too. */
+/**
+ * How many units can be offered now. During early access that includes the opening stock, for those who joined early.
+ */
 function unitsOnOffer(stock: Stock, now: Date): number {
   const { earlyGroup } = stock.sale;
   const isOpen = stock.status(now.getTime(), earlyGroup === null ? [] : [earlyGroup]) === 'open';

@@ -28,12 +28,13 @@ import type { RankedTicket } from './ticket.entities';
 import { TicketsRepository } from './tickets.repository';
 
 /**
- * What users, operators and the public see of raffles and tickets. The sale is always read after a raffle and before a
- * ticket, so a raffle is never newer than its count, and a drawn raffle's ticket always has its rank.
+ * What users, operators and the public see of raffles and tickets. There is no snapshot, so the order of the reads
+ * matters: the raffle, then the sale, then tickets. That way a frozen raffle has its final count, and a drawn one's
+ * tickets have ranks.
  */
 @Injectable()
 export class RaffleLookupsService {
-  /** A crowd polls these two, so those who ask together share a read. */
+  /** A crowd polls the raffle and its own tickets, so requests that come together share one read. */
   private readonly readRaffle = this.database.batchedRead(async (sql, ids: string[]) => {
     const wanted = distinct(ids);
     const [raffles, sales] = await Promise.all([

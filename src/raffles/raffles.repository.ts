@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull } from 'typeorm';
+import { IsNull, LessThanOrEqual, Or } from 'typeorm';
 import { idsOf, RepositoryOf, Sql } from '../platform';
 import { Raffle } from '../seckill';
 
@@ -29,10 +29,10 @@ export class RafflesRepository extends RepositoryOf(Raffle) {
     return Math.max(sql.now.getTime() - (first?.at ?? sql.now).getTime(), 0);
   }
 
-  /** Returns whether it was due, so that of several workers one gets it. */
+  /** Leases a raffle until `resumeAt`, and returns whether this worker got it. */
   async lease(sql: Sql, id: string, resumeAt: Date): Promise<boolean> {
-    const statement = 'UPDATE raffles SET resumeAt = ? WHERE id = ? AND (resumeAt IS NULL OR resumeAt <= ?)';
-    return (await sql.run(statement, [resumeAt, id, sql.now])) > 0;
+    const isDue = Or(IsNull(), LessThanOrEqual(sql.now));
+    return (await sql.use(this.table).update({ id, resumeAt: isDue }, { resumeAt })).affected === 1;
   }
 
   async putOff(
@@ -43,7 +43,10 @@ export class RafflesRepository extends RepositoryOf(Raffle) {
     await sql.use(this.table).update({ id, drawnAt: IsNull() }, changes);
   }
 
-  /** The running sales that may have a free unit and a ticket to offer it to, by id. Their row locks decide. */
+  /**
+   * The ids of the running sales that seem to have a free unit and a waiting ticket. Each is checked again under its
+   * lock.
+   */
   async salesWithOffersDue(sql: Sql, afterId: string, limit: number): Promise<string[]> {
     const statement = `SELECT id FROM sales s FORCE INDEX (by_end)
       WHERE endsAt > ? AND waitingCount > 0 AND closedAt IS NULL AND pausedAt IS NULL AND id > ?

@@ -20,7 +20,7 @@ export class Ranking {
     for (const id of ids) present(this.buckets[parseInt(this.hashOf(id).slice(0, 2), 16)]).push(id);
   }
 
-  /** The ids in order, in runs of at least `size` but for the last. It empties the ranking. */
+  /** Yields the ids by rank, at least `size` at a time except at the end. It empties the ranking. */
   *runs(size: number): Iterable<string[]> {
     let run: string[] = [];
     for (const bucket of this.buckets) {

@@ -5,7 +5,7 @@ import { type Buyer, Stock, takesTickets } from '../seckill';
 import { LockedLines } from './locked-lines';
 import { TicketView, ticketView } from './raffles.view';
 
-/** In one sale. A draw holds all their ids in memory. */
+/** The most tickets in one sale, since a draw holds all their ids in memory. */
 export const MAX_TICKETS = 3_000_000;
 
 export interface TicketRequest extends Buyer {

@@ -7,13 +7,19 @@ export class Ticket {
   @PrimaryColumn('varchar') saleId!: string;
   @PrimaryColumn('varchar') id!: string;
   @Column('varbinary') userId!: string;
-  /** `unlisted` was withdrawn before its raffle's close, and `withdrawn` later, so that it keeps its rank. */
+  /**
+   * A ticket withdrawn before its raffle's close is `unlisted`. One withdrawn later is `withdrawn`, and keeps its
+   * rank.
+   */
   @Column('varchar') state!: 'waiting' | 'offered' | 'passed_over' | 'withdrawn' | 'unlisted';
   /** Why it was passed over. */
   @Column('varchar') reason!: Code | null;
   @Column('varchar') orderId!: string | null;
   @Column('text') metadata!: string | null;
-  /** The units that purchases had taken when it joined the line, and when it left. The audit wants the two equal. */
+  /**
+   * How many units the sale had sold by purchase when this ticket began to wait, and when it stopped. The audit
+   * checks that they are equal, since nobody may buy while a ticket waits.
+   */
   @Column('bigint') boughtBefore!: number;
   @Column('bigint') boughtAfter!: number | null;
   @Column('datetime') createdAt!: Date;

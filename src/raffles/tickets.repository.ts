@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import type { Repository } from 'typeorm';
 import { idsOf, indexBy, overwriting, pairsIn, Sql, Tx } from '../platform';
 import { type Buyer, nameOfBuyer } from '../seckill';
 import { Rank, type RankedTicket, Ticket } from './ticket.entities';
@@ -8,9 +10,11 @@ const BY_TICKET =
   'LEFT JOIN ranks r FORCE INDEX (one_per_ticket) ON r.saleId = t.saleId AND r.ticketId = t.id';
 const IS_LISTED = `t.saleId = ? AND t.id > ? AND t.state <> 'unlisted'`;
 
-/** Tickets and their ranks. A crowd or a draw runs all of these, so they are written by hand. */
+/** Tickets and their ranks. The queries that a crowd or a draw runs are written by hand, for their index hints. */
 @Injectable()
 export class TicketsRepository {
+  @InjectRepository(Rank) private readonly ranks!: Repository<Rank>;
+
   /** By `nameOfBuyer`. */
   async ofUsers(sql: Sql, users: Buyer[]): Promise<Map<string, RankedTicket>> {
     const [condition, values] = pairsIn(users, 'saleId', 'userId', 't.');
@@ -39,16 +43,14 @@ export class TicketsRepository {
   }
 
   async rankOf(sql: Sql, saleId: string, ticketId: string): Promise<number | undefined> {
-    const statement = 'SELECT number FROM ranks WHERE saleId = ? AND ticketId = ?';
-    return (await sql.rows<Rank>(statement, [saleId, ticketId]))[0]?.number;
+    return (await sql.use(this.ranks).findOneBy({ saleId, ticketId }))?.number;
   }
 
   async lastRank(sql: Sql, saleId: string): Promise<number> {
-    const statement = 'SELECT number FROM ranks WHERE saleId = ? ORDER BY number DESC LIMIT 1';
-    return (await sql.rows<Rank>(statement, [saleId]))[0]?.number ?? 0;
+    return (await sql.use(this.ranks).maximum('number', { saleId })) ?? 0;
   }
 
-  /** New tickets and changed ones alike. */
+  /** Inserts new tickets and updates changed ones. */
   queueSave(tx: Tx, tickets: RankedTicket[]): void {
     const changing = overwriting('state', 'reason', 'orderId', 'metadata', 'boughtAfter');
     tx.queueInsert(

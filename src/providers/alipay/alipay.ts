@@ -24,9 +24,9 @@ import { downloadAlipayBill } from './alipay-bill';
 
 const TIME = 'yyyy-MM-dd HH:mm:ss';
 const LINK_LIFE_MS = 2 * 3_600_000;
-/** Alipay takes no less than a minute. */
+/** Alipay refuses a checkout that expires in less than a minute. */
 const SHORTEST_LIFE_MS = 90_000;
-/** Its clock may be behind ours. */
+/** Alipay's clock may be behind ours, so a link may work for this long after its end. */
 const CLOCK_MARGIN_MS = 60_000;
 const MAX_TITLE_LENGTH = 80;
 /** Far above any real notification's. A form is decoded and sorted before its signature can be checked. */
@@ -46,7 +46,7 @@ const START_REFUSALS = [
   'ACQ.TOTAL_FEE_EXCEED',
   'ACQ.EXIST_FORBIDDEN_WORD',
 ];
-/** After any other, such as `ACQ.SELLER_BALANCE_NOT_ENOUGH`, the same number is tried again. */
+/** The codes that refuse a refund. After any other, such as `ACQ.SELLER_BALANCE_NOT_ENOUGH`, it is tried again. */
 const REFUND_REFUSALS = [
   'ACQ.REASON_TRADE_REFUND_FEE_ERR',
   'ACQ.REFUND_AMT_NOT_EQUAL_TOTAL',
@@ -130,7 +130,7 @@ export class AlipayProvider implements Provider {
       return badNotification('The signature is wrong.');
     if (fields.app_id !== this.settings.alipayAppId || fields.seller_id !== this.settings.alipaySellerId)
       return badNotification('It is for another merchant.');
-    // A partial refund is told as the trade's success once more.
+    // After a partial refund Alipay sends TRADE_SUCCESS again, with the time of the refund.
     if (fields.gmt_refund)
       return isOwnNumber(fields.out_biz_no) ? { refundNumber: fields.out_biz_no } : undefined;
     if (!PAID.includes(fields.trade_status ?? '') || !isOwnNumber(fields.out_trade_no)) return undefined;
@@ -139,7 +139,7 @@ export class AlipayProvider implements Provider {
       : badNotification('It is in another currency.');
   }
 
-  /** Alipay knows no trade until the buyer opens it, and until then only its end can stop it. */
+  /** Alipay has no record of a trade until the buyer opens the link. Until then it cannot be closed, only expire. */
   async query(checkout: StartedCheckout): Promise<CheckoutState> {
     const isOver = Date.now() > endOf(checkout) + CLOCK_MARGIN_MS;
     const trade = await this.call('trade.query', { out_trade_no: checkout.id }, [NO_TRADE]);
@@ -161,7 +161,7 @@ export class AlipayProvider implements Provider {
     return answer.sub_code ? this.query(checkout) : 'closed';
   }
 
-  /** Alipay tells only of a refund that has succeeded. Any other is asked for again, under the same number. */
+  /** Alipay reports only refunds that have succeeded. Any other is requested again, under the same number. */
   async findRefund({ number, payment }: RefundTerms): Promise<RefundState | undefined> {
     const found = await this.call('trade.fastpay.refund.query', {
       trade_no: payment.reference,
@@ -183,7 +183,7 @@ export class AlipayProvider implements Provider {
       REFUND_REFUSALS,
     );
     if (hasMoved === 'Y') return { status: 'completed', reference };
-    // An earlier request may have moved the money, and may be why this one did not.
+    // This request may have moved no money because an earlier one with the same number already did.
     return (
       (await this.findRefund(refund)) ?? (reason ? { status: 'refused', reason } : { status: 'processing' })
     );
@@ -199,7 +199,7 @@ export class AlipayProvider implements Provider {
     if (url) yield* await downloadAlipayBill(url);
   }
 
-  /** An answer with a `sub_code` is one of the `refusals`. Any other, a system error too, is thrown. */
+  /** Returns a success, or an answer whose `sub_code` is one of `refusals`. Any other answer is thrown. */
   private async call(
     method: string,
     bizContent: object,

@@ -20,7 +20,7 @@ import {
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
-/** Stripe takes no less than 30 minutes, so Qiang ends a session itself when its order falls due. */
+/** A Stripe session lasts at least 30 minutes, so Qiang expires it itself when its order falls due. */
 const SHORTEST_SESSION_MS = 35 * MINUTE_MS;
 /** Stripe counts these in other minor units than ISO 4217 does. */
 const OTHER_UNITS = ['ISK', 'MGA', 'UGX'];
@@ -64,7 +64,10 @@ export class StripeProvider implements Provider {
     this.isLive = present(key).includes('k_live_');
   }
 
-  /** It has no idempotency key, which would repeat a 500 for a day. A session whose address nobody got is harmless. */
+  /**
+   * It sends no idempotency key, since Stripe would replay a 500 for a day. A repeat may then leave a spare session,
+   * which is harmless because no buyer has its address.
+   */
   async start(
     { id, amount, title, expiresAt }: CheckoutTerms,
     { returnUrl }: BuyerContext,
@@ -132,7 +135,10 @@ export class StripeProvider implements Provider {
     }
   }
 
-  /** Stripe may forget an idempotency key after a day, and this is what then prevents a second refund. */
+  /**
+   * Called before each try at a refund. Stripe may forget an idempotency key after a day, so the key alone would not
+   * prevent a second refund.
+   */
   async findRefund({ number, payment }: RefundTerms): Promise<RefundState | undefined> {
     for await (const refund of this.stripe.refunds.list({ payment_intent: payment.reference, limit: 100 }))
       if (refund.metadata?.qiang_refund === number) return stateOf(refund);
@@ -146,7 +152,8 @@ export class StripeProvider implements Provider {
     } catch (error) {
       if (!isRefusal(error)) throw error;
       const reason = error.code ?? 'invalid_request';
-      // The balance may grow, and the key would only get the same refusal again.
+      // Stripe would replay this refusal for the same key even once there is money, so the next try needs a new
+      // number.
       return reason === 'balance_insufficient'
         ? { status: 'failed', reference: number, reason }
         : { status: 'refused', reason };

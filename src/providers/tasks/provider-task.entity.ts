@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** `expire` is `close` for an order that is due, and is held until the answer. */
+/** `expire` closes a checkout and then expires its order, which keeps its units until the provider has answered. */
 export type TaskKind = 'close' | 'expire' | 'refund' | 'statement';
 
 /** Something that Qiang must still ask of a provider. It is stored in the transaction that makes it necessary. */
@@ -12,12 +12,15 @@ export class ProviderTask {
   @PrimaryColumn('varchar') id!: string;
   @Column('varchar') kind!: TaskKind;
   @Column('varchar') provider!: string;
-  /** New whenever the task is set or taken, so that a slow worker cannot end one that was set again. */
+  /**
+   * Changes whenever the task is scheduled or leased, so that a slow worker cannot finish one that was scheduled
+   * again.
+   */
   @Column('varchar') stamp!: string;
   @Column('datetime') dueAt!: Date;
   /** How many runs in a row have left it unfinished. */
   @Column('int') tries!: number;
-  /** Why the last one failed. */
+  /** Why the last run failed. */
   @Column('varchar') trouble!: string | null;
 }
 

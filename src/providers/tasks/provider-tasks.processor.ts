@@ -20,31 +20,35 @@ import { ProviderTasksRepository } from './provider-tasks.repository';
 
 export const PROVIDER_QUEUE = 'providers';
 
-/** The last is repeated. */
+/** The pause after each unfinished run in turn. The last one applies to all later runs. */
 const PAUSES_SECONDS = [1, 2, 4, 8, 15, 30, 60, 300, 900, 3_600];
-/** The most calls in one run, for which a task is leased. */
+/** A run makes at most this many calls to its provider, so its lease lasts that many timeouts. */
 const CALLS_PER_RUN = 4;
 const STATEMENT_LEASE_MS = 30 * 60_000;
 const MAX_TROUBLE_LENGTH = 200;
 
-/** BullMQ waits for as long as Redis is away. This gives nothing then. */
+/** BullMQ waits for as long as Redis is away, so this gives up after a second and returns `undefined`. */
 const withinOneSecond = <T>(work: Promise<T>) => withDeadline(work, 1_000, 'Redis').catch(() => undefined);
 
-/** `again` is after a pause that grows. */
+/** `again` runs the task again after a growing pause, and a date runs it again at that time. */
 export type TaskOutcome = 'done' | 'again' | Date;
 
-/** It may run late, twice, or beside itself in another process. */
+/** A handler must be safe to run late, twice, or in two processes at once. */
 export type TaskHandler = (task: Task) => Promise<TaskOutcome>;
 
-/** Carries out the tasks that MySQL holds. A job only carries one, so losing or repeating a job is harmless. */
+/**
+ * Runs the tasks that are stored in MySQL. A BullMQ job is only a copy of one, so losing or repeating it is harmless.
+ */
 @Processor(PROVIDER_QUEUE, { autorun: false })
 export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap {
   private readonly logger = new Logger(ProviderTasks.name);
   private readonly handlers = new Map<TaskKind, TaskHandler>();
-  /** By provider, so that one which hangs leaves room for the others. */
+  /** How many tasks are running for each provider, so that one provider that hangs leaves room for the others. */
   private readonly running = new Map<string, number>();
   private readonly maxRunning: number;
-  /** Shard by shard, as those who set tasks lock them. */
+  /**
+   * Stores the outcomes in batches. Rows are updated in shard order, as when they are scheduled, to avoid deadlocks.
+   */
   private readonly endings = new Batcher(
     async (endings: { ownerId: string; end: (sql: Sql) => Promise<number> }[]) => {
       const inOrder = this.database.dialect.byShard(endings, ({ ownerId }) => ownerId).flat();
@@ -93,7 +97,7 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
       const opts = { removeOnComplete: true, removeOnFail: true };
       const jobs = due.map((data) => ({ name: `${name} ${data.kind}`, data, opts }));
       if (waiting !== undefined && (await withinOneSecond(this.queue.addBulk(jobs)))) continue;
-      // Holds run out while Redis is away, so the tasks then run here.
+      // Redis is away. Overdue orders wait for these tasks only for a limited time, so run them in this process.
       for (const task of due) this.run(task).catch((error: Error) => this.onError(error));
     }
   }

@@ -1,18 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { IsNull, Not, type Repository } from 'typeorm';
-import { newId, overwriting, present, type Sql, type Tx } from '../../platform';
+import { IsNull, LessThanOrEqual, Not, type Repository } from 'typeorm';
+import { newId, overwriting, type Sql, type Tx } from '../../platform';
 import { ProviderTask, type Task } from './provider-task.entity';
 
 const MAX_TROUBLED = 20;
-/** Units wait for the answer about an order that is due, so that goes before any backlog of other tasks. */
+/**
+ * An `expire` task is backdated by this much. Its order holds units, so it must go before any backlog of other tasks.
+ */
 const HEAD_START_MS = 7 * 86_400_000;
 
 @Injectable()
 export class ProviderTasksRepository {
   constructor(@InjectRepository(ProviderTask) private readonly table: Repository<ProviderTask>) {}
 
-  /** Each is due now, or after its delay, also if it was set before. */
+  /** Schedules the tasks for now, or after their delay. One that exists already is scheduled anew. */
   queueSet(tx: Tx, tasks: Task[]): void {
     tx.queueInsert(
       ProviderTask,
@@ -25,7 +27,7 @@ export class ProviderTasksRepository {
     return (await sql.use(this.table).findOneBy({ ownerId, id }))?.trouble ?? null;
   }
 
-  /** Leaves alone those that are set already. */
+  /** Like `queueSet`, but a task that exists already is left as it is. */
   queueSetIfNew(tx: Tx, tasks: Task[]): void {
     tx.queueInsert(
       ProviderTask,
@@ -34,7 +36,7 @@ export class ProviderTasksRepository {
     );
   }
 
-  /** Takes due tasks for a time, after which they are due again. */
+  /** Leases due tasks to this worker. Each is due again when its lease ends, in case the worker has died. */
   async lease(
     tx: Tx,
     provider: string,
@@ -55,7 +57,10 @@ export class ProviderTasksRepository {
     return leased;
   }
 
-  /** With no `next` it is finished. Nothing happens to a task that has another stamp by now. */
+  /**
+   * Reschedules a task, or deletes it if there is no `next`. One whose stamp has changed is left alone. It is written
+   * by hand so that a batch of these shares one message to MySQL.
+   */
   end(
     sql: Sql,
     { ownerId, id, stamp }: ProviderTask,
@@ -74,13 +79,16 @@ export class ProviderTasksRepository {
       : sql.run(`DELETE FROM provider_tasks ${which}`, [ownerId, id, stamp]);
   }
 
-  /** Those that are due, and those whose last run failed. */
+  /** How many tasks are due, and how many failed in their last run. */
   async counts(sql: Sql, provider: string): Promise<{ due: number; troubled: number }> {
-    const counts = `SELECT COALESCE(SUM(dueAt <= ?), 0) AS due, COUNT(trouble) AS troubled FROM provider_tasks WHERE provider = ?`;
-    return present((await sql.rows<{ due: number; troubled: number }>(counts, [sql.now, provider]))[0]);
+    const tasks = sql.use(this.table);
+    return {
+      due: await tasks.countBy({ provider, dueAt: LessThanOrEqual(sql.now) }),
+      troubled: await tasks.countBy({ provider, trouble: Not(IsNull()) }),
+    };
   }
 
-  /** Those that have failed most often. */
+  /** The tasks that have failed most often. */
   troubled(sql: Sql, provider: string): Promise<ProviderTask[]> {
     const where = { provider, trouble: Not(IsNull()) };
     return sql.use(this.table).find({ where, order: { tries: 'DESC' }, take: MAX_TROUBLED });

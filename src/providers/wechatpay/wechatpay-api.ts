@@ -13,7 +13,7 @@ export class WechatPayError extends ProviderError {
   }
 }
 
-/** For `.catch()`: the code if it is one of these, which the caller then deals with. */
+/** A `.catch()` handler that returns the error code if it is one of these, and throws any other error again. */
 export const expecting =
   (...codes: string[]) =>
   (error: unknown): string => {
@@ -44,14 +44,14 @@ export class WechatPayApi {
       certs: { [present(settings.wechatpayPublicKeyId)]: this.publicKey },
       baseURL: settings.wechatpayApiUrl,
       timeout: settings.providerTimeoutSeconds * 1_000,
-      // A merchant who is moving from certificates to the public key is answered by the key that this names.
+      // While a merchant has both certificates and a public key, this header picks the key that signs the answer.
       headers: { 'Wechatpay-Serial': present(settings.wechatpayPublicKeyId) },
       proxy: false,
       maxRedirects: 0,
     });
   }
 
-  /** The SDK rewrites capitals in a path, so a `number` goes in as `{number}`. */
+  /** The SDK rewrites capitals in a path, so the path has the placeholder `{number}` and the value is passed apart. */
   get<T>(path: string, params: object = {}, number?: string): Promise<T> {
     return dataOf(this.sdk.chain(path).get<T>({ params, number }));
   }
@@ -60,7 +60,7 @@ export class WechatPayApi {
     return dataOf(this.sdk.chain(path).post<object, { data: T }>(body, { number }));
   }
 
-  /** A bill is not signed. The hash that came with its address vouches for it. */
+  /** A bill is not signed, so it is checked against the hash that came with its address. */
   async download(address: string, sha1: string): Promise<Buffer> {
     const { pathname, searchParams } = new URL(address);
     const options = {
@@ -85,7 +85,10 @@ export class WechatPayApi {
     return { ...signed, signType: 'RSA', paySign };
   }
 
-  /** A notification's type and content. Nothing if it is not WeChat Pay's, as with its probes of our check. */
+  /**
+   * Verifies and decrypts a notification. It returns `undefined` for a bad signature, which WeChat Pay also sends on
+   * purpose to test merchants.
+   */
   open<T>(body: Buffer, headers: IncomingHttpHeaders): { type: string; content: T } | undefined {
     const [time = '', nonce = '', signature = ''] = ['timestamp', 'nonce', 'signature'].map((name) =>
       String(headers[`wechatpay-${name}`]),

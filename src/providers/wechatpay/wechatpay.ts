@@ -23,7 +23,7 @@ import {
 import { expecting, WechatPayApi, WechatPayError } from './wechatpay-api';
 
 const LINK_LIFE_MS = 2 * 3_600_000;
-/** It is 127 bytes in some of WeChat Pay's pages, and a Chinese character has three. */
+/** Some of WeChat Pay's documents limit a title to 127 bytes, and a Chinese character takes three. */
 const MAX_TITLE_LENGTH = 42;
 const ORDER = 'v3/pay/transactions/out-trade-no/{number}';
 const REFUNDS = 'v3/refund/domestic/refunds';
@@ -37,7 +37,7 @@ const START_REFUSALS = [
   'ORDER_CLOSED',
   'RULE_LIMIT',
 ];
-/** After any other, such as `NOT_ENOUGH`, the same number is tried again. */
+/** The codes that refuse a refund. After any other, such as `NOT_ENOUGH`, it is tried again. */
 const REFUND_REFUSALS = ['PARAM_ERROR', 'INVALID_REQUEST', 'USER_ACCOUNT_ABNORMAL', 'RESOURCE_NOT_EXISTS'];
 
 interface Transaction {
@@ -121,7 +121,7 @@ export class WechatPayProvider implements Provider {
   close(checkout: StartedCheckout): Promise<CheckoutState> {
     return this.api.post(`${ORDER}/close`, { mchid: this.api.merchant.mchid }, checkout.id).then(
       () => 'closed',
-      // Its pages spell the code for a paid order in two ways, so any refusal is followed by a question.
+      // WeChat Pay documents two spellings of the code for "already paid", so after any refusal we query the order.
       async (error: unknown) => {
         const state = error instanceof WechatPayError ? await this.query(checkout) : 'open';
         if (state === 'open') throw error;
@@ -137,7 +137,7 @@ export class WechatPayProvider implements Provider {
     return typeof found === 'string' ? undefined : stateOf(found);
   }
 
-  /** It asks for no notification, because it is only `PROCESSING` at first and Qiang goes on asking anyway. */
+  /** It sets no notification URL. A refund starts as `PROCESSING`, and Qiang polls it until it ends anyway. */
   async refund({ number, amount, payment }: RefundTerms): Promise<RefundState> {
     const answer = await this.api
       .post<WechatRefund>(REFUNDS, {
@@ -191,7 +191,10 @@ export class WechatPayProvider implements Provider {
   }
 }
 
-/** A row keeps the status that its refund had that night. Qiang asks about its own that were not through by then. */
+/**
+ * Whether a refund in the bill counts as paid out. The bill has the status of that night, which may be `PROCESSING`.
+ * Our own refunds in that state are left out here, because the statement check asks about each of them.
+ */
 const hasMoved = (status?: string, number?: string) =>
   status === 'SUCCESS' || (status === 'PROCESSING' && !isOwnNumber(number));
 
