@@ -9,6 +9,27 @@ const till = useTill([stripe, wechatPay], {
 });
 const { qiang } = till;
 
+it("shows an operator each provider's tasks that are due, and those that failed", async () => {
+  const [past, future] = ['2020-01-01', '2099-01-01'];
+  const rows = [
+    ['due', past, null],
+    ['later', future, null],
+    ['failed', future, 'no answer'],
+  ].map((row) => ['shown', 'close', 'stripe', 'stamp', 1, ...row]);
+  const insert =
+    'INSERT INTO provider_tasks (ownerId, kind, provider, stamp, tries, id, dueAt, trouble) VALUES ?';
+  // A worker finishes a due task within a second, so it is made again until an answer has counted it.
+  await eventually(async () => {
+    await qiang.sql("DELETE FROM provider_tasks WHERE ownerId = 'shown'");
+    await qiang.sql(insert, [rows]);
+    expect((await qiang.admin.get('/v1/admin/providers')).body.items).toMatchObject([
+      { name: 'stripe', dueTasks: 1, troubledTasks: 1, troubles: [{ id: 'failed', trouble: 'no answer' }] },
+      { name: 'wechatpay', troubledTasks: 0 },
+    ]);
+  });
+  await qiang.sql("DELETE FROM provider_tasks WHERE ownerId = 'shown'");
+});
+
 describe('a checkout', () => {
   it('is refused with the field named, and the provider hears nothing', async () => {
     const order = await till.order();
