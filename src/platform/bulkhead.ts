@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import { Outage } from './refusal';
 
 const MAX_WAITING = 2_000;
@@ -8,27 +9,20 @@ const MAX_WAIT_MS = 5_000;
  * pool, where every other kind would have to wait behind it.
  */
 export class Bulkhead {
-  private readonly waiting: (() => void)[] = [];
-  private free: number;
+  private readonly limit: LimitFunction;
 
   constructor(poolSize: number, share = 1 / 4) {
-    this.free = Math.floor(poolSize * share);
+    this.limit = pLimit(Math.floor(poolSize * share));
   }
 
   /** Throws `Outage` if the queue is too long or too slow. `work` must not enter the same bulkhead again. */
   async run<T>(work: () => T | Promise<T>): Promise<T> {
-    if (this.waiting.length >= MAX_WAITING) throw crowded();
+    if (this.limit.pendingCount >= MAX_WAITING) throw crowded();
     const queuedAtMs = performance.now();
-    if (this.free > 0) this.free--;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
-    try {
+    return this.limit(() => {
       if (performance.now() - queuedAtMs > MAX_WAIT_MS) throw crowded();
-      return await work();
-    } finally {
-      const next = this.waiting.shift();
-      if (next) next();
-      else this.free++;
-    }
+      return work();
+    });
   }
 }
 

@@ -26,13 +26,16 @@ describe('Bulkhead', () => {
 
   it('hands a place on to the longest waiting, whether work ends or fails', async () => {
     const { started, results, startedIds } = occupy(new Bulkhead(8), 5);
+    await nextTurn();
 
     started[1].finish('done');
     expect(await results[1]).toBe('done');
+    await nextTurn();
     expect(startedIds()).toEqual([0, 1, 2]);
 
     started[0].fail(new Error('No luck'));
     await expect(results[0]).rejects.toThrow('No luck');
+    await nextTurn();
     expect(startedIds()).toEqual([0, 1, 2, 3]);
   });
 
@@ -65,6 +68,7 @@ describe('Bulkhead', () => {
     const now = jest.spyOn(performance, 'now').mockReturnValue(0);
     const bulkhead = new Bulkhead(4);
     const { started, results, startedIds } = occupy(bulkhead, 2);
+    await nextTurn();
     now.mockReturnValue(1);
     const justInTime = bulkhead.run(() => 'done');
 
