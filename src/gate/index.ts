@@ -8,6 +8,7 @@ export { KnownHolders } from './holders/known-holders';
 export { keepQuiet, outwaitQuiet, skipQuiet } from './holders/lease';
 export { JournalFlusher } from './journal/journal-flusher';
 export { Journal } from './journal/journal';
+export { outwaitJournals } from './journal/outwait-journals';
 export {
   type GateSource,
   type Holder,

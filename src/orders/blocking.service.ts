@@ -1,8 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BLOCK_DELAY_MS, BlocklistService } from '../access';
+import { Journal, outwaitJournals } from '../gate';
 import {
   Bulkhead,
+  Clock,
   Database,
   Refusal,
   refuseAliases,
@@ -20,6 +22,8 @@ export class BlockingService {
   private readonly bulkhead: Bulkhead;
 
   constructor(
+    private readonly clock: Clock,
+    private readonly journal: Journal,
     private readonly database: Database,
     private readonly blocklist: BlocklistService,
     private readonly orders: OrdersRepository,
@@ -44,7 +48,14 @@ export class BlockingService {
   private async cancelUnpaid(userIds: string[], operator: string): Promise<number> {
     // Otherwise a bot could buy the returned units again, through a process that has not heard yet.
     await sleep(BLOCK_DELAY_MS);
+    // A pending purchase would become an order afterwards. If one may be left, the operator is told to ask again.
+    const [settling] = await Promise.allSettled([outwaitJournals(this.journal, this.clock.now())]);
     const unpaid = () => this.database.session((sql) => this.orders.unpaidOfUsers(sql, userIds));
-    return this.cancellations.cancelAll(await this.bulkhead.run(unpaid), { reason: 'blocked', operator });
+    const count = await this.cancellations.cancelAll(await this.bulkhead.run(unpaid), {
+      reason: 'blocked',
+      operator,
+    });
+    if (settling.status === 'rejected') throw settling.reason;
+    return count;
   }
 }

@@ -1,12 +1,15 @@
 import { solveChallenge } from 'altcha-lib';
 import { deriveKey } from 'altcha-lib/algorithms/pbkdf2';
 import { eventually, inSeconds, outcomeOf, rush, tally, unique, useQiang } from '../support';
+import { useHeldRows } from '../support/held-rows';
 
 const qiang = useQiang({
   roles: ['all', 'api'],
   ownRedis: true,
   env: { BLOCKLIST_LIMIT: '12000', CHALLENGE_DIFFICULTY: '20', RATE_LIMIT_USER: '1000/600' },
 });
+
+const hold = useHeldRows(qiang);
 
 const blockPath = (userId) => `/v1/admin/blocklist/${encodeURIComponent(userId)}`;
 const buy = (user, sale, body?) => user.post(`/v1/sales/${sale.id}/purchases`, body);
@@ -174,6 +177,23 @@ describe('the blocklist', () => {
       'awaiting_payment',
       'awaiting_payment',
     ]);
+    await qiang.expectCleanAudit();
+  });
+
+  test('does not call the cancelling done while a purchase is pending', async () => {
+    const [sale, bot] = [await qiang.createSale(), qiang.user()];
+    const block = () => qiang.admin.put(blockPath(bot.id), { cancelUnpaid: true });
+    const release = await hold('sales', sale);
+    const headers = { prefer: 'respond-async' };
+    expect((await bot.post(`/v1/sales/${sale.id}/purchases`, {}, { headers })).status).toBe(202);
+
+    expect(outcomeOf(await block())).toBe('try_again');
+    expect(await probe(bot)).toBe('blocked');
+
+    await release();
+    await eventually(async () => (await block()).status === 204);
+    expect(await bot.list('/v1/orders')).toMatchObject([{ status: 'cancelled' }]);
+    await qiang.admin.delete(blockPath(bot.id));
     await qiang.expectCleanAudit();
   });
 

@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Journal, PARTITIONS, seal } from '../../gate';
+import { Journal, outwaitJournals, seal } from '../../gate';
 import {
   Answer,
   Clock,
@@ -11,7 +10,6 @@ import {
   newAlias,
   newId,
   type Obstacle,
-  Outage,
   Refusal,
   refuse,
   refuseAliases,
@@ -31,8 +29,6 @@ import { erasureView, ErasureView } from './users.view';
 const RENAME_TIMEOUT_MS = 60_000;
 /** The request does this much of the sweep itself, and leaves the rest to the workers. */
 const WAIT_MS = 2_000;
-const JOURNAL_WAIT_MS = 3_000;
-const JOURNAL_POLL_MS = 50;
 /** A row may commit this long after the time in its id. */
 const COMMIT_LAG_MS = 10_000;
 
@@ -62,7 +58,8 @@ export class ErasuresService {
     const ofAlias = refuseAliases('userId', [userId]);
     if (ofAlias) return ofAlias;
     const askedAt = this.clock.now();
-    await this.outwaitJournals(askedAt.getTime());
+    // The user may have an entry there, and so may others whom a seal would turn away.
+    await outwaitJournals(this.journal, askedAt);
     const refusal = await this.database.session(
       (sql) => this.whyNot(sql, userId, askedAt),
       RENAME_TIMEOUT_MS,
@@ -137,17 +134,6 @@ export class ErasuresService {
   private async whyNot(sql: Sql, userId: string, askedAt: Date): Promise<Refusal | undefined> {
     const reasons = await this.rows.obstaclesOf(sql, userId, askedAt);
     return reasons.length > 0 ? refusalFor(reasons) : undefined;
-  }
-
-  /** The user may have an entry there, and so may others whom a seal would turn away. */
-  private async outwaitJournals(askedMs: number): Promise<void> {
-    for (;;) {
-      const backlogs = await Promise.all(PARTITIONS.map((partition) => this.journal.backlog(partition)));
-      if (backlogs.every(({ oldestAtMs }) => (oldestAtMs ?? Infinity) > askedMs)) return;
-      if (this.clock.now().getTime() > askedMs + JOURNAL_WAIT_MS)
-        throw new Outage('Older entries still wait in a journal');
-      await sleep(JOURNAL_POLL_MS);
-    }
   }
 }
 
