@@ -6,6 +6,8 @@ const { packet } = require('../subjects');
 
 /** Longer than MySQL lets a session idle, and time enough for an export with no back-pressure to pile up. */
 const STALL_MS = 7_000;
+/** An export waits until its period has been over for this long. */
+const COMMIT_LAG_MS = 10_000;
 const LINE_FEED = 10;
 
 exports.about = 'Qiang: exporting 1,000,000 ledger entries as CSV, against 100,000';
@@ -16,6 +18,7 @@ async function exportLedger(stage, count, stallMs = 0) {
     count - 1,
   ]);
   const to = new Date(createdAt.getTime() + 1);
+  await sleep(Math.max(to.getTime() + COMMIT_LAG_MS - Date.now(), 0));
   const stored = await stage.count('ledger_entries WHERE createdAt < ?', [to]);
   return stage.meter(async () => {
     const headers = { authorization: `Bearer ${stage.env.ADMIN_TOKEN}` };

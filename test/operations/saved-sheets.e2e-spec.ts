@@ -8,17 +8,21 @@ const SAVED = join(__dirname, 'saved-sheets');
 const HEADER = ['sku', 'title', 'price', 'quantity', 'start', 'end'];
 /** 2099-11-11, as a spreadsheet counts days. */
 const DAY = 73_000;
+const [FIVE_DIGITS, DAY_ALONE] = [2, 3];
 
 const qiang = useQiang({ roles: ['api'] });
 
 const send = (file, query = 'dryRun=true') =>
   qiang.admin.post(`/v1/admin/sales/imports?timeZone=Asia/Shanghai&${query}`, file, { key: null });
 
-/** A cell is text, a number, `{ day }` for a time, or `{ xml }` as it is. */
+/** A cell is text, a number, `{ day }` for a time, `{ number, style }`, or `{ xml }` as it is. */
 function workbookOf(sheets, more = {}) {
   const cellOf = (value, at) => {
     if (typeof value === 'string') return `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
-    return value.xml ?? `<c r="${at}" s="${value.day ? 1 : 0}"><v>${value.day ?? value}</v></c>`;
+    return (
+      value.xml ??
+      `<c r="${at}" s="${value.style ?? (value.day ? 1 : 0)}"><v>${value.day ?? value.number ?? value}</v></c>`
+    );
   };
   const rowOf = (cells, number) =>
     `<row r="${number}">${cells.map((value, column) => cellOf(value, 'ABCDEFG'[column] + number)).join('')}</row>`;
@@ -27,7 +31,8 @@ function workbookOf(sheets, more = {}) {
   const files = {
     'xl/workbook.xml': `<workbook xmlns:r="${types}"><sheets>${each((name) => `<sheet name="${name}" r:id="${name}"/>`)}</sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Id="s" Type="${types}/styles" Target="styles.xml"/>${each((name) => `<Relationship Id="${name}" Type="${types}/worksheet" Target="worksheets/${name}.xml"/>`)}</Relationships>`,
-    'xl/styles.xml': '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
+    'xl/styles.xml': `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/><numFmt numFmtId="165" formatCode="d&quot;th&quot; mmm yyyy"/></numFmts>
+      <cellXfs>${[0, 22, 164, 165].map((id) => `<xf numFmtId="${id}"/>`).join('')}</cellXfs></styleSheet>`,
     ...more,
   };
   for (const [name, rows] of Object.entries(sheets))
@@ -61,7 +66,14 @@ describe('the sample', () => {
 
 describe('a workbook', () => {
   it('gives the sales of whichever sheet has them, without the noise of binary fractions', async () => {
-    const row = [6901234567892, 'T', 0.1 + 0.2, 1, { day: DAY + 0.41666666 }, { day: DAY + 1 }];
+    const row = [
+      6901234567892,
+      'T',
+      0.1 + 0.2,
+      1,
+      { day: DAY + 0.41666666 },
+      { day: DAY + 1, style: DAY_ALONE },
+    ];
     const { body } = await send(workbookOf({ Notes: [['Read me']], Plan: [['Double 11'], HEADER, row] }));
     expect(body).toMatchObject({
       sales: [
@@ -74,6 +86,25 @@ describe('a workbook', () => {
       ],
       warnings: [{ row: 3, field: 'endsAt' }],
     });
+  });
+
+  it('keeps the zeros that a number is shown with, also those of a formula', async () => {
+    const formula = { xml: `<c r="A3" s="${FIVE_DIGITS}" t="n"><f>A2+1</f><v>418</v></c>` };
+    const rows = [sale({ number: 417, style: FIVE_DIGITS }), sale(formula), sale(419)];
+    const { body } = await send(workbookOf({ Plan: [HEADER, ...rows] }));
+    expect(body.sales.map(({ sku }) => sku)).toEqual(['00417', '00418', '419']);
+  });
+
+  it('ends a sale as its own cell shows, whatever the rest of the column holds', async () => {
+    const endsOf = async (...ends) => {
+      const rows = ends.map((end, index) => sale(`ends-${index}`).with(5, end));
+      return (await send(workbookOf({ Plan: [HEADER, ...rows] }))).body.sales.map(({ endsAt }) => endsAt);
+    };
+    expect(await endsOf({ day: DAY + 1 })).toEqual(['2099-11-11T16:00:00.000Z']);
+    expect(await endsOf({ day: DAY + 1, style: DAY_ALONE }, { day: DAY + 0.75 })).toEqual([
+      '2099-11-12T16:00:00.000Z',
+      '2099-11-11T10:00:00.000Z',
+    ]);
   });
 
   it('is refused with the cause', async () => {

@@ -23,6 +23,15 @@ const loadedOf = async (sku) => (await salesOf(sku)).map(({ stock }) => stock.lo
 const placesOf = ({ body }) => body.errors.map(({ row, column }) => [row, column]);
 
 describe('importing sales', () => {
+  it.each([
+    ['Relase time', 'releaseAt'],
+    ['visibelAt (UTC)', 'visibleAt'],
+    ['Limits', 'perUserLimit'],
+  ])('refuses the header %s, rather than give %s its default', async (column, field) => {
+    const { body } = await send(`${HEADER},${column},notes\n${unique('sku')},T,1,1,${WINDOW},2,x`);
+    expect(body.errors).toMatchObject([{ row: 1, column, field, code: 'misspelt_column' }]);
+  });
+
   it('previews the sample, imports it by command, and then knows it', async () => {
     const preview = await send(readFileSync(SAMPLE), 'timeZone=Asia/Shanghai&dryRun=true');
     expect(preview).toMatchObject({ status: 200, body: { dryRun: true, created: 4, unchanged: 0 } });
@@ -218,6 +227,19 @@ describe('exporting', () => {
     ]);
     expect(await exported('orders', 'to=2020-01-01T00:00:00Z')).toEqual([]);
     expect((await qiang.admin.get('/v1/admin/exports/constructor')).status).toBe(404);
+  });
+
+  it('has a row that commits after the end of its period', async () => {
+    const [createdAt, to] = [new Date(Date.now() - 2_001), new Date(Date.now() - 2_000)];
+    const id = `${createdAt.getTime().toString(36).padStart(9, '0')}late`;
+    const exporting = exported('ledger', `from=${createdAt.toISOString()}&to=${to.toISOString()}`);
+    // An export that did not wait would be over by the time that a later one is.
+    for (const _ of qiang.apis) await exported('ledger', 'to=2000-01-01T00:00:00Z');
+    await qiang.sql(
+      `INSERT INTO ledger_entries (id, account, holder, number, amount, kind, createdAt) VALUES (?, 'host', '', 0, 0, 'deposit', ?)`,
+      [id, createdAt],
+    );
+    expect((await exporting).map((row) => row.id)).toContain(id);
   });
 
   describe('a long ledger', () => {

@@ -28,6 +28,8 @@ export type Field = keyof typeof HEADERS;
 export const REQUIRED_FIELDS: Field[] = ['sku', 'title', 'price', 'quantity', 'startsAt', 'endsAt'];
 
 const MAX_HEADER_LENGTH = 100;
+/** Shorter words are too often one letter apart. */
+const MIN_MISSPELT_LENGTH = 5;
 const NOTE = /\(([^()]*)\)/g;
 
 const FIELDS = new Map(
@@ -54,6 +56,19 @@ export function columnOf(header: string): Column | undefined {
   const field = FIELDS.get(name);
   const note = [...text.matchAll(NOTE)].map(([, each]) => each?.trim()).join(' ');
   return field && { field, note, offerRank: OFFER_PRICES.findIndex((names) => names.includes(name)) };
+}
+
+/** The fields whose header this is but for one letter that is missing, added, wrong or out of place. */
+export function fieldsLike(header: string): Field[] {
+  if (header.length > MAX_HEADER_LENGTH) return [];
+  const variantsOf = (word: string) => [
+    word,
+    ...Array.from(word, (_, at) => word.slice(0, at) + word.slice(at + 1)),
+  ];
+  const own = new Set(variantsOf(simplify(header.normalize('NFKC').replace(NOTE, ''))));
+  const isLike = (name: string) =>
+    name.length >= MIN_MISSPELT_LENGTH && variantsOf(name).some((each) => own.has(each));
+  return [...FIELDS].filter(([name]) => isLike(name)).map(([, field]) => field);
 }
 
 /** Of several prices, the offer is the one to charge. An offer's column that is left empty does not count. */

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { stringify } from 'csv-stringify/sync';
 import { LRUCache } from 'lru-cache';
@@ -28,6 +29,8 @@ import {
 import type { ExportQuery } from './spreadsheets.dto';
 
 const PAGE_SIZE = 1_000;
+/** A row may commit this long after the time in its id. */
+const COMMIT_LAG_MS = 10_000;
 const MINUTE_MS = 60_000;
 /** With another record delimiter named, csv-stringify would leave a lone line break unquoted. */
 const CSV = { record_delimiter: 'windows', quoted_match: /[\r\n;\t]/ } as const;
@@ -52,6 +55,7 @@ export class ExportsService {
   /** The first page is read at once, so that an outage can still be answered with an error. */
   async open(report: Report, query: ExportQuery): Promise<Result<Readable>> {
     const { from, to, saleId, promotionId, timeZone } = query;
+    if (to) await this.outwaitCommits(to);
     const after = from ? idFloor(from) : '';
     // What is created meanwhile is left out, or an export during a rush would never end.
     const before = idFloor(new Date(Math.min(to?.getTime() ?? Infinity, this.clock.now().getTime() + 1)));
@@ -62,6 +66,12 @@ export class ExportsService {
       ? this.pagesOfSales(report, saleIds, after, before)
       : this.pages(report, after, before);
     return Readable.from(this.lines(report, timeZone, await pages.next(), pages), { objectMode: false });
+  }
+
+  /** A row that commits late would otherwise be neither in the export of its period nor in that of the next. */
+  private async outwaitCommits(to: Date): Promise<void> {
+    const agoMs = this.clock.now().getTime() - to.getTime();
+    if (agoMs >= 0 && agoMs < COMMIT_LAG_MS) await sleep(COMMIT_LAG_MS - agoMs);
   }
 
   /** A page is read only when the client has taken the last, and no connection is held in between. */

@@ -21,6 +21,8 @@ export const REMARKS = {
   // Columns
   missing_column: 'this column is missing',
   repeated_column: 'means the same as the column {other}: keep one of them',
+  misspelt_column:
+    'looks like a misspelling of {meant}: correct it, or give the column a name that is less alike',
   other_unit:
     'names another unit: prices are read in major units of {currency}, and quantities in single units',
   unknown_zone:

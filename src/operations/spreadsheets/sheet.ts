@@ -1,5 +1,5 @@
 import { type Mistake, present, Refusal, refuse, type Result, sum } from '../../platform';
-import { type Column, columnsOf, type Field, REQUIRED_FIELDS } from './columns';
+import { type Column, columnsOf, type Field, fieldsLike, REQUIRED_FIELDS } from './columns';
 import { readCsv } from './csv';
 import { type Flaw, quote, refuseFile, refuseSheet } from './flaws';
 import type { Grid } from './grid';
@@ -89,8 +89,21 @@ function placeColumns(sheet: Sheet, headers: string[], isFilled: (index: number)
   const missing = REQUIRED_FIELDS.filter((field) => !sheet.columns.has(field));
   return [
     ...flaws,
+    ...sheet.ignoredColumns
+      .filter((header) => isFilled(headers.indexOf(header)))
+      .flatMap((header) => misspelling(sheet, header)),
     ...missing.map((field) => flawAt(sheet, sheet.headerRow, field, remark('missing_column'))),
   ];
+}
+
+/** If such a column were skipped, its field would take its default, and a sale might open all its stock at once. */
+function misspelling(sheet: Sheet, header: string): Flaw[] {
+  const field = fieldsLike(header).find(
+    (each) => !sheet.columns.has(each) && !REQUIRED_FIELDS.includes(each),
+  );
+  return field
+    ? [{ row: sheet.headerRow, column: header, field, ...remark('misspelt_column', { meant: field }) }]
+    : [];
 }
 
 function cellsOf(record: string[], { columns }: Sheet): Row['cells'] {

@@ -24,7 +24,7 @@ function wholeDays(sheet: Sheet): Flaw[] {
     const row = sheet.rows.find(({ cells: { endsAt } }) => endsAt && test(endsAt));
     return row ? [flawAt(sheet, row.number, 'endsAt', remark(code))] : [];
   };
-  // A workbook does not show whether a cell holds a day or its midnight.
+  // A day that is typed into a column of times becomes its midnight.
   const isMidnightInWorkbook = (end: string) => !sheet.delimiter && end.endsWith(' 00:00:00');
   return [
     ...atFirst((end) => !splitTime(end).time, 'whole_day'),

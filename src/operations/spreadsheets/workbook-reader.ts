@@ -1,6 +1,7 @@
-import { unzipSync, zipSync } from 'fflate';
+import { type Unzipped, unzipSync, zipSync } from 'fflate';
 import { buffer } from 'node:stream/consumers';
-import readWorkbookFile, { type Row as WorkbookRow } from 'read-excel-file/universal';
+import readWorkbookFile from 'read-excel-file/universal';
+import { type CellFormat, formatsOf, withStylesAsValues } from './cell-formats';
 import type { WorkbookReading } from './workbook';
 
 const MAX_UNPACKED_BYTES = 64 * 1024 * 1024;
@@ -13,36 +14,41 @@ async function read(): Promise<WorkbookReading> {
   let bytes = 0;
   unzipSync(file, { filter: ({ originalSize }) => (bytes += originalSize) < 0 });
   if (bytes > MAX_UNPACKED_BYTES) process.exit(1);
-  const sheets = await readWorkbookFile(new Uint8Array(withErrorsAsText(file)).buffer, { trim: false });
-  return { sheets: sheets.map(({ sheet: name, data }) => ({ name, records: recordsOf(data) })) };
+  const parts = unzipSync(file);
+  const formats = formatsOf(Buffer.from(parts['xl/styles.xml'] ?? []).toString());
+  const sheets = await readSheets(parts, withErrorsAsText);
+  // The library does not show a cell's format, so it reads a copy too, which has those for values.
+  const styles = await readSheets(parts, withStylesAsValues);
+  return {
+    sheets: sheets.map(({ sheet: name, data }, index) => {
+      const formatAt = (row: number, column: number) => formats[Number(styles[index]?.data[row]?.[column])];
+      const records = data.map((cells, row) =>
+        cells.map((cell, column) => cellText(cell, formatAt(row, column))),
+      );
+      return { name, records };
+    }),
+  };
+}
+
+function readSheets(parts: Unzipped, rewrite: (sheet: string) => string) {
+  const copy = { ...parts };
+  for (const [path, part] of Object.entries(parts))
+    if (/worksheets\/[^/]+\.xml$/.test(path)) copy[path] = Buffer.from(rewrite(Buffer.from(part).toString()));
+  return readWorkbookFile(new Uint8Array(zipSync(copy, { level: 0 })).buffer, { trim: false });
 }
 
 /** The library reads a cell such as `#N/A` as empty, and its column's default would then pass unnoticed. */
-function withErrorsAsText(file: Buffer): Uint8Array {
-  const parts = unzipSync(file);
-  for (const [path, part] of Object.entries(parts))
-    if (/worksheets\/[^/]+\.xml$/.test(path))
-      parts[path] = Buffer.from(
-        Buffer.from(part)
-          .toString()
-          .replace(/(<(?:\w+:)?c [^<>]*\bt=)"e"/g, '$1"str"'),
-      );
-  return zipSync(parts, { level: 0 });
+function withErrorsAsText(sheet: string): string {
+  return sheet.replace(/(<(?:\w+:)?c [^<>]*\bt=)"e"/g, '$1"str"');
 }
 
-/** The library does not show a cell's format, so a column in which every time is midnight is taken to hold days. */
-function recordsOf(rows: WorkbookRow[]): string[][] {
-  const timed = new Set<number>();
-  for (const row of rows)
-    for (const [column, cell] of row.entries())
-      if (cell instanceof Date && !wallTimeOf(cell).endsWith('00:00:00')) timed.add(column);
-  return rows.map((row) =>
-    row.map((cell: unknown, column) => {
-      if (cell instanceof Date) return wallTimeOf(cell).slice(0, timed.has(column) ? undefined : 10);
-      if (typeof cell === 'number') return textOf(cell);
-      return typeof cell === 'boolean' ? String(cell) : ((cell as string | null) ?? '');
-    }),
-  );
+/** A midnight that is shown with no time is a whole day, and a number keeps the zeros that it is shown with. */
+function cellText(cell: unknown, format?: CellFormat): string {
+  if (cell instanceof Date)
+    return format?.showsTime ? wallTimeOf(cell) : wallTimeOf(cell).replace(' 00:00:00', '');
+  if (typeof cell === 'number')
+    return textOf(cell).replace(/^\d+$/, (digits) => digits.padStart(format?.width ?? 0, '0'));
+  return typeof cell === 'boolean' ? String(cell) : ((cell as string | null) ?? '');
 }
 
 /** A workbook's times have no zone, and are fractions of a day, which may fall just short of their second. */

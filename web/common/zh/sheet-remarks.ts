@@ -17,6 +17,7 @@ export const SHEET_REMARKS: Record<Schemas['SheetWarningView']['code'], string> 
   no_rows: '表头下面没有数据',
 
   missing_column: '缺少这一列',
+  misspelt_column: '像是 {meant} 的拼写错误：请改正，或给这一列换一个不相近的名字',
   repeated_column: '与 {other} 列含义相同：请只保留一列',
   other_unit: '表头写了别的单位：价格按 {currency} 的主单位读取，数量按件读取',
   unknown_zone: '表头似乎写了时区，但无法识别：请写地区或时差，例如 (Asia/Shanghai) 或 (UTC+8)',
