@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+import { ErasureAndFullAudit1799400000300 } from '../../migrations/1799400000300-erasure-and-full-audit';
 import { partitionOf } from '../../src/gate';
 import { HASH_TAGS } from '../../src/platform';
 import { ticketStepsOf, take } from '../raffles/tickets';
@@ -236,6 +238,36 @@ describe('a user who took part in everything', () => {
           200,
         ]);
       expect(await qiang.balance(id)).toBe(0);
+    });
+
+    it('loses what an earlier release left behind when the migration runs, whose keys stay used', async () => {
+      const { userId: alias } = await till.read(`orders/${life.fromWallet.id}`);
+      const [old, [path, body, { key }]] = [unique('old'), life.repeatable[0]];
+      await qiang.sql(`UPDATE ledger_entries SET reference = ? WHERE holder IN (?, '')`, [old, alias]);
+      await qiang.sql(
+        `UPDATE actions SET body = JSON_OBJECT('reference', ?) WHERE target = ? AND route LIKE '%/deposits'`,
+        [old, alias],
+      );
+      await qiang.sql(`UPDATE checkouts SET handout = JSON_SET(handout, '$.url', ?) WHERE orderId = ?`, [
+        old,
+        life.atProvider.id,
+      ]);
+      const digest = hash('sha256', key, 'base64');
+      const [used] = await qiang.sql('SELECT * FROM idempotency_keys WHERE idempotencyKey = ?', [digest]);
+      await qiang.sql('DELETE FROM idempotency_keys WHERE idempotencyKey = ?', [digest]);
+      const row = { ...used, scope: 'operators', idempotencyKey: key };
+      await qiang.sql('INSERT INTO idempotency_keys (??) VALUES (?)', [Object.keys(row), Object.values(row)]);
+      expect((await placesWith(qiang, old, key)).tables.sort()).toEqual([
+        'actions',
+        'checkouts',
+        'idempotency_keys',
+        'ledger_entries',
+      ]);
+
+      const runner = { query: (text, values) => qiang.sql(text, values), hasColumn: () => true };
+      await new ErasureAndFullAudit1799400000300().up(runner);
+      expect(await placesWith(qiang, old, key)).toEqual(NOWHERE);
+      expect((await qiang.admin.post(`/v1/admin/${path}`, body, { key })).status).toBe(200);
     });
 
     it('may come back as a new user', async () => {
