@@ -51,7 +51,10 @@ describe('while Redis is down', () => {
     const expectRefusal = async () =>
       expect(await qiang.admin.post('/v1/admin/reconciliations')).toMatchObject({
         status: 503,
-        body: { code: 'try_again', detail: 'Not every gate could be read. Redis does not answer.' },
+        body: {
+          code: 'try_again',
+          detail: 'Not every gate could be read and mended. Redis does not answer.',
+        },
       });
     for (const { id } of await qiang.admin.list('/v1/admin/sales'))
       await qiang.admin.post(`/v1/admin/sales/${id}/close`);
