@@ -9,13 +9,9 @@ const SETTINGS_FILE = 'dev.env';
 
 /** Where `qiang dev` keeps its data and secrets. One process uses it at a time. */
 export class DevDirectory {
-  private constructor(readonly path: string) {}
-
-  static claim(path: string): DevDirectory {
+  constructor(readonly path: string) {
     mkdirSync(path, { recursive: true, mode: 0o700 });
-    const directory = new DevDirectory(path);
-    directory.lock();
-    return directory;
+    this.lock();
   }
 
   join(name: string): string {

@@ -9,14 +9,9 @@ import { stopOnSignal } from './signals';
 
 const USUAL_PORT = 3000;
 
-export interface DevOptions {
-  /** Where the data and the generated secrets are kept. */
-  directory?: string;
-}
-
 /** Serves on a private MySQL and Redis until Ctrl-C. If it fails on the way, they end with the process. */
-export async function dev({ directory = '.data' }: DevOptions = {}): Promise<void> {
-  const data = DevDirectory.claim(resolve(directory));
+export async function dev(): Promise<void> {
+  const data = new DevDirectory(resolve('.data'));
   installPrograms();
   console.log(`Starting a private MySQL and Redis in ${data.path}`);
   const [mysql, redis] = await Promise.all([

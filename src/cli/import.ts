@@ -1,8 +1,6 @@
-import { NestFactory } from '@nestjs/core';
 import { createReadStream } from 'node:fs';
 import { userInfo } from 'node:os';
 import { buffer } from 'node:stream/consumers';
-import { AppModule } from '../app.module';
 import { ActionLogService } from '../operations/operators';
 import {
   ImportQuery,
@@ -12,15 +10,15 @@ import {
   type SheetWarningView,
 } from '../operations/spreadsheets';
 import {
-  createAdapter,
   Currency,
   type FieldError,
-  PROBLEMS,
   Refusal,
   type Settings,
   SetupError,
+  statusOf,
   validate,
 } from '../platform';
+import { createApp } from './serve';
 
 /** Does what the route does, with no server running, and prints the sales. */
 export async function importSales(settings: Settings, path: string, options: object): Promise<void> {
@@ -36,14 +34,7 @@ export async function importSales(settings: Settings, path: string, options: obj
 }
 
 async function loadAndLog(settings: Settings, file: Buffer, query: ImportQuery, path: string) {
-  const app = await NestFactory.create(
-    AppModule.forRoot(settings, { role: 'api' }),
-    createAdapter(settings),
-    {
-      logger: false,
-      abortOnError: false,
-    },
-  );
+  const app = await createApp(settings, { role: 'api' });
   // It never listens.
   await app.init();
   try {
@@ -51,10 +42,8 @@ async function loadAndLog(settings: Settings, file: Buffer, query: ImportQuery, 
     const intent = { method: 'CLI', route: 'qiang import', params: { ...query, file: path }, body: file };
     const action = await log.begin({ operator: `cli:${systemUser()}`, ...intent });
     const result = await app.get(SaleImportsService).load(file, query);
-    await log.complete(
-      action,
-      result instanceof Refusal ? { status: PROBLEMS[result.code][0], code: result.code } : result,
-    );
+    const code = result instanceof Refusal ? result.code : undefined;
+    await log.complete(action, { status: statusOf(result), code });
     return result;
   } finally {
     await app.close();

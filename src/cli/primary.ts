@@ -7,7 +7,7 @@ import type { Serving } from './serve';
 
 const FIRST_BACKOFF_MS = 100;
 const LONGEST_BACKOFF_MS = 10_000;
-/** A child that has lived this long was sound, so the next one starts with no back-off left over. */
+/** If a child lived this long, the back-off for its replacement starts again from the shortest. */
 const SOUND_AFTER_MS = 30_000;
 
 /** Keeps some processes serving one port. Each runs the same command, and sends its URL once it listens. */
@@ -18,7 +18,7 @@ export class Primary implements Pick<Serving, 'close'> {
 
   constructor(private readonly settings: Settings) {}
 
-  /** Fails if any child does, since what stops a first start is for the operator to put right. */
+  /** Fails if any child cannot start. That is a mistake in the setup, which a restart would not mend. */
   async start(processes: number, role: Role): Promise<void> {
     Logger.overrideLogger(new JsonLogger(this.settings.logLevel));
     // Round robin hands a busy child one connection per turn of its loop. This way it can drain the queue.

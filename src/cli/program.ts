@@ -18,11 +18,12 @@ import type { Noted } from '../verifier';
 import { printAudit } from './audit';
 import { dev } from './dev';
 import { importSales } from './import';
+import { prepareShards } from './prepare-shards';
 import { Primary } from './primary';
 import { serve } from './serve';
 import { stopOnSignal } from './signals';
 import { printVerdict } from './verify';
-import { prepareShards } from './prepare-shards';
+import { withDatabase } from './with-database';
 
 const DEV_SETTINGS_FILE = '.data/dev.env';
 const MAX_PROCESSES = 256;
@@ -55,7 +56,7 @@ export const program = new Command('qiang').description('Flash sales and red pac
 program
   .command('dev')
   .description('serve on a private MySQL and Redis, with data and generated secrets in .data/')
-  .action(() => dev());
+  .action(dev);
 
 program
   .command('serve')
@@ -91,9 +92,10 @@ program
 program
   .command('prepare-shards')
   .description('make the one MySQL at MYSQL_URL ready to be copied to Vitess')
-  .action(async () =>
-    console.log(`Changed ${await prepareShards(loadSettings(process.env, ['mysqlUrl']))} rows.`),
-  );
+  .action(async () => {
+    const changed = await withDatabase(loadSettings(process.env, ['mysqlUrl']), prepareShards);
+    console.log(`Changed ${changed} rows.`);
+  });
 
 program
   .command('token')
@@ -120,7 +122,9 @@ const auditCommand = program
     const settings = loadSettings(envOrDev('MYSQL_URL'), ['mysqlUrl']);
     const ids = Object.fromEntries(Object.entries(subjects).map(([kind, id]) => [`${kind}Id`, id]));
     const query = { ...ids, scope: everyday ? 'everyday' : 'full' } as const;
-    if (!(await printAudit(settings, query, Boolean(progress ?? process.stderr.isTTY)))) process.exitCode = 1;
+    const showsProgress = Boolean(progress ?? process.stderr.isTTY);
+    const isClean = await withDatabase(settings, (database) => printAudit(database, query, showsProgress));
+    if (!isClean) process.exitCode = 1;
   });
 for (const { kind } of NAMED_KINDS) auditCommand.option(`--${kind} <id>`, `check only this ${kind}`);
 

@@ -26,19 +26,19 @@ export interface Serving {
   close(): Promise<void>;
 }
 
+export function createApp(settings: Settings, options: AppOptions): Promise<NestFastifyApplication> {
+  // A failure to start is thrown and reported once, by the command.
+  const nestOptions = { logger: false, abortOnError: false, bodyParser: false } as const;
+  return NestFactory.create<NestFastifyApplication>(
+    AppModule.forRoot(settings, options),
+    createAdapter(settings),
+    nestOptions,
+  );
+}
+
 export async function serve(settings: Settings, options: AppOptions): Promise<Serving> {
   tuneHeap();
-  const adapter = createAdapter(settings);
-  const app = await NestFactory.create<NestFastifyApplication>(
-    AppModule.forRoot(settings, options),
-    adapter,
-    {
-      // A failure to start is thrown and reported once, by the command.
-      logger: false,
-      abortOnError: false,
-      bodyParser: false,
-    },
-  );
+  const app = await createApp(settings, options);
   app.useLogger(new JsonLogger(settings.logLevel));
   const connections = new Connections(app.getHttpServer());
   await configureHttp(app, settings, options.role, connections);
@@ -58,7 +58,7 @@ export async function serve(settings: Settings, options: AppOptions): Promise<Se
     async close() {
       // Nest would stop its providers first, and the requests in flight need them.
       await connections.drain();
-      await adapter.close();
+      await app.getHttpAdapter().close();
       // Clients wait for ever to say goodbye to a server that is away. What is left undone is safe in the journal.
       await withDeadline(app.close(), GOODBYE_TIMEOUT_MS, 'A server').catch(ignoreOutage);
     },

@@ -26,7 +26,7 @@ export async function finalAnswer<T extends Try>(rush: Rush<T>, options: CallOpt
     mayHaveWon ||= problem.isUndecided;
     options.onProblem?.(problem);
   };
-  // The repeat of a win may be refused, as by a gate that has lost its memory, so after a lost answer MySQL has the last word.
+  // A try whose answer was lost may have won. If its repeat is refused, look for that win before giving up.
   const ask = () =>
     rush.ask({ ...options, onProblem }).catch(async (error: unknown) => {
       const isRefusal = error instanceof Problem && !error.isUndecided;

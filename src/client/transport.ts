@@ -118,7 +118,7 @@ async function read(response: Response): Promise<unknown> {
   const type = headers.get('content-type') ?? '';
   if (ok) return type.includes('json') ? response.json() : status === 204 ? undefined : response;
   if (type.includes('problem+json')) return new Problem((await response.json()) as Problem);
-  // It is a proxy that speaks.
+  // This answer is a proxy's, not Qiang's.
   await response.body?.cancel();
   return new Problem({ code: status === 413 ? 'too_large' : 'no_answer', status, title: `HTTP ${status}` });
 }

@@ -1,7 +1,7 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import { Batcher, Database, present, type Settings, SETTINGS, SetupError, type Tx } from '../platform';
 import { DeliveriesRepository, type NextTry } from './deliveries.repository';
-import { EVENT_TYPES } from './event.entity';
+import { EVENT_VIEWS } from './event.entity';
 import { EventsRepository } from './events.repository';
 import type { EventView } from './events.view';
 import { FeedService } from './feed.service';
@@ -12,6 +12,7 @@ import { retryPauseMs } from './retries';
 const REDELIVER_AFTER_MS = 30_000;
 const PLAN_STEP = 2_000;
 const MAX_PLAN_STEPS = 20;
+const EVENT_TYPES = Object.keys(EVENT_VIEWS);
 
 export interface DueDelivery {
   position: number;
@@ -41,9 +42,8 @@ export class DeliveriesService {
     @Inject(SETTINGS) settings: Settings,
   ) {
     this.wanted = settings.webhookEvents ?? EVENT_TYPES.filter((type) => type !== 'packet.claimed');
-    if (!this.wanted.every((type) => EVENT_TYPES.some((known) => known === type))) {
+    if (!this.wanted.every((type) => EVENT_TYPES.includes(type)))
       throw new SetupError(`WEBHOOK_EVENTS must list some of ${EVENT_TYPES.join(', ')}`);
-    }
   }
 
   /**

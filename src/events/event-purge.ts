@@ -24,11 +24,8 @@ export class EventPurge {
     return this.database.transaction(async (tx) => {
       const { position: cursor } = await this.events.cursorOf(tx, 'purge', 'FOR UPDATE');
       const needed = await this.firstNeeded(tx);
-      const rows = await this.events.after(
-        tx,
-        { cursor, limit: ROWS_PER_STEP },
-        await this.events.endOfFeed(tx),
-      );
+      const endOfFeed = await this.events.endOfFeed(tx);
+      const rows = await this.events.after(tx, { cursor, limit: ROWS_PER_STEP }, endOfFeed);
       const end = rows.findIndex(
         ({ position, createdAt }) => createdAt >= before || present(position) >= needed,
       );

@@ -1,23 +1,24 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-export const EVENT_TYPES = [
-  'order.created',
-  'order.paid',
-  'order.cancelled',
-  'order.expired',
-  'refund.created',
-  'refund.completed',
-  'refund.failed',
-  'restock.created',
-  'raffle.drawn',
-  'ticket.offered',
-  'packet.claimed',
-  'packet.finished',
-  'packet.expired',
-  'rain.won',
-] as const;
+/** Each type of event, with the view that is its `data`. Views are named, since importing them would be a cycle. */
+export const EVENT_VIEWS = {
+  'order.created': 'OrderView',
+  'order.paid': 'OrderView',
+  'order.cancelled': 'OrderView',
+  'order.expired': 'OrderView',
+  'refund.created': 'RefundView',
+  'refund.completed': 'RefundView',
+  'refund.failed': 'RefundView',
+  'restock.created': 'RestockView',
+  'raffle.drawn': 'RaffleView',
+  'ticket.offered': 'TicketView',
+  'packet.claimed': 'ClaimView',
+  'packet.finished': 'PacketView',
+  'packet.expired': 'PacketView',
+  'rain.won': 'WinView',
+};
 
-export type EventType = (typeof EVENT_TYPES)[number];
+export type EventType = keyof typeof EVENT_VIEWS;
 
 /** Events of one type from one transaction. They share a row, so a batch of wins costs one more row, not one each. */
 @Entity('events')

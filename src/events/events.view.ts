@@ -1,33 +1,11 @@
 import { OneOf } from '../platform';
-import type { EventType } from './event.entity';
-
-const schemaOf = (view: string) => ({ $ref: `#/components/schemas/${view}` });
-
-/**
- * The view that each type of event has as its `data`. They are given by name, since importing them would be a cycle.
- */
-const VIEWS: Record<EventType, string> = {
-  'order.created': 'OrderView',
-  'order.paid': 'OrderView',
-  'order.cancelled': 'OrderView',
-  'order.expired': 'OrderView',
-  'refund.created': 'RefundView',
-  'refund.completed': 'RefundView',
-  'refund.failed': 'RefundView',
-  'restock.created': 'RestockView',
-  'raffle.drawn': 'RaffleView',
-  'ticket.offered': 'TicketView',
-  'packet.claimed': 'ClaimView',
-  'packet.finished': 'PacketView',
-  'packet.expired': 'PacketView',
-  'rain.won': 'WinView',
-};
+import { EVENT_VIEWS, type EventType } from './event.entity';
 
 /** The OpenAPI schemas of an event, one for each `type`. */
-const TYPED_EVENTS = Object.entries(VIEWS).map(([type, view]) => ({
+const TYPED_EVENTS = Object.entries(EVENT_VIEWS).map(([type, view]) => ({
   type: 'object',
   required: ['type', 'data'],
-  properties: { type: { type: 'string', enum: [type] }, data: schemaOf(view) },
+  properties: { type: { type: 'string', enum: [type] }, data: { $ref: `#/components/schemas/${view}` } },
 }));
 
 @OneOf(TYPED_EVENTS)

@@ -17,7 +17,7 @@ export type Reply =
       askedSeconds?: number;
     };
 
-/** The host's endpoint. It is spoken to as Standard Webhooks says. */
+/** Posts events to the host's endpoint, signed as the Standard Webhooks specification says. */
 export class Receiver {
   private readonly signers: Webhook[];
 

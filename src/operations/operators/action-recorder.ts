@@ -12,7 +12,7 @@ declare module 'fastify' {
   }
 }
 
-/** The log has who asked and what came of it, but nothing of the request, which names someone who is to be forgotten. */
+/** For a request that names a user who is being erased: the log keeps the operator and the outcome, but not the request. */
 export const Unnamed = () => Configured({ isUnnamed: true });
 
 /** Logs every request of an operator that may change something, whichever route it is for. */

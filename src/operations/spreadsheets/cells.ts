@@ -29,7 +29,7 @@ export interface Stated {
   allowFree?: boolean;
 }
 
-/** One cell's number or date may be ambiguous, and the sheet's others then settle it. */
+/** A reader for each column. Where a number or a date is ambiguous, the sheet's other cells decide how it is read. */
 export function cellReaders(
   sheet: Sheet,
   currency: Currency,

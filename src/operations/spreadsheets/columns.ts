@@ -17,7 +17,7 @@ const HEADERS = {
   challenge: 'challenge 人机验证 人機驗證',
 };
 
-/** These name the price too, the more telling first. Beside one of them, a plain `price` is the usual price. */
+/** Other headers for the price to charge; the first group wins. Next to one of them, `price` is the list price. */
 const OFFER_PRICES = [
   'saleprice flashprice 秒杀价 秒杀价格 抢购价 活动价 秒殺價',
   'specialprice promoprice promotionprice offerprice discountedprice 促销价 特价 优惠价 促銷價 特價 優惠價',
@@ -32,10 +32,9 @@ const MAX_HEADER_LENGTH = 100;
 const MIN_MISSPELT_LENGTH = 5;
 const NOTE = /\(([^()]*)\)/g;
 
-const FIELDS = new Map(
-  Object.entries(HEADERS).flatMap(([field, names]) => names.split(' ').map((name) => [name, field as Field])),
-);
-
+const FIELDS = new Map<string, Field>();
+for (const [field, names] of Object.entries(HEADERS))
+  for (const name of names.split(' ')) FIELDS.set(name, field as Field);
 for (const name of OFFER_PRICES.flat()) FIELDS.set(name, 'price');
 
 const simplify = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');

@@ -6,7 +6,7 @@ import { remark, type Remark } from './remarks';
 import { looseSku, type SaleRow } from './sale-imports.repository';
 import { salePlanView, type SalePlanView } from './spreadsheets.view';
 
-export interface Objection extends Mistake {
+interface Objection extends Mistake {
   field: Field;
 }
 

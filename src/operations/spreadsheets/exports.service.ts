@@ -9,6 +9,7 @@ import {
   Currency,
   Database,
   idFloor,
+  keysetPages,
   present,
   refuse,
   type Result,
@@ -35,7 +36,7 @@ const MINUTE_MS = 60_000;
 /** With another record delimiter named, csv-stringify would leave a lone line break unquoted. */
 const CSV = { record_delimiter: 'windows', quoted_match: /[\r\n;\t]/ } as const;
 
-type Pages = AsyncGenerator<ReportRow[], void>;
+type Pages = AsyncGenerator<ReportRow[]>;
 
 @Injectable()
 export class ExportsService {
@@ -95,24 +96,19 @@ export class ExportsService {
       );
   }
 
-  private async *pages(report: Report, start: string, before: string): Pages {
-    for (let next: string | undefined = start; next !== undefined;) {
-      const after: string = next;
-      const rows = await this.read((sql) => readReport(sql, report, after, before, PAGE_SIZE));
-      yield rows;
-      next = rows[PAGE_SIZE - 1]?.id;
-    }
+  private pages(report: Report, start: string, before: string): Pages {
+    const rowsAfter = (after: string) =>
+      this.read((sql) => readReport(sql, report, after, before, PAGE_SIZE));
+    return keysetPages(start, PAGE_SIZE, rowsAfter, ({ id }) => id);
   }
 
   /** It goes by the sales' orders, so it takes no longer for whatever else is stored. */
   private async *pagesOfSales(report: Report, saleIds: string[], start: string, before: string): Pages {
     for (const saleId of saleIds) {
-      for (let next: string | undefined = ''; next !== undefined;) {
-        const after: string = next;
-        const ids = await this.read((sql) => orderIdsOf(sql, saleId, after, before, PAGE_SIZE));
-        if (ids.length > 0) yield await this.read((sql) => readReportOf(sql, report, ids, start, before));
-        next = ids[PAGE_SIZE - 1];
-      }
+      const idsAfter = (after: string) =>
+        this.read((sql) => orderIdsOf(sql, saleId, after, before, PAGE_SIZE));
+      for await (const ids of keysetPages('', PAGE_SIZE, idsAfter, (id) => id))
+        yield await this.read((sql) => readReportOf(sql, report, ids, start, before));
     }
   }
 

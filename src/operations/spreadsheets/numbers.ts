@@ -18,7 +18,7 @@ export const isScientific = (text: string): boolean => /^\d([.,]\d+)?E[+-]\d+$/i
 
 /** What a sheet shows about a `1,800` or a `1.800`. */
 export interface NumberStyle {
-  /** The one that its prices have. */
+  /** The decimal mark of its prices, if they all agree. */
   decimalMark?: string;
   /** Commas separate its cells, or it is a workbook, so a point is unlikely to separate thousands. */
   favoursPoint?: boolean;
@@ -42,15 +42,10 @@ export function readCountOrZero(text: string, style: NumberStyle): number | Unre
 
 /** Reads major units, as in `¥19.90`, and returns minor units. */
 export function readMoney(text: string, currency: Currency, style: NumberStyle = {}): number | Unreadable {
-  const amount = withoutSigns(text, currency);
   const { code, digits } = currency;
   const values = { currency: code, digits, example: currency.toMajorUnits(1990) };
-  return readScaled(
-    amount,
-    digits,
-    new Unreadable(digits ? 'not_a_price' : 'not_a_whole_price', values),
-    style,
-  );
+  const otherwise = new Unreadable(digits ? 'not_a_price' : 'not_a_whole_price', values);
+  return readScaled(withoutSigns(text, currency), digits, otherwise, style);
 }
 
 export function isZeroMoney(text: string, currency: Currency): boolean {

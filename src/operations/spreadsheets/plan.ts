@@ -34,6 +34,8 @@ export interface PlannedSale {
   stock: Stock;
   dto: CreateSaleDto;
   rows: number[];
+  /** Where whatever concerns the whole sale is reported. */
+  firstRow: number;
 }
 
 export interface Plan {
@@ -62,8 +64,7 @@ export class Planner {
   }
 
   async plan(): Promise<Plan> {
-    this.checkUnits();
-    this.checkZones();
+    this.checkHeaderNotes();
     const lines = await inTurns(this.sheet.rows, (row) => this.readLine(row));
     const groups = groupBy(lines, ({ number, values: { sku, startsAt } }) =>
       sku && startsAt ? `${startsAt} ${sku}` : number,
@@ -72,16 +73,12 @@ export class Planner {
     return { sales: sales.filter((sale) => sale !== undefined), flaws: this.flaws };
   }
 
-  private checkUnits(): void {
-    for (const column of this.sheet.columns.values()) {
-      if (!namesAnotherUnit(column, this.currency)) continue;
-      this.report(this.sheet.headerRow, column.field, remark('other_unit', { currency: this.currency.code }));
-    }
-  }
-
-  private checkZones(): void {
-    for (const { field } of [...this.sheet.columns.values()].filter(namesUnknownZone))
-      this.report(this.sheet.headerRow, field, remark('unknown_zone'));
+  private checkHeaderNotes(): void {
+    const { columns, headerRow } = this.sheet;
+    for (const { field } of [...columns.values()].filter((column) => namesAnotherUnit(column, this.currency)))
+      this.report(headerRow, field, remark('other_unit', { currency: this.currency.code }));
+    for (const { field } of [...columns.values()].filter(namesUnknownZone))
+      this.report(headerRow, field, remark('unknown_zone'));
   }
 
   private readLine(row: Row): Line {
@@ -110,7 +107,7 @@ export class Planner {
     if (dto instanceof Refusal) return this.reportRefusal(dto, lines);
     const stock = newSale(newId(this.now), dto, this.now);
     if (stock instanceof Refusal) return this.reportRefusal(stock, lines);
-    return isFlawed ? undefined : { stock, dto, rows };
+    return isFlawed ? undefined : { stock, dto, rows, firstRow: present(rows[0]) };
   }
 
   /** A sale's terms may be given on one of its rows or repeated on all, but they must agree. */

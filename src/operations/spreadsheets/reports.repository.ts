@@ -3,7 +3,7 @@ import { type Currency, given, type Sql } from '../../platform';
 import type { Refund } from '../../refunds';
 import type { LedgerEntry } from '../../wallets';
 import { asText } from './as-text';
-import { ExportQuery } from './spreadsheets.dto';
+import type { ExportQuery } from './spreadsheets.dto';
 
 type Cell = string | number | null;
 type Writer<Row> = (row: Row, locale: Locale) => Cell;

@@ -6,7 +6,6 @@ import {
   Currency,
   Database,
   invalid,
-  present,
   Refusal,
   type Result,
   type Settings,
@@ -50,13 +49,8 @@ export class SaleImportsService {
       return invalid('promotion', 'required', 'must be given with a limit over the promotion');
     const sheet = await readSheet(file, encoding);
     if (sheet instanceof Refusal) return sheet;
-    const zone = timeZone ? zoneNamed(timeZone) : undefined;
-    const plan = await new Planner(
-      sheet,
-      this.currency,
-      { zone, dateOrder, allowFree },
-      this.clock.now(),
-    ).plan();
+    const stated = { zone: timeZone ? zoneNamed(timeZone) : undefined, dateOrder, allowFree };
+    const plan = await new Planner(sheet, this.currency, stated, this.clock.now()).plan();
     const warnings = warningsOf(sheet, plan.sales);
     const fileDigest = createHash('sha256').update(file).digest('hex');
 
@@ -69,7 +63,7 @@ export class SaleImportsService {
       const conflicts = fresh.flatMap((sale) =>
         earlier
           .objectionsTo(sale, tx.now)
-          .map(({ field, ...mistake }) => flawAt(sheet, present(sale.rows[0]), field, mistake)),
+          .map(({ field, ...mistake }) => flawAt(sheet, sale.firstRow, field, mistake)),
       );
       if (plan.flaws.length + conflicts.length > 0) return refuseSheet([...plan.flaws, ...conflicts]);
       const promotion = title

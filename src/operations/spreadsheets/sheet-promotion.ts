@@ -6,7 +6,7 @@ import type { PlannedSale } from './plan';
 import { remark } from './remarks';
 import { flawAt, type Sheet } from './sheet';
 
-export interface SheetPromotion {
+interface SheetPromotion {
   id: string;
   /** Nothing if an earlier import made it. */
   promotionPlan?: PromotionPlan;
@@ -29,21 +29,18 @@ export function promotionOf(
   }
   const apart = sales.flatMap((sale, index) => {
     const saleId = stored[index]?.id;
-    return saleId ? flawAt(sheet, present(sale.rows[0]), 'sku', remark('imported_apart', { saleId })) : [];
+    return saleId ? flawAt(sheet, sale.firstRow, 'sku', remark('imported_apart', { saleId })) : [];
   });
   if (apart.length > 0) return refuseSheet(apart);
 
-  const promotionPlan = PromotionPlan.create(
-    newId(now),
-    { ...terms, sales: sales.map(({ dto }) => dto) },
-    now,
-  );
+  const dtos = sales.map(({ dto }) => dto);
+  const promotionPlan = PromotionPlan.create(newId(now), { ...terms, sales: dtos }, now);
   if (promotionPlan instanceof Refusal) {
     const { field, ...mistake } = present(promotionPlan.fields.errors?.[0]);
     // It is about a sku that comes twice, the first sale that is one too many, or a price too high for the limit.
     const column = field.endsWith('perUserLimit') ? 'price' : 'sku';
     const sale = sales[Number(field.split('.')[1] ?? MAX_SALES)];
-    return refuseSheet([flawAt(sheet, present(sale?.rows[0]), column, mistake)]);
+    return refuseSheet([flawAt(sheet, present(sale).firstRow, column, mistake)]);
   }
   sales.forEach((sale, index) => (sale.stock = present(promotionPlan.stocks[index])));
   return { id: promotionPlan.promotion.id, promotionPlan };

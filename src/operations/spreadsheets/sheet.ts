@@ -66,7 +66,7 @@ function tabulate({ records, headerIndex, delimiter }: Grid): Result<Sheet> {
   return sheet.rows.length > 0 ? sheet : refuseFile(remark('no_rows'), headerRow);
 }
 
-/** It has no times, and it either says what it is, or names no product and ends the sheet with the sum of its units. */
+/** A totals row has no times. Either it is labelled so, or it is the last row, names no product and sums the units. */
 function isTotals(row: Row, rows: Row[]): boolean {
   const { sku, title, startsAt, endsAt, releaseAt } = row.cells;
   if (startsAt || endsAt || releaseAt) return false;

@@ -4,6 +4,7 @@ import { DATE_ORDERS, type DateOrder, type Day, readDay } from './days';
 import { Unreadable } from './flaws';
 
 const MAX_LENGTH = 80;
+const NOT_A_TIME = new Unreadable('unreadable_time');
 
 const TIME_OF_DAY = new RegExp(
   [
@@ -33,19 +34,19 @@ export function readTime(
   orders: readonly DateOrder[] = DATE_ORDERS,
 ): Date | Unreadable {
   const { dayText, time = role === 'end' ? { hour: '24' } : {} } = splitTime(text);
-  const day = readDay(dayText, orders) ?? notATime();
+  const day = readDay(dayText, orders) ?? NOT_A_TIME;
   if (day instanceof Unreadable) return day;
   const { offset, ...clock } = time;
   const ownZone = offset ? zoneNamed(offset) : zone;
   if (ownZone) return place(day, clock, ownZone);
-  return offset ? notATime() : new Unreadable('no_offset');
+  return offset ? NOT_A_TIME : new Unreadable('no_offset');
 }
 
 function place(day: Day, clock: Groups, zone: Zone): Date | Unreadable {
   const { minute = '0', second = '0', fraction = '' } = clock;
   const millisecond = Number(fraction.padEnd(3, '0').slice(0, 3));
   const hour = hourOf(clock);
-  if (hour === undefined) return notATime();
+  if (hour === undefined) return NOT_A_TIME;
   const wall = DateTime.utc(day.year, day.month, day.day, hour, Number(minute), Number(second), millisecond);
   if (!wall.isValid) return new Unreadable('no_such_time');
 
@@ -61,8 +62,4 @@ function hourOf({ hour = '0', before, after }: Groups): number | undefined {
   if (!half) return Number(hour);
   if (Number(hour) > 12) return undefined;
   return (Number(hour) % 12) + (half === 'pm' || half === '下午' ? 12 : 0);
-}
-
-function notATime(): Unreadable {
-  return new Unreadable('unreadable_time');
 }

@@ -1,4 +1,4 @@
-import { groupBy, present, sortedBy } from '../../platform';
+import { groupBy, sortedBy } from '../../platform';
 import { firstByRow, type Flaw, flawInRow } from './flaws';
 import type { PlannedSale } from './plan';
 import { remark, type Remark } from './remarks';
@@ -7,16 +7,16 @@ import { splitTime } from './times';
 
 /** What is allowed, and yet may not be what was meant. */
 export function warningsOf(sheet: Sheet, sales: PlannedSale[]): Flaw[] {
-  const warnings = [
+  const bySku = groupBy(sales, ({ stock }) => stock.sale.sku);
+  return firstByRow([
     ...sheet.totalsRows.map((row) => flawInRow(row, remark('totals_row'))),
     ...wholeDays(sheet),
-    ...sales.flatMap((sale) => swappedPrices(sheet, sale)),
-    ...[...groupBy(sales, ({ stock }) => stock.sale.sku).values()].flatMap((own) => overlaps(sheet, own)),
-  ];
-  return firstByRow(warnings);
+    ...sales
+      .filter(isAboveListPrice)
+      .map(({ firstRow }) => flawAt(sheet, firstRow, 'price', remark('swapped_prices'))),
+    ...[...bySku.values()].flatMap((own) => overlaps(sheet, own)),
+  ]);
 }
-
-const rowOf = ({ rows }: PlannedSale) => present(rows[0]);
 
 /** Each is said once, at the first row that it is about. */
 function wholeDays(sheet: Sheet): Flaw[] {
@@ -32,11 +32,8 @@ function wholeDays(sheet: Sheet): Flaw[] {
   ];
 }
 
-function swappedPrices(sheet: Sheet, planned: PlannedSale): Flaw[] {
-  const { price, listPrice } = planned.stock.sale;
-  return listPrice !== null && listPrice < price
-    ? [flawAt(sheet, rowOf(planned), 'price', remark('swapped_prices'))]
-    : [];
+function isAboveListPrice({ stock: { sale } }: PlannedSale): boolean {
+  return sale.listPrice !== null && sale.listPrice < sale.price;
 }
 
 /** Of the sales of one sku, each that starts before an earlier one has ended. */
@@ -45,11 +42,10 @@ function overlaps(sheet: Sheet, sales: PlannedSale[]): Flaw[] {
   let lastToEnd: PlannedSale | undefined;
   for (const planned of sortedBy(sales, ({ stock }) => stock.sale.startsAt.toISOString())) {
     const { startsAt, endsAt } = planned.stock.sale;
-    if (lastToEnd && startsAt < lastToEnd.stock.sale.endsAt) {
+    if (lastToEnd && startsAt < lastToEnd.stock.sale.endsAt)
       found.push(
-        flawAt(sheet, rowOf(planned), 'startsAt', remark('overlaps_row', { other: rowOf(lastToEnd) })),
+        flawAt(sheet, planned.firstRow, 'startsAt', remark('overlaps_row', { other: lastToEnd.firstRow })),
       );
-    }
     if (!lastToEnd || endsAt > lastToEnd.stock.sale.endsAt) lastToEnd = planned;
   }
   return found;

@@ -6,7 +6,7 @@ import { DemoHost, newUserId } from './demo-host';
 
 const WAVE_MS = 250;
 const PEAK_WAVE = 40;
-/** On a slow machine, the users who would come on top of these stay at home. */
+/** On a slow machine, no more users are sent while this many wait for an answer. */
 const MAX_WAITING = 300;
 const PAYING_SHARE = 0.8;
 /** Users per wave, for 30 s: they pour in, and thin out. */
@@ -29,17 +29,9 @@ export class Crowd implements OnModuleDestroy {
 
   constructor(private readonly host: DemoHost) {}
 
-  atPacket(id: string): Result<CrowdView> {
-    return this.start((userId) => this.host.postAs(userId, `/v1/packets/${id}/claims`));
-  }
-
-  atRain(id: string): Result<CrowdView> {
-    return this.start((userId) => this.host.postAs(userId, `/v1/rains/${id}/taps`, { round: 1, tap: 1 }));
-  }
-
-  /** None of them pays, so their offers lapse and move down the ranks. */
-  atRaffle(id: string): Result<CrowdView> {
-    return this.start((userId) => this.host.postAs(userId, `/v1/sales/${id}/tickets`));
+  /** Each user sends this one request. */
+  posting(url: string, payload?: object): Result<CrowdView> {
+    return this.start((userId) => this.host.postAs(userId, url, payload));
   }
 
   /** Each user tries one of them. */

@@ -17,6 +17,7 @@ const COUNTDOWN_MS = 10_000;
 const RAFFLE = { sku: 'demo-book', price: 9_900, releases: [{ quantity: 200 }], paymentWindowSeconds: 30 };
 const RAFFLE_OPEN_MS = 30_000;
 const RAIN = { countdownMs: 4_000, lengthMs: 15_000, amount: 88_800, count: 300, coupons: 60 };
+const RAIN_TERMS = { title: '红包雨', tapsPerRound: 60, winsPerUser: 12, odds: 0.35 };
 const SALE_LENGTH_MS = 15 * 60_000;
 const RELEASE = { quantity: 150, everyMs: 15_000, count: 4 };
 
@@ -91,23 +92,12 @@ export class DemoHost {
       { startsAt: new Date(startMs), endsAt: new Date(startMs + lengthMs), amount, count, prizes },
     ];
     await this.fund('grandma', amount);
-    return this.rains.create(demoKey(key), {
-      senderId: 'grandma',
-      title: '红包雨',
-      rounds,
-      tapsPerRound: 60,
-      winsPerUser: 12,
-      odds: 0.35,
-    });
+    return this.rains.create(demoKey(key), { ...RAIN_TERMS, senderId: 'grandma', rounds });
   }
 
   async fund(userId: string, amount: number): Promise<void> {
-    await this.transfers.deposit({
-      key: demoKey(),
-      userId,
-      dto: { amount, reference: 'demo' },
-      logAction: undefined,
-    });
+    const dto = { amount, reference: 'demo' };
+    await this.transfers.deposit({ key: demoKey(), userId, dto, logAction: undefined });
   }
 
   /** A user's request, through the same hooks and routes as one from the network. */

@@ -56,13 +56,13 @@ export class DemoController {
   @Post('rains/:id/crowd')
   @HttpCode(202)
   crowdAtRain(@IdParam() id: string) {
-    return this.crowd.atRain(id);
+    return this.crowd.posting(`/v1/rains/${id}/taps`, { round: 1, tap: 1 });
   }
 
   @Post('packets/:id/crowd')
   @HttpCode(202)
   crowdAtPacket(@IdParam() id: string) {
-    return this.crowd.atPacket(id);
+    return this.crowd.posting(`/v1/packets/${id}/claims`);
   }
 
   @Post('sales/:id/crowd')
@@ -70,7 +70,8 @@ export class DemoController {
   async crowdAtSale(@IdParam() id: string) {
     const sale = await this.sales.find(id);
     if (sale instanceof Refusal) return sale;
-    return sale.raffle ? this.crowd.atRaffle(id) : this.crowd.atSales([sale]);
+    // Nobody in a raffle's crowd pays, so their offers lapse and move down the ranks.
+    return sale.raffle ? this.crowd.posting(`/v1/sales/${id}/tickets`) : this.crowd.atSales([sale]);
   }
 
   @Post('promotions/:id/crowd')

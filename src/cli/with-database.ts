@@ -1,0 +1,12 @@
+import { Clock, connectToServe, Database, dataSourceOptions, type Settings } from '../platform';
+import { Unchecked } from '../reconciliation';
+
+/** For a command that needs only MySQL. */
+export async function withDatabase<T>(
+  settings: Pick<Settings, 'mysqlUrl'>,
+  work: (database: Database) => Promise<T>,
+): Promise<T> {
+  const options = dataSourceOptions({ ...settings, mysqlPoolSize: 2 });
+  const source = await connectToServe({ ...options, entities: [Unchecked] });
+  return work(new Database(source, new Clock(source))).finally(() => source.destroy());
+}
