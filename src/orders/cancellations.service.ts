@@ -4,6 +4,7 @@ import {
   chunks,
   Database,
   groupBy,
+  keysetPages,
   type LoggedAction,
   Refusal,
   refuse,
@@ -91,10 +92,7 @@ export class CancellationsService {
   async cancelUnpaidOf(saleId: string, operator: string): Promise<void> {
     const after = (id: string) =>
       this.database.session((sql) => this.orders.unpaidOfSale(sql, saleId, id, ORDERS_PER_BATCH));
-    for (let afterId: string | undefined = ''; afterId !== undefined;) {
-      const unpaid = await after(afterId);
+    for await (const unpaid of keysetPages('', ORDERS_PER_BATCH, after, ({ id }) => id))
       await this.cancelAll(unpaid, { reason: 'sale_closed', operator });
-      afterId = unpaid[ORDERS_PER_BATCH - 1]?.id;
-    }
   }
 }

@@ -95,23 +95,14 @@ export class OrderStepsService {
   private open(tx: Tx, ids: string[], buyers: Buyer[]): Locking<LockedOrders> {
     const locking = this.inventory.lock(tx, buyers);
     return underLock(locking, [this.orders.lock(tx, ids, 'skip')], async (stock, orders) => {
-      // Its buyer's holding was then read under an id that is gone.
-      if (
-        orders.some(
-          (order) =>
-            isAlias(order.userId) &&
-            buyers.length > 0 &&
-            !buyers.some(({ userId }) => userId === order.userId),
-        )
-      )
-        throw new Outage('A buyer was erased meanwhile');
+      // If a buyer was erased since their order was found, their holding was read under a user id that is gone.
+      const wasErased = ({ userId }: Order) =>
+        isAlias(userId) && !buyers.some((each) => each.userId === userId);
+      if (buyers.length > 0 && orders.some(wasErased)) throw new Outage('A buyer was erased meanwhile');
       const [payments, owed] = await this.orders.moneyOf(tx, orders);
       return new LockedOrders(stock, byId(orders), payments, owed, (changes) => {
         this.payments.queueInsert(tx, changes.payments);
-        this.orders.queueSteps(tx, changes.orders);
-        this.orders.queueTerms(tx, changes.terms);
-        this.orders.queueCancellations(tx, changes.cancelled);
-        this.orders.queueUpdate(tx, changes.retaken, ['retakenAt']);
+        this.orders.queueChanges(tx, changes);
         this.tasks.queueSet(tx, changes.tasks);
         this.outbox.emit(tx, changes.events);
         this.inventory.write(tx, stock);

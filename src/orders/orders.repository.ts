@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { And, Equal, type FindOperator, In, Raw } from 'typeorm';
 import { idsOf, type Page, RepositoryOf, type Sql, type Tx } from '../platform';
+import type { OrderChanges } from './locked-orders';
 import { Order, Restock } from './order.entities';
 import { OrdersQuery, SaleFilter } from './orders.dto';
 import { PaymentsRepository } from './payments.repository';
@@ -14,7 +15,7 @@ export const IS_OWED_FOR_ORDER = `cause = 'requested' AND status <> 'completed'`
 const PROMOTION_SALES = 'SELECT id FROM sales WHERE promotionId = :promotionId';
 const SELECT_REFS = 'SELECT id, saleId, userId FROM orders';
 
-/** For a list of payments or refunds, with that shard key: the condition on `orderId`, given its own filter and those by sale. */
+/** Turns the filters of a list of payments or refunds into a condition on its `orderId`. `shardKey` is that table's. */
 export function ofOrders(
   { orderId, saleId, promotionId }: SaleFilter & { orderId?: string },
   shardKey: string,
@@ -90,16 +91,11 @@ export class OrdersRepository extends RepositoryOf(Order) {
     return new Map(rows.map(({ orderId, amount }) => [orderId, amount]));
   }
 
-  queueSteps(tx: Tx, orders: Iterable<Order>): void {
+  queueChanges(tx: Tx, { orders, terms, cancelled, retaken }: OrderChanges): void {
     this.queueUpdate(tx, orders, ['status', 'paymentId', 'refundedAmount', 'restockedQuantity']);
-  }
-
-  queueTerms(tx: Tx, orders: Iterable<Order>): void {
-    this.queueUpdate(tx, orders, ['checkoutId', 'checkoutProvider', 'heldUntil', 'adjustment', 'metadata']);
-  }
-
-  queueCancellations(tx: Tx, orders: Order[]): void {
-    this.queueUpdate(tx, orders, ['cancelledAt', 'cancelReason', 'cancelledBy']);
+    this.queueUpdate(tx, terms, ['checkoutId', 'checkoutProvider', 'heldUntil', 'adjustment', 'metadata']);
+    this.queueUpdate(tx, cancelled, ['cancelledAt', 'cancelReason', 'cancelledBy']);
+    this.queueUpdate(tx, retaken, ['retakenAt']);
   }
 
   queueRestocks(tx: Tx, restocks: Restock[]): void {

@@ -121,7 +121,6 @@ export function pendingPurchaseView(
   userId: string,
   ask: { quantity: number; metadata?: string | null },
 ): PurchaseView {
-  const metadata = fromJsonText(ask.metadata ?? null);
   return {
     id,
     saleId,
@@ -131,7 +130,7 @@ export function pendingPurchaseView(
     reason: null,
     orderId: null,
     payBy: null,
-    metadata,
+    metadata: fromJsonText(ask.metadata ?? null),
   };
 }
 

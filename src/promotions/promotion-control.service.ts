@@ -108,10 +108,8 @@ export class PromotionControlService {
       const added = new PromotionPlan(promotion, quotas, stocks).extend(offer, tx.now);
       if (added instanceof Refusal) return added;
       if (chain instanceof Refusal) return chain;
-      const refusal = await whyNotReopened(
-        tx,
-        added.map(({ sale }) => sale.quotaId),
-      );
+      const quotaIds = added.map(({ sale }) => sale.quotaId);
+      const refusal = await whyNotReopened(tx, quotaIds);
       if (refusal) return refusal;
       this.salesService.add(tx, added, chain);
     };

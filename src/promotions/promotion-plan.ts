@@ -66,10 +66,8 @@ export class PromotionPlan {
 
     const ids = newIdsBeside(this.promotion.id, count, now);
     const quotas = indexBy(this.quotas, ({ slot }) => slot);
-    const bySku = groupBy(
-      this.stocks.map(({ sale }) => sale),
-      ({ sku }) => sku,
-    );
+    const existing = this.stocks.map(({ sale }) => sale);
+    const bySku = groupBy(existing, ({ sku }) => sku);
     const added: Stock[] = [];
     for (const [place, slot] of places) {
       for (const [index, offer] of offers.entries()) {
@@ -95,10 +93,7 @@ export class PromotionPlan {
     return flawInTerms(stock.sale) ?? stock;
   }
 
-  /**
-   * Merges a sale's terms with its promotion's and its slot's. A sale may repeat what those set, but not contradict
-   * it.
-   */
+  /** Merges a sale's terms with its promotion's and its slot's, which it may repeat but not contradict. */
   private termsOf(offer: PromotionSaleDto, slot: Slot | undefined): Result<CreateSaleDto> {
     const shared = audienceView(this.promotion);
     const group = shared.group ?? offer.group;
@@ -129,10 +124,8 @@ export class PromotionPlan {
   }
 }
 
-function newQuotas(
-  { id: promotionId, perUserLimit, limitPer, createdAt }: Promotion,
-  slots: Slot[],
-): Quota[] {
+function newQuotas(promotion: Promotion, slots: Slot[]): Quota[] {
+  const { id: promotionId, perUserLimit, limitPer, createdAt } = promotion;
   const isPerSlot = limitPer === 'slot';
   return newIdsBeside(promotionId, isPerSlot ? slots.length : 1, createdAt).map((id, index) => ({
     id,

@@ -2,7 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { createHash } from 'node:crypto';
 import { Histogram } from 'prom-client';
 import { Outbox } from '../events';
-import { Database, fromJsonText, Outage, present, RowWaits, Sql, Tx } from '../platform';
+import { Database, fromJsonText, keysetPages, Outage, present, RowWaits, Sql, Tx } from '../platform';
 import { Drand, Raffle, Sale, SalesRepository, takesTickets } from '../seckill';
 import { type Chain, roundAfter, timeOfRound } from '../verifier';
 import { RafflesRepository } from './raffles.repository';
@@ -64,13 +64,8 @@ export class DrawService {
       });
     if (!signed) return;
     const { randomness: beacon, signature, previousSignature } = signed;
-    await this.setOnce(id, 'beacon', () => ({
-      beacon,
-      signature,
-      previousSignature,
-      trouble: null,
-      resumeAt: null,
-    }));
+    const values = { beacon, signature, previousSignature, trouble: null, resumeAt: null };
+    await this.setOnce(id, 'beacon', () => values);
   }
 
   private lease(id: string): Promise<boolean> {
@@ -105,12 +100,8 @@ export class DrawService {
     return this.setOnce(id, 'listHash', ({ now }, closesAt) => {
       const frozenAt = now > closesAt ? now : closesAt;
       const round = chain && roundAfter(chain, frozenAt);
-      return {
-        listHash,
-        frozenAt,
-        round,
-        ...(chain && round ? { resumeAt: timeOfRound(chain, round) } : { beacon: '' }),
-      };
+      const next = chain && round ? { resumeAt: timeOfRound(chain, round) } : { beacon: '' };
+      return { listHash, frozenAt, round, ...next };
     });
   }
 
@@ -144,15 +135,10 @@ export class DrawService {
   }
 
   /** The ids of the list, in order. */
-  private async *listOf(saleId: string, signal: AbortSignal): AsyncIterable<string[]> {
-    for (let afterId: string | undefined = ''; afterId !== undefined;) {
-      const from = afterId;
-      const ids: string[] = await this.step(saleId, signal, (tx) =>
-        this.tickets.listedIdsAfter(tx, saleId, from, IDS_PER_READ),
-      );
-      yield ids;
-      afterId = ids[IDS_PER_READ - 1];
-    }
+  private listOf(saleId: string, signal: AbortSignal): AsyncIterable<string[]> {
+    const after = (id: string) =>
+      this.step(saleId, signal, (tx) => this.tickets.listedIdsAfter(tx, saleId, id, IDS_PER_READ));
+    return keysetPages('', IDS_PER_READ, after, (id) => id);
   }
 
   /** Runs one short transaction of a long draw, and renews the lease in it. */

@@ -27,8 +27,7 @@ export class LockedLines {
   }
 
   /** Why the user could not be given one more unit now. */
-  whyNoUnitFor({ saleId, userId }: Buyer): Code | undefined {
-    const user = { saleId, userId };
+  whyNoUnitFor(user: Buyer): Code | undefined {
     const open = this.openOrders.get(nameOfBuyer(user));
     const held = (this.stock.holdingOf(user)?.paidUnits ?? 0) + (open?.quantity ?? 0);
     if (open?.status === 'awaiting_payment') return 'purchase_in_progress';
@@ -36,10 +35,7 @@ export class LockedLines {
     return held < this.saleOf(user).perUserLimit && isWithinQuota ? undefined : 'limit_reached';
   }
 
-  /**
-   * Gives the user a ticket. One who withdrew from a raffle gets the same id back, so nobody can try for a luckier
-   * id.
-   */
+  /** One who withdrew from a raffle gets the same ticket id back, so that nobody can try for a luckier one. */
   join({ saleId, userId }: Buyer, metadata: string | null, now: Date): RankedTicket {
     const sale = this.saleOf({ saleId });
     const { id, createdAt } = this.ticketOf({ saleId, userId }) ?? { id: newId(now), createdAt: now };
@@ -84,14 +80,9 @@ export class LockedLines {
     const paid = this.openOrders.get(nameOfBuyer(ticket));
     if (paid) this.stock.closePaid(paid);
     this.stock.reserve(units, now.getTime());
-    // The order is dated by the sale's `stockAt`, which never goes back, so offers are in order whichever workers
-    // made them.
-    const order = newOrder(
-      { id, userId, ask: { quantity: 1, metadata: metadata ?? undefined } },
-      sale,
-      sale.price,
-      sale.stockAt,
-    );
+    const ask = { quantity: 1, metadata: metadata ?? undefined };
+    // It is dated by `stockAt`, which never goes back, so offers are in order whichever workers made them.
+    const order = newOrder({ id, userId, ask }, sale, sale.price, sale.stockAt);
     if (order.status === 'paid') this.stock.confirm(units);
     sale.offerCount++;
     this.changes.orders.push(order);

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import { Counter } from 'prom-client';
 import { BlocklistRepository } from '../access';
-import { type Batch, Batching, Database, present, Tx } from '../platform';
+import { type Batch, Batching, Database, keysetPages, present, Tx } from '../platform';
 import { hasRanks, InventoryService, SalesRepository, Stock } from '../seckill';
 import { LinesService } from './lines.service';
 import { RafflesRepository } from './raffles.repository';
@@ -51,14 +51,11 @@ export class OffersCron {
 
   @Cron(CronExpression.EVERY_SECOND, { waitForCompletion: true })
   async run(): Promise<void> {
-    for (let afterId: string | undefined = ''; afterId !== undefined;) {
-      const from = afterId;
-      const due: string[] = await this.database.session((sql) =>
-        this.raffles.salesWithOffersDue(sql, from, SALES_PER_READ),
-      );
+    const after = (id: string) =>
+      this.database.session((sql) => this.raffles.salesWithOffersDue(sql, id, SALES_PER_READ));
+    for await (const due of keysetPages('', SALES_PER_READ, after, (id) => id)) {
       const free = due.filter((id) => !this.heldUp.has(id));
       await this.heldUp.waitFor(new Map(free.map((id) => [id, this.offerAll(id)])));
-      afterId = due[SALES_PER_READ - 1];
     }
   }
 
@@ -69,9 +66,7 @@ export class OffersCron {
       hasMore = await this.offers.add({ saleId, spare: TURNS_PER_BATCH });
   }
 
-  /**
-   * Gives the next ranks of one sale their turns. The batch's outcome is whether units may be left for further ranks.
-   */
+  /** Gives one sale's next ranks their turns. The outcome is whether units may be left for further ranks. */
   private async open(tx: Tx, { saleId, spare }: Turns): Promise<Batch<Turns, boolean>> {
     const [locked] = await this.sales.lockStocks(tx, [saleId]);
     const free = locked ? unitsOnOffer(locked, tx.now) : 0;
@@ -80,10 +75,8 @@ export class OffersCron {
       locked && free > 0 ? await this.tickets.rankedAfter(tx, saleId, locked.sale.reachedRank, count) : [];
     if (next.length === 0) return { decide: () => false, write: () => undefined };
     const lines = await this.lines.lock(tx, next);
-    const blocked = await this.blocklist.blockedAmong(
-      tx,
-      next.map(({ userId }) => userId),
-    );
+    const userIds = next.map(({ userId }) => userId);
+    const blocked = await this.blocklist.blockedAmong(tx, userIds);
     return {
       decide() {
         const stock = present(lines.stock.of(saleId));
@@ -99,9 +92,7 @@ export class OffersCron {
   }
 }
 
-/**
- * How many units can be offered now. During early access that includes the opening stock, for those who joined early.
- */
+/** The units that can be offered now. During early access, those who joined early get the opening stock. */
 function unitsOnOffer(stock: Stock, now: Date): number {
   const { earlyGroup } = stock.sale;
   const isOpen = stock.status(now.getTime(), earlyGroup === null ? [] : [earlyGroup]) === 'open';

@@ -114,10 +114,8 @@ export class RaffleLookupsService {
     const rows = await (hasRanks(sale)
       ? byRank()
       : this.tickets.listedAfter(sql, sale.id, cursor ?? '', limit + 1));
-    return mapPage(
-      toPage(rows, limit, ({ id }) => id),
-      (ticket) => view(ticket, sale, sql.now),
-    );
+    const page = toPage(rows, limit, ({ id }) => id);
+    return mapPage(page, (ticket) => view(ticket, sale, sql.now));
   }
 }
 

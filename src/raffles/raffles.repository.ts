@@ -35,18 +35,11 @@ export class RafflesRepository extends RepositoryOf(Raffle) {
     return (await sql.use(this.table).update({ id, resumeAt: isDue }, { resumeAt })).affected === 1;
   }
 
-  async putOff(
-    sql: Sql,
-    id: string,
-    changes: Pick<Raffle, 'resumeAt'> & Partial<Pick<Raffle, 'trouble'>>,
-  ): Promise<void> {
+  async putOff(sql: Sql, id: string, changes: { resumeAt: Date; trouble?: string }): Promise<void> {
     await sql.use(this.table).update({ id, drawnAt: IsNull() }, changes);
   }
 
-  /**
-   * The ids of the running sales that seem to have a free unit and a waiting ticket. Each is checked again under its
-   * lock.
-   */
+  /** The running sales that seem to have a free unit and a waiting ticket. Each is checked again under its lock. */
   async salesWithOffersDue(sql: Sql, afterId: string, limit: number): Promise<string[]> {
     const statement = `SELECT id FROM sales s FORCE INDEX (by_end)
       WHERE endsAt > ? AND waitingCount > 0 AND closedAt IS NULL AND pausedAt IS NULL AND id > ?

@@ -70,40 +70,31 @@ export function publicTicketView(ticket: RankedTicket, sale: Sale, now: Date): P
 }
 
 export function ticketView(ticket: RankedTicket, sale: Sale, now: Date): TicketView {
-  const { saleId, userId, orderId, metadata, createdAt } = ticket;
-  return {
-    ...publicTicketView(ticket, sale, now),
-    saleId,
-    userId,
-    orderId,
-    metadata: fromJsonText(metadata),
-    createdAt,
-  };
+  const { saleId, userId, orderId, createdAt } = ticket;
+  const metadata = fromJsonText(ticket.metadata);
+  return { ...publicTicketView(ticket, sale, now), saleId, userId, orderId, metadata, createdAt };
 }
 
 export function raffleView(raffle: Raffle, sale: Sale, now: Date): RaffleView {
-  const {
-    id: saleId,
-    seed,
-    frozenAt,
-    listHash,
-    round,
-    trouble,
-    beacon,
-    signature,
-    previousSignature,
-    drawnAt,
-  } = raffle;
+  const { seed, frozenAt, round, beacon, drawnAt } = raffle;
   const chain = fromJsonText<Chain>(raffle.chain);
   const drawing = frozenAt && beacon === null ? 'awaiting_beacon' : 'drawing';
   return {
-    saleId,
+    saleId: raffle.id,
     status: drawnAt ? 'drawn' : takesTickets(sale, now) ? 'open' : drawing,
     closesAt: present(sale.raffleClosesAt),
     commitment: hash('sha256', seed),
     chain,
     ticketCount: sale.ticketCount,
-    ...{ frozenAt, listHash, round, roundAt: chain && round ? timeOfRound(chain, round) : null, trouble },
-    ...{ beacon, signature, previousSignature, seed: drawnAt && seed, drawnAt },
+    frozenAt,
+    listHash: raffle.listHash,
+    round,
+    roundAt: chain && round ? timeOfRound(chain, round) : null,
+    trouble: raffle.trouble,
+    beacon,
+    signature: raffle.signature,
+    previousSignature: raffle.previousSignature,
+    seed: drawnAt && seed,
+    drawnAt,
   };
 }

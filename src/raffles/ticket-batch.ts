@@ -6,11 +6,13 @@ import { LockedLines } from './locked-lines';
 import { TicketView, ticketView } from './raffles.view';
 
 /** The most tickets in one sale, since a draw holds all their ids in memory. */
-export const MAX_TICKETS = 3_000_000;
+const MAX_TICKETS = 3_000_000;
+
+type TicketOptions = Pick<PurchaseRequest, 'groups' | 'proved' | 'metadata'>;
 
 export interface TicketRequest extends Buyer {
   /** Without it, the user withdraws. */
-  ask?: Pick<PurchaseRequest, 'groups' | 'proved' | 'metadata'>;
+  ask?: TicketOptions;
 }
 
 export type Ticketed = Result<Answer<TicketView | undefined>>;
@@ -32,22 +34,16 @@ export class TicketBatch implements Batch<TicketRequest, Ticketed> {
     this.lines.write();
   }
 
-  private take(stock: Stock, user: Buyer, ask: NonNullable<TicketRequest['ask']>): Ticketed {
+  private take(stock: Stock, user: Buyer, ask: TicketOptions): Ticketed {
     const { now } = this.tx;
     const earlier = this.lines.ticketOf(user);
     if (earlier && earlier.state !== 'unlisted') return new Answer(200, ticketView(earlier, stock.sale, now));
     const refusal = this.whyNoTicket(stock, user, ask);
-    return (
-      refusal ??
-      new Answer(201, ticketView(this.lines.join(user, ask.metadata ?? null, now), stock.sale, now))
-    );
+    if (refusal) return refusal;
+    return new Answer(201, ticketView(this.lines.join(user, ask.metadata ?? null, now), stock.sale, now));
   }
 
-  private whyNoTicket(
-    stock: Stock,
-    user: Buyer,
-    ask: NonNullable<TicketRequest['ask']>,
-  ): Refusal | undefined {
+  private whyNoTicket(stock: Stock, user: Buyer, ask: TicketOptions): Refusal | undefined {
     const [{ sale }, { now }] = [stock, this.tx];
     const status = stock.status(now.getTime(), ask.groups);
     if (!stock.isVisible(now.getTime())) return refuse('not_found');

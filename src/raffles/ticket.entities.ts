@@ -7,10 +7,7 @@ export class Ticket {
   @PrimaryColumn('varchar') saleId!: string;
   @PrimaryColumn('varchar') id!: string;
   @Column('varbinary') userId!: string;
-  /**
-   * A ticket withdrawn before its raffle's close is `unlisted`. One withdrawn later is `withdrawn`, and keeps its
-   * rank.
-   */
+  /** Withdrawing makes it `unlisted` before its raffle's close, and `withdrawn` after, which keeps its rank. */
   @Column('varchar') state!: 'waiting' | 'offered' | 'passed_over' | 'withdrawn' | 'unlisted';
   /** Why it was passed over. */
   @Column('varchar') reason!: Code | null;

@@ -52,12 +52,8 @@ export class TicketsRepository {
 
   /** Inserts new tickets and updates changed ones. */
   queueSave(tx: Tx, tickets: RankedTicket[]): void {
-    const changing = overwriting('state', 'reason', 'orderId', 'metadata', 'boughtAfter');
-    tx.queueInsert(
-      Ticket,
-      tickets.map(({ rank, ...row }) => row),
-      changing,
-    );
+    const rows = tickets.map(({ rank, ...row }) => row);
+    tx.queueInsert(Ticket, rows, overwriting('state', 'reason', 'orderId', 'metadata', 'boughtAfter'));
   }
 
   /** A draw always gives the same ranks, so those that another worker has written stay. */

@@ -58,11 +58,8 @@ export class TicketsService {
     const limited = await this.limits.countAttempt(caller, saleId);
     if (limited) return limited;
     const proved = dto.solution ? await this.challenges.isSolved(userId, saleId, dto.solution) : undefined;
-    const request = {
-      saleId,
-      userId,
-      ask: { groups, proved, metadata: toJsonText(dto.metadata) ?? undefined },
-    };
+    const metadata = toJsonText(dto.metadata) ?? undefined;
+    const request = { saleId, userId, ask: { groups, proved, metadata } };
     const answer = await this.requests.add(request);
     if (!(answer instanceof Refusal) || answer.code !== 'not_sold_out') return answer;
     // The gate may have told this user `sold_out` for units whose purchases are still in the journal.

@@ -3,7 +3,7 @@ import { distinct, LAST_ID, named, type Page, type Sql, toPage, type Tx } from '
 import { SALE_STATUSES } from './sale.entities';
 import type { StorefrontQuery } from './sales.dto';
 
-/** The twin of `Stock.isVisible` and `Stock.status`. */
+/** `Stock.isVisible` and `Stock.status` in SQL. They must agree. */
 const LISTING_NOW = `CASE WHEN visibleAt > :now THEN 'hidden' WHEN closedAt IS NOT NULL OR endsAt <= :now THEN 'ended'
   WHEN startsAt > :now THEN 'scheduled' WHEN pausedAt IS NULL THEN 'open' ELSE 'paused' END`;
 

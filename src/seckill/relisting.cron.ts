@@ -7,7 +7,7 @@ import { SalesRepository } from './sales.repository';
 /** Few, because purchases need the same locks. */
 const SALES_PER_STEP = 200;
 
-/** Lists the sales again that have become visible, started or ended. The public list is right without it, only dearer. */
+/** Updates the listing of sales that became visible, started or ended. Without it the public list is right, but slower. */
 @Injectable()
 export class RelistingCron {
   constructor(

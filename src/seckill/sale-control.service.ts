@@ -81,11 +81,8 @@ export class SaleControlService {
       const refusal = change(stock.sale);
       if (refusal) return refusal;
     }
-    this.sales.queueUpdate(
-      tx,
-      stocks.map(({ sale }) => sale),
-      [...columns, 'stockAt', 'version', 'editedAt', 'quietUntil'],
-    );
+    const sales = stocks.map(({ sale }) => sale);
+    this.sales.queueUpdate(tx, sales, [...columns, 'stockAt', 'version', 'editedAt', 'quietUntil']);
     this.publish(tx, stocks);
     return undefined;
   }

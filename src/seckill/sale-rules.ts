@@ -1,4 +1,4 @@
-import { invalid, MAX_MONEY, newId, type Refusal, type Result, toJsonText } from '../platform';
+import { given, invalid, MAX_MONEY, newId, type Refusal, type Result, toJsonText } from '../platform';
 import { flawInTicketTerms, newTicketTerms } from './raffles/ticket-terms';
 import type { Audience, Release, Sale } from './sale.entities';
 import {
@@ -88,21 +88,15 @@ export function newRelease(id: string, saleId: string, { quantity, at }: Release
 }
 
 export function applyEdit(sale: Sale, edit: EditSaleDto, now: Date): void {
+  const { title, price, listPrice, imageUrl, startsAt, endsAt, visibleAt } = edit;
+  const { paymentWindowSeconds, paymentGraceSeconds } = edit;
+  Object.assign(sale, given({ title, price, listPrice, imageUrl, startsAt, endsAt, visibleAt }));
+  Object.assign(sale, given({ paymentWindowSeconds, paymentGraceSeconds }));
   editAudience(sale, edit, now);
-  sale.title = edit.title ?? sale.title;
-  sale.price = edit.price ?? sale.price;
-  sale.startsAt = edit.startsAt ?? sale.startsAt;
-  sale.endsAt = edit.endsAt ?? sale.endsAt;
   if (edit.perUserLimit) setLimit(sale, edit.perUserLimit);
   if (edit.perUserLimit || edit.followsPromotionLimit === false) sale.followsLimitAt = null;
-  sale.paymentWindowSeconds = edit.paymentWindowSeconds ?? sale.paymentWindowSeconds;
-  sale.paymentGraceSeconds = edit.paymentGraceSeconds ?? sale.paymentGraceSeconds;
-  if (edit.listPrice !== undefined) sale.listPrice = edit.listPrice;
-  if (edit.imageUrl !== undefined) sale.imageUrl = edit.imageUrl;
-  if (edit.visibleAt !== undefined) sale.visibleAt = edit.visibleAt;
   if (edit.metadata !== undefined) sale.metadata = toJsonText(edit.metadata);
-  if (typeof edit.challenge === 'boolean')
-    sale.challengedAt = edit.challenge ? (sale.challengedAt ?? now) : null;
+  if (edit.challenge !== undefined) sale.challengedAt = edit.challenge ? (sale.challengedAt ?? now) : null;
 }
 
 function setLimit(sale: Sale, limit: number): void {

@@ -12,7 +12,8 @@ import {
   type Tx,
   underLock,
 } from '../platform';
-import { Raffle } from './raffles/raffle.entity';
+import type { Chain } from '../verifier';
+import { newRaffle, Raffle } from './raffles/raffle.entity';
 import { Release, Removal, Sale, type SaleStatus } from './sale.entities';
 import type { SalesQuery } from './sales.dto';
 import { Stock } from './stock';
@@ -56,16 +57,16 @@ export class SalesRepository extends RepositoryOf(Sale) {
     return Stock.join(sales, await this.releasesOf(sql, idsOf(sales)));
   }
 
-  queueStocks(tx: Tx, stocks: Stock[]): void {
+  /** Inserts new sales with their releases. Raffles commit to `chain`. */
+  queueStocks(tx: Tx, stocks: Stock[], chain?: Chain): void {
     for (const some of chunks(stocks, ROWS_PER_INSERT)) {
-      const [sales, releases] = [some.map(({ sale }) => sale), some.flatMap(({ releases }) => releases)];
+      const sales = some.map(({ sale }) => sale);
+      const releases = some.flatMap(({ releases }) => releases);
+      const raffles = sales.filter((sale) => sale.raffleClosesAt).map(({ id }) => newRaffle(id, chain));
       this.queueInsert(tx, sales);
       tx.queueInsert(Release, releases);
+      tx.queueInsert<Partial<Raffle>>(Raffle, raffles);
     }
-  }
-
-  queueRaffles(tx: Tx, raffles: Partial<Raffle>[]): void {
-    for (const some of chunks(raffles, ROWS_PER_INSERT)) tx.queueInsert<Partial<Raffle>>(Raffle, some);
   }
 
   /** It may have been deleted since. */
@@ -101,14 +102,14 @@ export class SalesRepository extends RepositoryOf(Sale) {
   }
 }
 
-/** It stands on a column that `withStatus` leaves alone, so that the two can be combined. */
+/** TypeORM takes one condition for each column, so this one is filed under `version`, which `withStatus` does not use. */
 function withPause(paused: boolean | undefined, now: Date): FindOptionsWhere<Sale> {
   if (paused === undefined) return {};
   const isPaused = '(pausedAt IS NOT NULL AND closedAt IS NULL AND endsAt > :now)';
   return { version: Raw(() => (paused ? isPaused : `NOT ${isPaused}`), { now }) };
 }
 
-/** The twin of `Stock.status`. */
+/** `Stock.status` as a filter. The two must agree. */
 function withStatus(status: SaleStatus | undefined, now: Date): FindOptionsWhere<Sale> {
   if (status === undefined) return {};
   if (status === 'ended')

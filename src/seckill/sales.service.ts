@@ -17,7 +17,6 @@ import {
 import type { Chain } from '../verifier';
 import { InventoryRepository } from './inventory.repository';
 import { Drand } from './raffles/drand';
-import { newRaffle } from './raffles/raffle.entity';
 import { SaleGate } from './sale-gate';
 import { newSale } from './sale-rules';
 import type { CreateSaleDto, SalesQuery } from './sales.dto';
@@ -45,7 +44,7 @@ export class SalesService {
       create: (tx, id) => {
         const stock = newSale(id, dto, tx.now);
         if (stock instanceof Refusal) return stock;
-        // Only now, so that a repeat gets its sale whatever has become of drand.
+        // Checked after the key, so that a repeat gets its sale even if drand is away.
         if (chain instanceof Refusal) return chain;
         this.add(tx, [stock], chain);
         return adminSaleView(stock, 0, tx.now);
@@ -56,11 +55,7 @@ export class SalesService {
 
   /** Stores sales that `newSale` made, and opens their gates after the commit. Raffles commit to `chain`. */
   add(tx: Tx, stocks: Stock[], chain?: Chain): void {
-    this.sales.queueStocks(tx, stocks);
-    this.sales.queueRaffles(
-      tx,
-      stocks.flatMap(({ sale }) => (sale.raffleClosesAt ? newRaffle(sale.id, chain) : [])),
-    );
+    this.sales.queueStocks(tx, stocks, chain);
     tx.afterCommit(() => forEachGate(stocks, (stock) => this.gate.push(stock, tx.now)));
   }
 

@@ -112,12 +112,8 @@ export function termsView(sale: Sale) {
   return { ...offer, paymentWindowSeconds, paymentGraceSeconds, strategy, challenge: challengedAt !== null };
 }
 
-export function audienceView({
-  groupName,
-  earlyGroup,
-  earlySeconds,
-  figuresHiddenAt,
-}: Audience): AudienceView {
+export function audienceView(audience: Audience): AudienceView {
+  const { groupName, earlyGroup, earlySeconds, figuresHiddenAt } = audience;
   const earlyAccess = earlyGroup === null ? null : { group: earlyGroup, seconds: earlySeconds };
   return { group: groupName, earlyAccess, hideFigures: figuresHiddenAt !== null };
 }

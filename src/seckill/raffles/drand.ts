@@ -52,27 +52,12 @@ export class Drand {
 }
 
 function chainOf(info: Record<string, unknown>): Chain {
-  const {
-    hash,
-    public_key: publicKey,
-    schemeID: scheme,
-    genesis_time: genesisTime,
-    period,
-    groupHash,
-    metadata,
-  } = info;
+  const { hash, public_key: publicKey, schemeID: scheme, genesis_time: genesisTime, period, metadata } = info;
   if (!isHex(hash) || !isHex(publicKey) || !isSeconds(genesisTime) || !isSeconds(period))
     throw new Outage('DRAND_URL does not serve the /info of a chain');
   if (!isKnownScheme(scheme))
     throw new Outage('the chain at DRAND_URL has a scheme that Qiang cannot verify');
   const beaconId = isRecord(metadata) && isText(metadata.beaconID, 64) ? metadata.beaconID : 'default';
-  return {
-    hash,
-    publicKey,
-    scheme,
-    genesisTime,
-    period,
-    groupHash: isHex(groupHash) ? groupHash : '',
-    beaconId,
-  };
+  const groupHash = isHex(info.groupHash) ? info.groupHash : '';
+  return { hash, publicKey, scheme, genesisTime, period, groupHash, beaconId };
 }
