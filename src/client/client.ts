@@ -1,4 +1,4 @@
-import { finalAnswer, type Rush } from './final-answer';
+import { finalAnswer } from './final-answer';
 import type { Call, Method, Schemas } from './routes';
 import { type CallOptions, type ClientOptions, newKey, type Request, send } from './transport';
 
@@ -66,12 +66,7 @@ export function createClient(settings: ClientOptions): Client {
         const { items } = await get('/v1/rains/{id}/wins', { ...options, id, query: { limit: 500 } });
         return items.filter(({ round, tap }) => round === body.round && tap === body.tap).map(asTry)[0];
       };
-      const rush: Rush<ReturnType<typeof asTry>> = {
-        ask,
-        lookUp,
-        isDenial: ({ view }) => !view.won,
-      };
-      return (await finalAnswer(rush, withDefaults(options))).view;
+      return (await finalAnswer({ ask, lookUp }, withDefaults(options))).view;
     },
     get,
     post,

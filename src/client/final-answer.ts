@@ -14,8 +14,6 @@ export interface Rush<T extends Try> {
   poll?(pending: T): Promise<T>;
   /** What the user has there now, if anything. */
   lookUp(): Promise<T | undefined>;
-  /** Whether an answer that is no refusal still says that nothing was won. */
-  isDenial?(answer: T): boolean;
 }
 
 /** Resolves with an answer that is final, and throws a `Problem` for a refusal or when time runs out. */
@@ -44,7 +42,6 @@ export async function finalAnswer<T extends Try>(rush: Rush<T>, options: CallOpt
     // Redis lost it, or a repeat of it came first. The same request then gets the answer.
     answer = !polled || polled.reason === 'purchase_in_progress' ? await ask() : polled;
   }
-  if (mayHaveWon && rush.isDenial?.(answer)) return (await rush.lookUp()) ?? answer;
   if (answer.status !== 'rejected') return answer;
   throw new Problem({ code: answer.reason as Problem['code'], status: 409, title: 'It was rejected' });
 }

@@ -147,10 +147,6 @@ it.each([
   ['nothing goes wrong', []],
   ['it is pending', [pending]],
   ['its answer is lost', [loseAnswer]],
-  [
-    'its answer is lost, and a stale gate calls the repeat a miss',
-    [loseAnswer, () => Response.json({ won: false })],
-  ],
 ])('taps and wins once when %s', async (_, played) => {
   const [rain, user] = [await qiang.createRain({ winsPerUser: 1 }), qiang.user()];
   const client = clientOf(user, ...played);

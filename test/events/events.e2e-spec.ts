@@ -74,12 +74,11 @@ describe('the feed', () => {
   test('does not skip an event that commits after a later one', async () => {
     const reader = await newReader();
     const packet = await qiang.sendPacket();
-    await qiang.deposit('slow', 1);
-    // The claim writes its event, and then waits for this lock with the event not yet committed.
+    // The claim writes its event, and then waits to make its user's wallet, with the event not yet committed.
     const blocker = await qiang.pool.getConnection();
     await blocker.query('SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED');
     await blocker.beginTransaction();
-    await blocker.query(`SELECT * FROM wallets WHERE userId = 'slow' FOR UPDATE`);
+    await blocker.query(`INSERT INTO wallets (userId, balance, entryCount) VALUES ('slow', 0, 0)`);
     const sale = await qiang.createSale({ strategy: 'database' });
     await qiang
       .user('slow')

@@ -1,5 +1,6 @@
 import { AlipayStandIn, StripeStandIn, WechatPayStandIn } from '../servers';
 import { eventually, rush, tally } from '../support';
+import { decided } from '../support/tries';
 import { SHOP, useTill } from './till';
 
 const [stripe, wechatPay] = [new StripeStandIn(), new WechatPayStandIn()];
@@ -126,7 +127,7 @@ describe('a checkout', () => {
     const orders = await rush(60, () => till.placeOrder(sale));
     await rush(60, async (index) => {
       const order = orders[index];
-      const { body: checkout } = await till.ask(order);
+      const { body: checkout } = await decided(() => till.ask(order));
       const rival = [till.cancel, () => till.adjust(order, { adjustment: 300 }), () => till.fallDue(order)][
         index % 3
       ];

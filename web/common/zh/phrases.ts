@@ -281,7 +281,7 @@ export const PHRASES = {
   'Limit per user': '每人限购',
   'Over all its sales. If left empty, a sale with no limit of its own allows 1':
     '所有秒杀合计。留空时，未单独设置限购的秒杀每人限购 1 件',
-  "If left empty, it follows its promotion's": '留空则跟随所属活动的限购',
+  'If left empty, it follows the promotion’s': '留空则跟随所属活动的限购',
   Edit: '编辑',
   'Edit “{title}”': '编辑“{title}”',
   'A sale with a limit of its own keeps it. The others follow this one.':

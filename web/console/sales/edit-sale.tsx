@@ -45,7 +45,7 @@ const ownLimitField = ({ followsPromotionLimit, perUserLimit }: Sale) =>
   optional(is.units, {
     label: t('Limit per user'),
     value: followsPromotionLimit ? null : perUserLimit,
-    hint: t("If left empty, it follows its promotion's"),
+    hint: t('If left empty, it follows the promotion’s'),
   });
 
 /** Only what the operator changed is sent, so that the form undoes nobody else's edit. */
