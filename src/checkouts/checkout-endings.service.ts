@@ -20,12 +20,9 @@ import { CheckoutsRepository } from './checkouts.repository';
  */
 @Injectable()
 export class CheckoutEndingsService implements OnModuleInit {
-  private readonly read = this.database.batchedRead(async (sql, tasks: Pick<Task, 'ownerId' | 'id'>[]) => {
-    const found = await this.checkouts.named(
-      sql,
-      tasks.map(({ ownerId, id }) => ({ saleId: ownerId, id })),
-    );
-    return tasks.map(({ id }) => found.get(id));
+  private readonly read = this.database.batchedRead(async (sql, names: Pick<Checkout, 'saleId' | 'id'>[]) => {
+    const found = await this.checkouts.named(sql, names);
+    return names.map(({ id }) => found.get(id));
   });
   private readonly expiries = this.orders.queue('expire-held-order', async (tx, steps) => {
     const orders = await this.orders.lockWithStock(tx, steps);
@@ -69,20 +66,17 @@ export class CheckoutEndingsService implements OnModuleInit {
     const reported = await this.payments.reportCharge(provider, charge, { onlyIfOpen: true });
     if (!(reported instanceof Refusal) || reported.code !== 'invalid_state') return reported;
     const order = await this.orders.find(idInNumber(charge.checkoutId));
-    const checkout =
-      order instanceof Refusal
-        ? undefined
-        : await this.read({ ownerId: order.saleId, id: charge.checkoutId });
-    return checkout?.provider === provider
-      ? this.payments.reportCharge(provider, charge)
-      : refuse('not_found');
+    if (order instanceof Refusal) return refuse('not_found');
+    const checkout = await this.read({ saleId: order.saleId, id: charge.checkoutId });
+    if (checkout?.provider !== provider) return refuse('not_found');
+    return this.payments.reportCharge(provider, charge);
   }
 
-  private async runTask(task: Task): Promise<TaskOutcome> {
-    const checkout = await this.read(task);
+  private async runTask({ ownerId: saleId, id, kind }: Task): Promise<TaskOutcome> {
+    const checkout = await this.read({ saleId, id });
     if (!checkout) return 'done';
     const state = await this.close(checkout);
-    if (task.kind === 'expire') {
+    if (kind === 'expire') {
       const order = await this.orders.find(checkout.orderId);
       if (!(order instanceof Refusal)) await this.expiries.add({ order });
     }

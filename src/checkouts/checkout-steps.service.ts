@@ -38,11 +38,7 @@ export class CheckoutStepsService {
     size: ORDERS_PER_BATCH,
     rowOf: ({ order }: Member) => order.id,
     homeOf: saleOfStep,
-    open: (tx, members) =>
-      this.open(
-        tx,
-        members.map(({ order }) => order),
-      ),
+    open: (tx, members) => this.open(tx, members),
   });
 
   constructor(
@@ -56,18 +52,15 @@ export class CheckoutStepsService {
     return this.queue.add({ order, step, logAction }) as Promise<T>;
   }
 
-  private open(tx: Tx, refs: OrderRef[]): Promise<Batch<Member, unknown>> {
+  private open(tx: Tx, members: Member[]): Promise<Batch<Member, unknown>> {
+    const refs = members.map(({ order }) => order);
     const saleIds = distinct(refs.map(({ saleId }) => saleId));
     return underLock(
       this.orders.lock(tx, idsOf(refs)),
       [this.checkouts.ofOrders(tx, refs), this.sales.findAll(tx, saleIds)],
       (orders, rows, sales) => {
-        const checkouts = new LockedCheckouts(
-          tx.now,
-          orders,
-          rows,
-          new Map(sales.map(({ id, title }) => [id, title])),
-        );
+        const titles = new Map(sales.map(({ id, title }) => [id, title]));
+        const checkouts = new LockedCheckouts(tx.now, orders, rows, titles);
         return {
           decide: ({ order, step }: Member) => step(checkouts, orders.get(order.id)),
           write: () => {

@@ -19,12 +19,8 @@ export class CheckoutsRepository {
 
   /** Finds checkouts by id. An id starts with its order's, so the result also has those orders' other checkouts. */
   async named(sql: Sql, names: { saleId: string; id: string }[]): Promise<Map<string, Checkout>> {
-    return byId(
-      await this.ofOrders(
-        sql,
-        names.map(({ saleId, id }) => ({ saleId, id: idInNumber(id) })),
-      ),
-    );
+    const orders = names.map(({ saleId, id }) => ({ saleId, id: idInNumber(id) }));
+    return byId(await this.ofOrders(sql, orders));
   }
 
   queueSave(tx: Tx, checkouts: Checkout[]): void {

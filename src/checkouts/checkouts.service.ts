@@ -111,16 +111,12 @@ export class CheckoutsService {
     return this.database.session(async (sql) => {
       const order = await this.ordersRepository.find(sql, orderId);
       if (!order) return refuse('not_found');
-      const [checkouts, payments] = [
-        await this.checkouts.ofOrders(sql, [order]),
-        await this.payments.ofOrder(sql, orderId),
-      ];
-      const statusOf = ({ id }: Checkout) =>
-        payments.some(({ checkoutId }) => checkoutId === id)
-          ? 'paid'
-          : id === order.checkoutId
-            ? 'open'
-            : 'closed';
+      const checkouts = await this.checkouts.ofOrders(sql, [order]);
+      const payments = await this.payments.ofOrder(sql, orderId);
+      const statusOf = ({ id }: Checkout) => {
+        if (payments.some(({ checkoutId }) => checkoutId === id)) return 'paid';
+        return id === order.checkoutId ? 'open' : 'closed';
+      };
       return onlyPage(checkouts.reverse().map((checkout) => checkoutView(checkout, statusOf(checkout))));
     });
   }
@@ -150,12 +146,8 @@ export class CheckoutsService {
     if (!channel || !terms)
       return invalid('channel', 'not_a_choice', `must be one of ${choices}`, { choices });
     if (terms.needsOpenId && !dto.openId) return invalid('openId', 'required', `is needed for ${channel}`);
-    return {
-      provider: provider.name,
-      channel,
-      openId: (terms.needsOpenId && dto.openId) || null,
-      lifeMs: terms.lifeMs,
-    };
+    const openId = (terms.needsOpenId && dto.openId) || null;
+    return { provider: provider.name, channel, openId, lifeMs: terms.lifeMs };
   }
 
   private buyerOf({ dto, address, origin }: CheckoutRequest): Result<BuyerContext> {

@@ -21,10 +21,7 @@ export class CheckoutView {
 
 export function checkoutView(checkout: Checkout, status: CheckoutView['status']): CheckoutView {
   const { id, orderId, provider, channel, amount, expiresAt, createdAt } = checkout;
-  const {
-    url = null,
-    qrCode = null,
-    appParameters = null,
-  } = (status === 'open' && handoutOf(checkout)) || {};
+  const handout = status === 'open' ? handoutOf(checkout) : null;
+  const { url = null, qrCode = null, appParameters = null } = handout ?? {};
   return { id, orderId, provider, channel, amount, status, url, qrCode, appParameters, expiresAt, createdAt };
 }

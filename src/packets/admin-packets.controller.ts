@@ -1,7 +1,6 @@
 import { Body, Controller, Get, Patch, Post, Query } from '@nestjs/common';
 import { OwnBulkhead } from '../access';
 import { type IdempotencyKey, IdParam, Key, NumberedPeriodQuery, PeriodQuery, Route } from '../platform';
-import { ClaimListsService } from './claim-lists.service';
 import { EditPacketDto, SendCampaignDto } from './packets.dto';
 import { PacketsService } from './packets.service';
 import { ClaimView, PacketView } from './packets.view';
@@ -12,7 +11,6 @@ export class AdminPacketsController {
   constructor(
     private readonly packets: PacketsService,
     private readonly sending: SendingService,
-    private readonly claimLists: ClaimListsService,
   ) {}
 
   @Post()
@@ -48,6 +46,6 @@ export class AdminPacketsController {
   @Get(':id/claims')
   @Route({ summary: "Any packet's claims, by position", returns: [ClaimView] })
   listClaims(@IdParam() id: string, @Query() query: NumberedPeriodQuery) {
-    return this.claimLists.ofPacket(id, query);
+    return this.packets.listClaims(id, query);
   }
 }

@@ -1,4 +1,5 @@
 import { randomFillSync } from 'node:crypto';
+import type { Packet } from './packet.entities';
 
 /** Every share of a packet lies within these, both included. */
 export interface Bounds {
@@ -12,13 +13,9 @@ export type Uniform = (count: number) => number;
 const WORD_RANGE = 2 ** 53;
 
 /** An equal packet is a lucky one whose bounds are a cent apart, so one draw serves both. */
-export function boundsOf(packet: {
-  kind: 'lucky' | 'equal';
-  amount: number;
-  count: number;
-  minShare: number | null;
-  maxShare: number | null;
-}): Bounds {
+export function boundsOf(
+  packet: Pick<Packet, 'kind' | 'amount' | 'count' | 'minShare' | 'maxShare'>,
+): Bounds {
   const { kind, amount, count, minShare, maxShare } = packet;
   if (kind === 'equal') return { min: Math.floor(amount / count), max: Math.ceil(amount / count) };
   return { min: minShare ?? 1, max: maxShare ?? amount };

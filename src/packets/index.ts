@@ -1,4 +1,5 @@
 export { PacketClosingService } from './packet-closing.service';
+export type { Packet } from './packet.entities';
 export { PACKETS, PacketsModule } from './packets.module';
 export { type DuePacket, PacketsRepository } from './packets.repository';
 export { PacketsService } from './packets.service';

@@ -82,14 +82,9 @@ export function flawInSplit(
   const { amount, count, minShare, maxShare } = split;
   const badAmount = (field: string, mustBe: string, minimum: number, maximum: number) =>
     invalid(field, 'amount_out_of_range', `must be ${mustBe}`, { minimum, maximum });
-  if (amount > maxAmount) return badAmount(`${prefix}amount`, `at most ${maxAmount}`, count, maxAmount);
-  if (amount < count)
-    return badAmount(
-      `${prefix}amount`,
-      `at least count (${count}), so that every share gets a cent`,
-      count,
-      maxAmount,
-    );
+  const badTotal = (mustBe: string) => badAmount(`${prefix}amount`, mustBe, count, maxAmount);
+  if (amount > maxAmount) return badTotal(`at most ${maxAmount}`);
+  if (amount < count) return badTotal(`at least count (${count}), so that every share gets a cent`);
   if (minShare !== null && minShare * count > amount)
     return badAmount('minShare', `at most ${prefix}amount / count`, 1, Math.floor(amount / count));
   if (maxShare !== null && maxShare * count < amount)

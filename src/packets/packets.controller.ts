@@ -12,7 +12,6 @@ import {
   present,
   Route,
 } from '../platform';
-import { ClaimListsService } from './claim-lists.service';
 import { ClaimsService } from './claims.service';
 import { ClaimDto, SendPacketDto } from './packets.dto';
 import { PacketsService } from './packets.service';
@@ -25,7 +24,6 @@ export class PacketsController {
     private readonly packets: PacketsService,
     private readonly sending: SendingService,
     private readonly claims: ClaimsService,
-    private readonly claimLists: ClaimListsService,
   ) {}
 
   @Post('packets')
@@ -90,12 +88,12 @@ export class PacketsController {
     refuses: ['not_a_recipient', 'forbidden'],
   })
   listClaims(@User() caller: Caller, @IdParam() id: string, @Query() query: NumberedPageQuery) {
-    return this.claimLists.ofPacketFor(caller, id, query);
+    return this.packets.listClaimsFor(caller, id, query);
   }
 
   @Get('claims')
   @Route({ summary: 'The shares that the caller received', returns: [ReceivedClaimView] })
   listReceived(@User() caller: Caller, @Query() query: PageQuery) {
-    return this.claimLists.received(caller.userId, query);
+    return this.packets.listReceived(caller.userId, query);
   }
 }

@@ -7,7 +7,6 @@ import { GateModule, RushKinds } from '../gate';
 import type { Feature } from '../platform';
 import { WalletsModule } from '../wallets';
 import { AdminPacketsController } from './admin-packets.controller';
-import { ClaimListsService } from './claim-lists.service';
 import { ClaimSettlement } from './claim-settlement';
 import { ClaimsRepository } from './claims.repository';
 import { ClaimsService } from './claims.service';
@@ -25,7 +24,6 @@ import { SendingService } from './sending.service';
   imports: [TypeOrmModule.forFeature([Packet, Claim]), AccessModule, GateModule, WalletsModule, EventsModule],
   controllers: [PacketsController, AdminPacketsController],
   providers: [
-    ClaimListsService,
     ClaimSettlement,
     ClaimsRepository,
     ClaimsService,

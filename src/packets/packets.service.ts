@@ -5,6 +5,7 @@ import {
   idsOf,
   indexBy,
   mapPage,
+  type NumberedPeriodQuery,
   type Page,
   type PageQuery,
   type PeriodQuery,
@@ -21,7 +22,16 @@ import type { Packet } from './packet.entities';
 import { PacketGate } from './packet-gate';
 import type { EditPacketDto } from './packets.dto';
 import { type DuePacket, PacketsRepository } from './packets.repository';
-import { packetView, type PacketView, userPacketView } from './packets.view';
+import {
+  type ClaimView,
+  packetView,
+  type PacketView,
+  receivedClaimView,
+  type ReceivedClaimView,
+  settledClaimView,
+  showsClaimsTo,
+  userPacketView,
+} from './packets.view';
 
 @Injectable()
 export class PacketsService {
@@ -47,17 +57,6 @@ export class PacketsService {
     });
   }
 
-  /** A packet is open to its sender, to whoever may claim it, and to whoever did. */
-  async openTo(sql: Sql, { userId, groups }: Caller, id: string) {
-    // The claim is read first, so that the packet's counts are never older than it.
-    const claim = await this.claims.find(sql, id, userId);
-    const packet = await this.packets.find(sql, id);
-    if (!packet) return refuse('not_found');
-    return claim || packet.senderId === userId || isFor(packet, userId, groups)
-      ? { packet, claim }
-      : refuse('not_a_recipient');
-  }
-
   list(query: PeriodQuery): Promise<Page<PacketView>> {
     return this.database.session(async (sql) =>
       mapPage(await this.packets.page(sql, {}, query), (packet) => packetView(packet, sql.now)),
@@ -71,6 +70,28 @@ export class PacketsService {
       const own = indexBy(claims, ({ packetId }) => packetId);
       return mapPage(page, (packet) => userPacketView(packet, sql.now, userId, own.get(packet.id)));
     });
+  }
+
+  listClaims(id: string, query: NumberedPeriodQuery): Promise<Result<Page<ClaimView>>> {
+    return this.database.session(async (sql) => {
+      if (!(await this.packets.find(sql, id))) return refuse('not_found');
+      return mapPage(await this.claims.pageOfPacket(sql, id, query), settledClaimView);
+    });
+  }
+
+  listClaimsFor(caller: Caller, id: string, query: NumberedPeriodQuery): Promise<Result<Page<ClaimView>>> {
+    return this.database.session(async (sql) => {
+      const seen = await this.openTo(sql, caller, id);
+      if (seen instanceof Refusal) return seen;
+      if (!showsClaimsTo(seen.packet, caller.userId))
+        return refuse('forbidden', 'Only the sender sees the claims.');
+      return mapPage(await this.claims.pageOfPacket(sql, id, query), settledClaimView);
+    });
+  }
+
+  async listReceived(userId: string, query: PageQuery): Promise<Page<ReceivedClaimView>> {
+    const page = await this.database.session((sql) => this.claims.pageOfUser(sql, userId, query));
+    return mapPage(page, receivedClaimView);
   }
 
   edit(id: string, { challenge }: EditPacketDto): Promise<Result<PacketView>> {
@@ -91,6 +112,17 @@ export class PacketsService {
       }
       return { id, recipientBytes: packet.recipients?.length ?? 0 };
     });
+  }
+
+  /** A packet is open to its sender, to whoever may claim it, and to whoever did. */
+  private async openTo(sql: Sql, { userId, groups }: Caller, id: string) {
+    // The claim is read first, so that the packet's counts are never older than it.
+    const claim = await this.claims.find(sql, id, userId);
+    const packet = await this.packets.find(sql, id);
+    if (!packet) return refuse('not_found');
+    return claim || packet.senderId === userId || isFor(packet, userId, groups)
+      ? { packet, claim }
+      : refuse('not_a_recipient');
   }
 
   private change<T>(id: string, change: (packet: Packet, tx: Tx) => T): Promise<Result<T>> {

@@ -59,6 +59,10 @@ export function settledClaimView(claim: Omit<Claim, 'entryId'>): ClaimView {
   return { packetId, userId, status: 'settled', amount, position, reason: null, claimedAt };
 }
 
+export function receivedClaimView(row: Claim & Pick<Packet, 'senderId' | 'greeting'>): ReceivedClaimView {
+  return { ...settledClaimView(row), senderId: row.senderId, greeting: row.greeting };
+}
+
 /** Pending, or rejected if there is a reason. */
 export function unsettledClaimView(packetId: string, userId: string, reason: Code | null = null): ClaimView {
   const status = reason ? 'rejected' : 'pending';

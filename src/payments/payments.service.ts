@@ -29,7 +29,9 @@ import { Ledger } from '../wallets';
 import { storedFormsOf } from './new-payment';
 import type { PaymentsQuery } from './payments.dto';
 import { NeedsStock, type PaymentReport, ReportBatch, type ReportResult } from './report-batch';
-import { type Payer, WalletPaymentBatch } from './wallet-payment-batch';
+import { type Payer, walletPaymentBatch } from './wallet-payment-batch';
+
+const orderIdsOf = (members: { orderId: string }[]) => members.map(({ orderId }) => orderId);
 
 @Injectable()
 export class PaymentsService {
@@ -39,21 +41,22 @@ export class PaymentsService {
     subjectOf: ({ userId }: Payer) => userId,
     rowOf: ({ orderId }: Payer) => orderId,
     homeOf: this.steps.saleOfOrder,
-    open: (tx, payers) => WalletPaymentBatch.open(tx, payers, this.steps, this.ledger),
+    open: (tx, payers) =>
+      underLock(this.steps.lock(tx, orderIdsOf(payers)), [this.ledger.lock(tx, payers)], (orders, wallets) =>
+        walletPaymentBatch(tx, orders, wallets),
+      ),
   });
   private readonly reports = this.batching.queue({
     name: 'reported-payment',
     size: ORDERS_PER_BATCH,
     rowOf: ({ orderId }: PaymentReport) => orderId,
     homeOf: this.steps.saleOfOrder,
-    open: (tx, reports) => {
-      const ids = reports.map(({ orderId }) => orderId);
-      return underLock(
-        this.steps.lock(tx, ids),
+    open: (tx, reports) =>
+      underLock(
+        this.steps.lock(tx, orderIdsOf(reports)),
         [this.earlierOf(tx, reports)],
         (orders, earlier) => new ReportBatch(tx, orders, this.issuer.begin(tx), earlier),
-      );
-    },
+      ),
   });
   /** Payments made in time for orders that have expired. They take units again, so they alone need the sale's lock. */
   private readonly punctualReports = this.steps.queue(
@@ -64,10 +67,8 @@ export class PaymentsService {
         [this.earlierOf(tx, reports)],
         async (orders, earlier) => {
           const mayRetake = await this.steps.retakeRule(tx, orders, reports);
-          return new ReportBatch(tx, orders, this.issuer.begin(tx), earlier, mayRetake) as Batch<
-            PaymentReport,
-            ReportResult
-          >;
+          const batch = new ReportBatch(tx, orders, this.issuer.begin(tx), earlier, mayRetake);
+          return batch as Batch<PaymentReport, ReportResult>;
         },
       ),
   );

@@ -2,13 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../platform';
 import type { Provider } from './provider';
 import { Providers } from './providers';
-import type { AdminProviderView, ProviderView } from './providers.view';
+import type { AdminProviderView, ProviderView, TroubledTaskView } from './providers.view';
+import type { ProviderTask } from './tasks/provider-task.entity';
 import { ProviderTasksRepository } from './tasks/provider-tasks.repository';
 
 const providerView = ({ name, channels }: Provider): ProviderView => ({
   name,
   channels: Object.keys(channels),
 });
+
+function troubledTaskView({ kind, id, tries, trouble, dueAt }: ProviderTask): TroubledTaskView {
+  return { kind, id, tries, trouble: trouble ?? '', dueAt };
+}
 
 @Injectable()
 export class ProvidersService {
@@ -33,13 +38,7 @@ export class ProvidersService {
           hasStatements: provider.statements !== undefined,
           dueTasks: due,
           troubledTasks: troubled,
-          troubles: tasks.map(({ kind, id, tries, trouble, dueAt }) => ({
-            kind,
-            id,
-            tries,
-            trouble: trouble ?? '',
-            dueAt,
-          })),
+          troubles: tasks.map(troubledTaskView),
         });
       }
       return views;

@@ -34,26 +34,16 @@ export function newRain(id: string, dto: CreateRainDto, now: Date): Result<Whole
 /** `prefix` goes before the names of the round's fields in an error. */
 export function addRound(rain: WholeRain, dto: RoundDto, prefix = ''): Result<WholeRound> {
   const ref = { rainId: rain.id, round: rain.rounds.length + 1 };
-  const { startsAt, endsAt, amount, count } = dto;
+  const { prizes, ...terms } = dto;
   const round: WholeRound = {
     ...ref,
-    startsAt,
-    endsAt,
-    amount,
-    count,
+    ...terms,
     wonAmount: 0,
     wonCount: 0,
     refundedAmount: 0,
     refundId: null,
     closedAt: null,
-    prizes: (dto.prizes ?? []).map(({ code, title, count }, index) => ({
-      ...ref,
-      number: index + 1,
-      code,
-      title,
-      count,
-      wonCount: 0,
-    })),
+    prizes: (prizes ?? []).map((prize, index) => ({ ...ref, number: index + 1, ...prize, wonCount: 0 })),
   };
   const flaw = flawInRound(round, rain, prefix);
   if (!flaw) rain.rounds.push(round);
@@ -74,9 +64,8 @@ function flawInRound(
       'nothing_to_win',
       'must be at least 1, unless the round has prizes and an amount of 0',
     );
-  const repeated = prizes.findIndex(
-    ({ code }, index) => prizes.findIndex((each) => each.code === code) < index,
-  );
+  const codes = prizes.map(({ code }) => code);
+  const repeated = codes.findIndex((code, index) => codes.indexOf(code) < index);
   if (repeated >= 0)
     return invalid(
       `${prefix}prizes.${repeated}.code`,
@@ -84,15 +73,12 @@ function flawInRound(
       "must differ from the round's other prizes",
     );
   const flaw = flawInSplit({ ...round, minShare, maxShare }, MAX_MONEY, prefix);
+  if (flaw) return flaw;
   // A round that was ended before its start takes up no time.
   const other = rounds.find(
     (each) => each.startsAt < each.endsAt && each.startsAt < endsAt && startsAt < each.endsAt,
   );
-  return (
-    flaw ??
-    (other &&
-      invalid(`${prefix}startsAt`, 'overlapping_rounds', `must not overlap round ${other.round}`, {
-        round: other.round,
-      }))
-  );
+  if (!other) return undefined;
+  const message = `must not overlap round ${other.round}`;
+  return invalid(`${prefix}startsAt`, 'overlapping_rounds', message, { round: other.round });
 }

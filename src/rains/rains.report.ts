@@ -22,16 +22,13 @@ export class RainReport {
       const rain = (await this.rains.findWhole(sql, [id])).get(id);
       if (!rain) return refuse('not_found');
       const { amount, wonAmount, refundedAmount, winCount, rounds } = rainView(rain, sql.now);
-      const prizes = groupBy(
-        rounds.flatMap((round) => round.prizes),
-        ({ code }) => code,
-      );
+      const prizes = rounds.flatMap((round) => round.prizes);
       const { miss: misses = 0, ...refusals } = await this.refusals.totalsOf(sql, [id]);
       const wins = await this.wins.timesOfWins(sql, id);
       return {
         ...{ amount, wonAmount, refundedAmount, wins: winCount },
         winners: await this.wins.countWinners(sql, id),
-        prizes: [...prizes.values()].map((own) => ({
+        prizes: [...groupBy(prizes, ({ code }) => code).values()].map((own) => ({
           ...present(own[0]),
           ...added(own, ['count', 'wonCount']),
         })),

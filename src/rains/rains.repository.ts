@@ -15,6 +15,9 @@ import {
 } from '../platform';
 import { Prize, Rain, Round, type WholeRain, type WholeRound } from './rain.entities';
 
+/** What may change in a round. */
+const MUTABLE = ['startsAt', 'endsAt', 'wonAmount', 'wonCount', 'refundedAmount', 'refundId', 'closedAt'];
+
 export type RoundRef = Pick<Round, 'rainId' | 'round'>;
 
 /** Rains, with their rounds and prizes. */
@@ -36,25 +39,10 @@ export class RainsRepository extends RepositoryOf(Rain) {
 
   /** New rounds and changed ones alike. */
   queueRounds(tx: Tx, rounds: Iterable<WholeRound>): void {
-    const changing = overwriting(
-      'startsAt',
-      'endsAt',
-      'wonAmount',
-      'wonCount',
-      'refundedAmount',
-      'refundId',
-      'closedAt',
-    );
-    tx.queueInsert(
-      Round,
-      [...rounds].map(({ prizes, ...row }) => row),
-      changing,
-    );
-    tx.queueInsert(
-      Prize,
-      [...rounds].flatMap(({ prizes }) => prizes),
-      overwriting('wonCount'),
-    );
+    const rows = [...rounds].map(({ prizes, ...row }) => row);
+    const prizes = [...rounds].flatMap((round) => round.prizes);
+    tx.queueInsert(Round, rows, overwriting(...MUTABLE));
+    tx.queueInsert(Prize, prizes, overwriting('wonCount'));
   }
 
   dueRounds(sql: Sql, exceptRainIds: string[], limit: number): Promise<RoundRef[]> {

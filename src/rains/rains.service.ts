@@ -94,11 +94,8 @@ export class RainsService {
   }
 
   /** Stores new rounds, and takes their budget from the sender's wallet. */
-  private async fund(
-    tx: Tx,
-    { id: rainId, senderId: userId }: Rain,
-    rounds: WholeRound[],
-  ): Promise<MaybeRefusal> {
+  private async fund(tx: Tx, rain: Rain, rounds: WholeRound[]): Promise<MaybeRefusal> {
+    const { id: rainId, senderId: userId } = rain;
     this.rains.queueRounds(tx, rounds);
     const amount = sum(rounds, ({ amount }) => amount);
     if (amount === 0) return undefined;

@@ -153,10 +153,8 @@ export function rainView(rain: WholeRain, now: Date): RainView {
   };
 }
 
-function termsOf(
-  { id, title, tapsPerRound, winsPerUser, pace, groupName, pausedAt }: Rain,
-  rounds: RoundTerms[],
-): RainTerms {
+function termsOf(rain: Rain, rounds: RoundTerms[]): RainTerms {
+  const { id, title, tapsPerRound, winsPerUser, pace, groupName, pausedAt } = rain;
   const running = pausedAt ? 'paused' : rounds.some(({ status }) => status === 'open') ? 'open' : 'scheduled';
   const status = rounds.every(({ status }) => status === 'ended') ? 'ended' : running;
   return { id, title, status, tapsPerRound, winsPerUser, pace, group: groupName };

@@ -46,14 +46,10 @@ export class RoundClosingCron {
   }
 
   private async open(tx: Tx, due: RoundRef[]): Promise<Batch<RoundRef, void>> {
-    const rains = await this.rains.lockWhole(
-      tx,
-      due.map(({ rainId }) => rainId),
-    );
-    await this.issuer.skipBusyWallets(
-      tx,
-      [...rains.values()].map(({ id, senderId }) => ({ id, userId: senderId })),
-    );
+    const rainIds = due.map(({ rainId }) => rainId);
+    const rains = await this.rains.lockWhole(tx, rainIds);
+    const senders = [...rains.values()].map(({ id, senderId }) => ({ id, userId: senderId }));
+    await this.issuer.skipBusyWallets(tx, senders);
     const refunds = this.issuer.begin(tx);
     const closed: WholeRound[] = [];
     return {
@@ -62,13 +58,13 @@ export class RoundClosingCron {
         const round = present(rounds[number - 1]);
         if (round.closedAt) return;
         const amount = round.amount - round.wonAmount;
-        const refund =
-          amount > 0
-            ? refunds.add({ id: newId(tx.now), userId, amount, cause: 'round_ended', rainId })
-            : undefined;
-        closed.push(
-          Object.assign(round, { closedAt: tx.now, refundedAmount: amount, refundId: refund?.id ?? null }),
-        );
+        round.closedAt = tx.now;
+        round.refundedAmount = amount;
+        if (amount > 0) {
+          round.refundId = newId(tx.now);
+          refunds.add({ id: round.refundId, userId, amount, cause: 'round_ended', rainId });
+        }
+        closed.push(round);
       },
       write: () => {
         this.rains.queueRounds(tx, closed);

@@ -69,10 +69,8 @@ export class WinsRepository extends RepositoryOf(Win) implements WinnerSource {
   }
 
   async countWinners(sql: Sql, rainId: string): Promise<number> {
-    return present(
-      (
-        await sql.values<number>('SELECT COUNT(DISTINCT userId) FROM rain_wins WHERE rainId = ?', [rainId])
-      )[0],
-    );
+    const statement = 'SELECT COUNT(DISTINCT userId) FROM rain_wins WHERE rainId = ?';
+    const [count] = await sql.values<number>(statement, [rainId]);
+    return present(count);
   }
 }

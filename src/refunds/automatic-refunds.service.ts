@@ -133,13 +133,8 @@ export class AutomaticRefundsService implements OnModuleInit {
       reference: isRefused ? null : state.reference,
       note: 'reason' in state ? state.reason : null,
     };
-    const view = await this.service.report({
-      id,
-      news,
-      attempt: refund.attempt,
-      isRefused,
-      logAction: undefined,
-    });
+    const { attempt } = refund;
+    const view = await this.service.report({ id, news, attempt, isRefused, logAction: undefined });
     if (view instanceof Refusal) throw new Outage(`The news of a refund was refused: ${view.code}`);
     // After a failure, the report has set the task anew if another attempt is to come.
     if (!view.completedAt) return 'done';

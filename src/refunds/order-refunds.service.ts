@@ -74,10 +74,8 @@ export class OrderRefundsService {
   }
 
   private async batchOf(tx: Tx, orders: LockedOrders): Promise<CreatingBatch<RefundRequest, RefundView>> {
-    await this.issuer.skipBusyWallets(
-      tx,
-      orders.all.filter((order) => orders.paymentOf(order)?.provider === WALLET),
-    );
+    const paidFromWallets = orders.all.filter((order) => orders.paymentOf(order)?.provider === WALLET);
+    await this.issuer.skipBusyWallets(tx, paidFromWallets);
     const refunds = this.issuer.begin(tx);
     return {
       create: (request, id) => refundOrder(orders, refunds, request, id),
@@ -109,14 +107,10 @@ function refundOrder(
   const held = order.quantity - order.restockedQuantity;
   const amount = dto.amount ?? left;
   const restockQuantity = dto.restockQuantity ?? 0;
-  if (amount > left || left === 0)
-    return refuseField(
-      'refund_exceeds_payment',
-      'amount',
-      'more_than_left',
-      `${left} is left of the payment.`,
-      { maximum: left },
-    );
+  if (amount > left || left === 0) {
+    const message = `${left} is left of the payment.`;
+    return refuseField('refund_exceeds_payment', 'amount', 'more_than_left', message, { maximum: left });
+  }
   if (restockQuantity > held) return moreThanHeld('restockQuantity', held);
   if (dto.amount === undefined && restockQuantity > 0 && restockQuantity < held)
     return invalid('amount', 'required', `must be given to restock only some of the order's ${held} units`);

@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import {
   type DuePacket,
+  type Packet,
   PacketClosingService,
   PacketsRepository,
   PacketsService,
-  type PacketView,
 } from '../packets';
-import { type Batch, Batching, Database, newId, Refusal, type Result, type Tx } from '../platform';
+import { type Batch, Batching, byId, Database, idsOf, newId, present, Refusal, type Tx } from '../platform';
 import { RefundIssuer } from './refund-issuer';
 
 const BATCH_SIZE = 250;
@@ -48,7 +48,7 @@ export class PacketExpiryCron {
     }
   }
 
-  async expireNow(id: string): Promise<Result<PacketView>> {
+  async expireNow(id: string) {
     const due = await this.packetsService.endNow(id);
     if (due instanceof Refusal) return due;
     await Promise.all(this.refund([due]).values());
@@ -56,29 +56,30 @@ export class PacketExpiryCron {
   }
 
   private refund(due: DuePacket[]): Map<string, Promise<void>> {
-    const honoured = this.closing.honourClaimsInFlight(due.map(({ id }) => id));
+    const honoured = this.closing.honourClaimsInFlight(idsOf(due));
     return new Map(
       due.map((packet) => [packet.id, honoured(packet.id).then(() => this.expiries.add(packet))]),
     );
   }
 
   private async open(tx: Tx, due: DuePacket[]): Promise<Batch<DuePacket, void>> {
-    const packets = await this.closing.lock(tx, due);
-    await this.issuer.skipBusyWallets(
-      tx,
-      packets.open.map(({ id, senderId }) => ({ id, userId: senderId })),
-    );
-    const refunds = this.issuer.begin(tx);
+    const locked = await this.packets.lock(tx, idsOf(due));
+    const open = locked.filter(({ status }) => status === 'open');
+    const senders = open.map(({ id, senderId }) => ({ id, userId: senderId }));
+    await this.issuer.skipBusyWallets(tx, senders);
+    const packets = byId(locked);
+    const expiring = new Set<Packet>();
     return {
-      decide({ id: packetId }) {
-        const expired = packets.expire(packetId);
-        if (!expired) return;
-        const { senderId: userId, refundedAmount: amount } = expired;
-        refunds.add({ id: newId(tx.now), userId, amount, cause: 'packet_expired', packetId });
+      decide({ id }) {
+        const packet = present(packets.get(id));
+        if (packet.status === 'open') expiring.add(packet);
       },
-      async write() {
-        packets.write();
-        await refunds.write();
+      write: () => {
+        this.closing.expire(tx, [...expiring]);
+        const refunds = this.issuer.begin(tx);
+        for (const { id: packetId, senderId: userId, refundedAmount: amount } of expiring)
+          refunds.add({ id: newId(tx.now), userId, amount, cause: 'packet_expired', packetId });
+        return refunds.write();
       },
     };
   }

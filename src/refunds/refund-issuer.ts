@@ -4,16 +4,12 @@ import { type Payment, WALLET } from '../orders';
 import { present, timeOfId, type Tx } from '../platform';
 import { ProviderTasksRepository, type Task } from '../providers';
 import { Ledger, type Transfer } from '../wallets';
-import { isPaidByQiang, type Refund, type RefundCause } from './refund.entity';
+import { isPaidByQiang, type Refund } from './refund.entity';
 import { RefundsRepository } from './refunds.repository';
 import { refundView, type RefundView } from './refunds.view';
 
 /** Money that a user is owed: part of a payment, or the remainder of a packet or of a rain's round. */
-export interface Debt {
-  id: string;
-  userId: string;
-  amount: number;
-  cause: RefundCause;
+interface Debt extends Pick<Refund, 'id' | 'userId' | 'amount' | 'cause'> {
   payment?: Payment;
   packetId?: string;
   rainId?: string;
@@ -80,28 +76,22 @@ function transferOf({ userId, amount, orderId, packetId, rainId }: RefundView): 
   };
 }
 
-function newRefund(
-  { id, userId, amount, cause, payment, packetId, rainId, restockQuantity, note }: Debt,
-  now: Date,
-): Refund {
+function newRefund({ payment, packetId, rainId, restockQuantity, note, ...debt }: Debt, now: Date): Refund {
   const toWallet = (payment?.provider ?? WALLET) === WALLET;
   return {
-    id,
-    userId,
+    ...debt,
     subjectId: present(payment?.saleId ?? packetId ?? rainId),
     orderId: payment?.orderId ?? null,
     packetId: packetId ?? null,
     rainId: rainId ?? null,
     paymentId: payment?.id ?? null,
-    amount,
     restockQuantity: restockQuantity ?? 0,
-    cause,
     status: toWallet ? 'completed' : 'pending',
     note: note ?? null,
     reference: null,
     attempt: payment?.checkoutId ? 1 : 0,
     givenUpAt: null,
-    createdAt: timeOfId(id),
+    createdAt: timeOfId(debt.id),
     completedAt: toWallet ? now : null,
   };
 }

@@ -73,7 +73,7 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
       if (isNew.code === 'refund_already_paid') this.surprises.push('paid_twice');
       return isNew;
     }
-    if (attempt !== undefined && news.status === 'failed') this.moveOn(refund, isRefused);
+    if (attempt !== undefined && news.status === 'failed') this.retryOrGiveUp(refund, isRefused);
     if (isNew) this.addStep(refund, news);
     return this.view(refund);
   }
@@ -97,15 +97,13 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
     return this.stepsOf(refund).some((step) => step.reference === reference) ? { ...news, reference } : news;
   }
 
-  private moveOn(refund: Refund, isRefused = false): void {
+  /** After a failure of Qiang's own attempt, schedules the next or gives the refund up. */
+  private retryOrGiveUp(refund: Refund, isRefused = false): void {
     this.changed.set(refund, this.stepsOf(refund));
     const delayMs = isRefused ? undefined : PAUSES_MS[(refund.attempt++ - 1) % (PAUSES_MS.length + 1)];
+    const task = refundTask(refund, present(this.payments.get(refund.paymentId)));
     if (delayMs === undefined) refund.givenUpAt ??= this.tx.now;
-    else
-      this.nextAttempts.push({
-        ...refundTask(refund, present(this.payments.get(refund.paymentId))),
-        delayMs,
-      });
+    else this.nextAttempts.push({ ...task, delayMs });
   }
 
   private addStep(refund: Refund, news: News): void {

@@ -13,16 +13,12 @@ export function allSteps(refund: Refund, stored: RefundStep[] = []): RefundStep[
   return withStep(refund, stored, { status, reference, note: null }, completedAt);
 }
 
-export function withStep(
-  { id, userId, subjectId }: Refund,
-  steps: RefundStep[],
-  news: News,
-  at: Date | null,
-) {
+export function withStep(refund: Refund, steps: RefundStep[], news: News, at: Date | null): RefundStep[] {
+  const { id, userId, subjectId } = refund;
   return [...steps, { userId, subjectId, refundId: id, number: steps.length + 1, ...news, at }];
 }
 
-/** Whether the news is a new step. A retry is none however old it is, or it could get the money paid twice. */
+/** Whether the news is a new step. A repeat of any earlier step is not, or the money could be paid twice. */
 export function isNewStep(refund: Refund, steps: RefundStep[], news: News): Result<boolean> {
   if (steps.some((step) => isRepeatOf(step, news))) return false;
   if (news.status === 'completed') return whyNotCompleted(refund, steps, news) ?? true;

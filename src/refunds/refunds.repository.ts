@@ -16,11 +16,8 @@ export class RefundsRepository extends RepositoryOf(Refund) {
   /** By the id of their payment. */
   async completedOf(sql: Sql, payments: Payment[]): Promise<Map<string | null, Refund[]>> {
     const statement = `SELECT * FROM refunds FORCE INDEX (by_order) WHERE orderId IN (?) AND status = 'completed'`;
-    const refunds = await sql.rowsIn<Refund>(
-      statement,
-      payments.map(({ orderId }) => orderId),
-    );
-    return groupBy(refunds, ({ paymentId }) => paymentId);
+    const orderIds = payments.map(({ orderId }) => orderId);
+    return groupBy(await sql.rowsIn<Refund>(statement, orderIds), ({ paymentId }) => paymentId);
   }
 
   async idsOfOrder(sql: Sql, orderId: string): Promise<string[]> {

@@ -68,12 +68,8 @@ export class RefundsService {
       const payments = paymentReference
         ? await this.payments.withReference(sql, paymentReference)
         : undefined;
-      const page = await this.refunds.pageOf(
-        sql,
-        { userId, status, orderId: ofOrders(query, 'subjectId'), packetId, attempt },
-        payments,
-        query,
-      );
+      const filters = { userId, status, orderId: ofOrders(query, 'subjectId'), packetId, attempt };
+      const page = await this.refunds.pageOf(sql, filters, payments, query);
       return mapPage(page, await this.viewerOf(sql, page.items));
     }, READ_TIMEOUT_MS);
   }
@@ -86,7 +82,7 @@ export class RefundsService {
     return this.reports.add(report);
   }
 
-  /** A refund that it is given must not be older than its steps: read both in a snapshot, or the refund again. */
+  /** Returns a function that makes these refunds' views. Use a snapshot, or read the refunds again after it. */
   async viewerOf(sql: Sql, refunds: Refund[]): Promise<(refund: Refund) => RefundView> {
     const [payments, steps] = await this.detailsOf(sql, refunds);
     return (refund) => refundView(refund, payments.get(refund.paymentId), steps.get(refund.id));

@@ -104,22 +104,12 @@ export class AlipayProvider implements Provider {
     const [method, product] = PAGES[checkout.channel] ?? [];
     if (method) {
       const bizContent = { ...order, product_code: product };
-      return {
-        url: this.sdk.pageExecute(method, 'GET', {
-          ...stamp(),
-          ...notifying,
-          return_url: returnUrl,
-          bizContent,
-        }),
-      };
+      const parameters = { ...stamp(), ...notifying, return_url: returnUrl, bizContent };
+      return { url: this.sdk.pageExecute(method, 'GET', parameters) };
     }
-    const { sub_code: refusal, qr_code: qrCode } = await this.call(
-      'trade.precreate',
-      order,
-      START_REFUSALS,
-      notifying,
-    );
-    return refusal ? refuse('provider_refused', `Alipay said ${refusal}.`) : { qrCode };
+    const answer = await this.call('trade.precreate', order, START_REFUSALS, notifying);
+    if (answer.sub_code) return refuse('provider_refused', `Alipay said ${answer.sub_code}.`);
+    return { qrCode: answer.qr_code };
   }
 
   verify(body: Buffer): Result<Notice> {
@@ -177,12 +167,8 @@ export class AlipayProvider implements Provider {
       out_request_no: reference,
       refund_amount: YUAN.toMajorUnits(amount),
     };
-    const { sub_code: reason, fund_change: hasMoved } = await this.call(
-      'trade.refund',
-      terms,
-      REFUND_REFUSALS,
-    );
-    if (hasMoved === 'Y') return { status: 'completed', reference };
+    const { sub_code: reason, fund_change } = await this.call('trade.refund', terms, REFUND_REFUSALS);
+    if (fund_change === 'Y') return { status: 'completed', reference };
     // This request may have moved no money because an earlier one with the same number already did.
     return (
       (await this.findRefund(refund)) ?? (reason ? { status: 'refused', reason } : { status: 'processing' })
@@ -191,12 +177,8 @@ export class AlipayProvider implements Provider {
 
   private async *linesOf(day: DateTime): AsyncIterable<StatementLine> {
     const terms = { bill_type: 'trade', bill_date: day.toISODate() };
-    const { bill_download_url: url } = await this.call(
-      'data.dataservice.bill.downloadurl.query',
-      terms,
-      NO_BILL,
-    );
-    if (url) yield* await downloadAlipayBill(url);
+    const bill = await this.call('data.dataservice.bill.downloadurl.query', terms, NO_BILL);
+    if (bill.bill_download_url) yield* await downloadAlipayBill(bill.bill_download_url);
   }
 
   /** Returns a success, or an answer whose `sub_code` is one of `refusals`. Any other answer is thrown. */

@@ -68,10 +68,8 @@ export class StripeProvider implements Provider {
    * It sends no idempotency key, since Stripe would replay a 500 for a day. A repeat may then leave a spare session,
    * which is harmless because no buyer has its address.
    */
-  async start(
-    { id, amount, title, expiresAt }: CheckoutTerms,
-    { returnUrl }: BuyerContext,
-  ): Promise<Result<Handout>> {
+  async start(checkout: CheckoutTerms, { returnUrl }: BuyerContext): Promise<Result<Handout>> {
+    const { id, amount, title, expiresAt } = checkout;
     const price = {
       currency: this.currency,
       unit_amount: amount,
@@ -95,13 +93,10 @@ export class StripeProvider implements Provider {
   }
 
   verify(body: Buffer, headers: IncomingHttpHeaders): Result<Notice> {
+    const signature = headers['stripe-signature'] ?? '';
     let event: Stripe.Event;
     try {
-      event = this.stripe.webhooks.constructEvent(
-        body,
-        headers['stripe-signature'] ?? '',
-        this.webhookSecret,
-      );
+      event = this.stripe.webhooks.constructEvent(body, signature, this.webhookSecret);
     } catch {
       return badNotification('The signature is wrong or too old.');
     }
@@ -114,11 +109,8 @@ export class StripeProvider implements Provider {
     const expand = ['payment_intent.latest_charge'];
     const session = await this.stripe.checkout.sessions.retrieve(present(providerId), { expand });
     const intent = session.payment_intent as Stripe.PaymentIntent | null;
-    if (session.payment_status === 'paid')
-      return chargeOf(
-        session,
-        (intent?.latest_charge as Stripe.Charge | null)?.created ?? seconds(Date.now()),
-      );
+    const charge = intent?.latest_charge as Stripe.Charge | null | undefined;
+    if (session.payment_status === 'paid') return chargeOf(session, charge?.created ?? seconds(Date.now()));
     if (session.status === 'open') return 'open';
     const hasFailed = intent?.status === 'canceled' || intent?.status === 'requires_payment_method';
     return session.status === 'expired' || hasFailed ? 'closed' : 'processing';
@@ -178,25 +170,17 @@ export class StripeProvider implements Provider {
 
   private async *linesOf(day: DateTime): AsyncIterable<StatementLine> {
     const query = { created: { gte: day.toSeconds(), lt: day.plus({ days: 1 }).toSeconds() }, limit: 100 };
-    for await (const { status, metadata, payment_intent: intent, amount } of this.stripe.charges.list(query))
-      if (status === 'succeeded')
-        yield {
-          kind: 'payment',
-          number: metadata.qiang_checkout ?? '',
-          paymentReference: stripeIdOf(intent),
-          amount,
-        };
-    for await (const { id, status, metadata, payment_intent: intent, amount } of this.stripe.refunds.list(
-      query,
-    ))
-      if (status === 'succeeded')
-        yield {
-          kind: 'refund',
-          number: metadata?.qiang_refund ?? id,
-          paymentReference: stripeIdOf(intent),
-          amount,
-        };
+    for await (const charge of this.stripe.charges.list(query))
+      if (charge.status === 'succeeded')
+        yield lineOf('payment', charge.metadata.qiang_checkout ?? '', charge);
+    for await (const refund of this.stripe.refunds.list(query))
+      if (refund.status === 'succeeded')
+        yield lineOf('refund', refund.metadata?.qiang_refund ?? refund.id, refund);
   }
+}
+
+function lineOf(kind: StatementLine['kind'], number: string, money: Stripe.Charge | Stripe.Refund) {
+  return { kind, number, paymentReference: stripeIdOf(money.payment_intent), amount: money.amount };
 }
 
 function chargeOf(session: Stripe.Checkout.Session, paidAtSeconds: number): Charge {

@@ -1,7 +1,7 @@
 import { InjectQueue, OnWorkerEvent, Processor, WorkerHost } from '@nestjs/bullmq';
 import { Inject, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
-import type { Job, Queue } from 'bullmq';
+import type { Queue } from 'bullmq';
 import {
   Batcher,
   Database,
@@ -98,15 +98,11 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
       const jobs = due.map((data) => ({ name: `${name} ${data.kind}`, data, opts }));
       if (waiting !== undefined && (await withinOneSecond(this.queue.addBulk(jobs)))) continue;
       // Redis is away. Overdue orders wait for these tasks only for a limited time, so run them in this process.
-      for (const task of due) this.run(task).catch((error: Error) => this.onError(error));
+      for (const job of jobs) this.process(job).catch((error: Error) => this.onError(error));
     }
   }
 
-  process({ data }: Job<ProviderTask>): Promise<void> {
-    return this.run(data);
-  }
-
-  private async run(task: ProviderTask): Promise<void> {
+  async process({ data: task }: { data: ProviderTask }): Promise<void> {
     const count = (change: number) =>
       this.running.set(task.provider, (this.running.get(task.provider) ?? 0) + change);
     let trouble: string | null = null;
@@ -125,11 +121,8 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
       if (outcome === 'done') return this.tasks.end(sql, task);
       if (outcome instanceof Date) return this.tasks.end(sql, task, { dueAt: outcome, tries: 0, trouble });
       const pauseMs = 1_000 * present(PAUSES_SECONDS[task.tries] ?? PAUSES_SECONDS.at(-1));
-      return this.tasks.end(sql, task, {
-        dueAt: new Date(sql.now.getTime() + pauseMs),
-        tries: task.tries + 1,
-        trouble,
-      });
+      const dueAt = new Date(sql.now.getTime() + pauseMs);
+      return this.tasks.end(sql, task, { dueAt, tries: task.tries + 1, trouble });
     };
     await this.endings.add({ ownerId: task.ownerId, end });
   }

@@ -16,24 +16,16 @@ export class ProviderTasksRepository {
 
   /** Schedules the tasks for now, or after their delay. One that exists already is scheduled anew. */
   queueSet(tx: Tx, tasks: Task[]): void {
-    tx.queueInsert(
-      ProviderTask,
-      tasks.map((task) => rowOf(tx, task)),
-      overwriting('stamp', 'dueAt', 'tries'),
-    );
-  }
-
-  async troubleOf(sql: Sql, { ownerId, id }: Task): Promise<string | null> {
-    return (await sql.use(this.table).findOneBy({ ownerId, id }))?.trouble ?? null;
+    tx.queueInsert(ProviderTask, rowsOf(tx, tasks), overwriting('stamp', 'dueAt', 'tries'));
   }
 
   /** Like `queueSet`, but a task that exists already is left as it is. */
   queueSetIfNew(tx: Tx, tasks: Task[]): void {
-    tx.queueInsert(
-      ProviderTask,
-      tasks.map((task) => rowOf(tx, task)),
-      'id = id',
-    );
+    tx.queueInsert(ProviderTask, rowsOf(tx, tasks), 'id = id');
+  }
+
+  async troubleOf(sql: Sql, { ownerId, id }: Task): Promise<string | null> {
+    return (await sql.use(this.table).findOneBy({ ownerId, id }))?.trouble ?? null;
   }
 
   /** Leases due tasks to this worker. Each is due again when its lease ends, in case the worker has died. */
@@ -61,22 +53,12 @@ export class ProviderTasksRepository {
    * Reschedules a task, or deletes it if there is no `next`. One whose stamp has changed is left alone. It is written
    * by hand so that a batch of these shares one message to MySQL.
    */
-  end(
-    sql: Sql,
-    { ownerId, id, stamp }: ProviderTask,
-    next?: Pick<ProviderTask, 'dueAt' | 'tries' | 'trouble'>,
-  ) {
+  end(sql: Sql, task: ProviderTask, next?: Pick<ProviderTask, 'dueAt' | 'tries' | 'trouble'>) {
     const which = 'WHERE ownerId = ? AND id = ? AND stamp = ?';
-    return next
-      ? sql.run(`UPDATE provider_tasks SET dueAt = ?, tries = ?, trouble = ? ${which}`, [
-          next.dueAt,
-          next.tries,
-          next.trouble,
-          ownerId,
-          id,
-          stamp,
-        ])
-      : sql.run(`DELETE FROM provider_tasks ${which}`, [ownerId, id, stamp]);
+    const key = [task.ownerId, task.id, task.stamp];
+    if (!next) return sql.run(`DELETE FROM provider_tasks ${which}`, key);
+    const values = [next.dueAt, next.tries, next.trouble, ...key];
+    return sql.run(`UPDATE provider_tasks SET dueAt = ?, tries = ?, trouble = ? ${which}`, values);
   }
 
   /** How many tasks are due, and how many failed in their last run. */
@@ -95,7 +77,9 @@ export class ProviderTasksRepository {
   }
 }
 
-function rowOf({ now }: Tx, { ownerId, id, kind, provider, delayMs = 0 }: Task): ProviderTask {
-  const dueAt = new Date(now.getTime() + (kind === 'expire' ? -HEAD_START_MS : delayMs));
-  return { ownerId, id, kind, provider, stamp: newId(now), dueAt, tries: 0, trouble: null };
+function rowsOf({ now }: Tx, tasks: Task[]): ProviderTask[] {
+  return tasks.map(({ ownerId, id, kind, provider, delayMs = 0 }) => {
+    const dueAt = new Date(now.getTime() + (kind === 'expire' ? -HEAD_START_MS : delayMs));
+    return { ownerId, id, kind, provider, stamp: newId(now), dueAt, tries: 0, trouble: null };
+  });
 }

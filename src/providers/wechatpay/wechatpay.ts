@@ -73,10 +73,8 @@ export class WechatPayProvider implements Provider {
     this.api = new WechatPayApi(settings);
   }
 
-  async start(
-    checkout: CheckoutTerms,
-    { baseUrl, returnUrl, address }: BuyerContext,
-  ): Promise<Result<Handout>> {
+  async start(checkout: CheckoutTerms, buyer: BuyerContext): Promise<Result<Handout>> {
+    const { baseUrl, returnUrl, address } = buyer;
     const { id, channel, amount, title, openId, expiresAt } = checkout;
     const answer = await this.api
       .post<Record<'code_url' | 'h5_url' | 'prepay_id', string>>(`v3/pay/transactions/${channel}`, {
@@ -148,12 +146,7 @@ export class WechatPayProvider implements Provider {
       .catch(expecting(...REFUND_REFUSALS));
     if (typeof answer !== 'string') return stateOf(answer);
     // Another worker's request under this number may be why this one was refused.
-    return (
-      (await this.findRefund({ number, amount, payment })) ?? {
-        status: 'refused',
-        reason: answer,
-      }
-    );
+    return (await this.findRefund({ number, amount, payment })) ?? { status: 'refused', reason: answer };
   }
 
   private async *linesOf(day: DateTime): AsyncIterable<StatementLine> {
@@ -172,21 +165,15 @@ export class WechatPayProvider implements Provider {
     // The last two lines are totals. The other amounts in a row are less any coupon.
     for (const row of rows.slice(0, -2)) {
       const cells = Formatter.castCsvLine(row, columns) as Partial<Record<string, string>>;
-      const paymentReference = cells['微信订单号'] ?? '';
-      if (cells['交易状态'] === 'SUCCESS')
-        yield {
-          kind: 'payment',
-          number: cells['商户订单号'] ?? '',
-          paymentReference,
-          amount: toFen(cells['订单金额']),
-        };
+      const line = (kind: StatementLine['kind'], numberColumn: string, amountColumn: string) => ({
+        kind,
+        number: cells[numberColumn] ?? '',
+        paymentReference: cells['微信订单号'] ?? '',
+        amount: toFen(cells[amountColumn]),
+      });
+      if (cells['交易状态'] === 'SUCCESS') yield line('payment', '商户订单号', '订单金额');
       else if (hasMoved(cells['退款状态'], cells['商户退款单号']))
-        yield {
-          kind: 'refund',
-          number: cells['商户退款单号'] ?? '',
-          paymentReference,
-          amount: toFen(cells['申请退款金额']),
-        };
+        yield line('refund', '商户退款单号', '申请退款金额');
     }
   }
 }
@@ -198,12 +185,8 @@ export class WechatPayProvider implements Provider {
 const hasMoved = (status?: string, number?: string) =>
   status === 'SUCCESS' || (status === 'PROCESSING' && !isOwnNumber(number));
 
-function chargeOf({
-  out_trade_no: checkoutId,
-  transaction_id: reference,
-  amount,
-  success_time: time,
-}: Transaction): Charge {
+function chargeOf(transaction: Transaction): Charge {
+  const { out_trade_no: checkoutId, transaction_id: reference, amount, success_time: time } = transaction;
   return { checkoutId, reference, amount: amount.total, paidAt: new Date(time) };
 }
 

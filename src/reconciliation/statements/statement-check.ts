@@ -2,19 +2,21 @@ import { Injectable } from '@nestjs/common';
 import type { DateTime } from 'luxon';
 import { asStarted, CheckoutsRepository } from '../../checkouts';
 import { PaymentsRepository } from '../../orders';
-import { Database, idFloor, indexBy, present, type Sql } from '../../platform';
+import { Database, idFloor, indexBy, keysetPages, present, type Sql } from '../../platform';
 import { isOwnNumber, numberOf, type Provider, Providers, type StatementLine } from '../../providers';
 import { type Refund, RefundsRepository, termsOfRefund } from '../../refunds';
-import { StatementsRepository } from './statements.repository';
+import { ROWS_PER_READ, StatementsRepository } from './statements.repository';
 import type { StatementDifferenceView } from './statements.view';
 
 const LINES_PER_READ = 500;
 const READ_TIMEOUT_MS = 60_000;
 const MAX_KEPT = 200;
-/** Past these, what the statement lacks counts as a difference with no more asking. */
+/** After this many questions to the provider, whatever else its statement lacks counts as a difference. */
 const MAX_QUESTIONS = 1_000;
 /** A refund that took longer than this is compared only if the statement has it. */
 const SLOWEST_REFUND = { days: 60 };
+
+type ReadAfter<T> = (sql: Sql, afterId: string) => Promise<T[]>;
 
 class Tally {
   lineCount = 0;
@@ -65,10 +67,8 @@ export class StatementCheck {
 
   private async compareTheirs(tally: Tally, lines: StatementLine[]): Promise<void> {
     if (lines.length === 0) return;
-    const references = lines.map(({ paymentReference: reference }) => ({
-      provider: tally.provider,
-      reference,
-    }));
+    const { provider } = tally;
+    const references = lines.map(({ paymentReference: reference }) => ({ provider, reference }));
     const [payments, refunds] = await this.database.session(async (sql) => {
       const found = await this.payments.ofReferences(sql, references);
       const refunded = lines.some(({ kind }) => kind === 'refund') ? found : [];
@@ -94,14 +94,12 @@ export class StatementCheck {
   private async compareOurPayments(tally: Tally, day: DateTime): Promise<void> {
     const { provider } = tally;
     const end = day.plus({ days: 1 }).toJSDate();
-    for await (const payment of this.each(day, (sql, afterId) =>
-      this.statements.collected(sql, provider, afterId, end),
-    )) {
+    const read = (sql: Sql, afterId: string) => this.statements.collected(sql, provider, afterId, end);
+    for await (const payment of this.each(day, read)) {
       const { checkoutId: id, saleId, reference, orderId, amount } = payment;
       if (tally.seen.has(reference)) continue;
-      const checkout = asStarted(
-        (await this.database.session((sql) => this.checkouts.named(sql, [{ saleId, id }]))).get(id),
-      );
+      const found = await this.database.session((sql) => this.checkouts.named(sql, [{ saleId, id }]));
+      const checkout = asStarted(found.get(id));
       const state = checkout && (await this.ask(tally, (each) => each.query(checkout)));
       const theirs = typeof state === 'object' && state.reference === reference ? state.amount : null;
       tally.compare({ kind: 'payment', number: id, paymentReference: reference }, orderId, amount, theirs);
@@ -115,12 +113,14 @@ export class StatementCheck {
     for await (const refund of this.each(day.minus(SLOWEST_REFUND), read)) {
       const { id, attempt, paymentId, orderId, amount } = refund;
       if (tally.seen.has(numberOf(id, attempt))) continue;
-      const payment = present(
-        await this.database.session((sql) => this.payments.find(sql, present(paymentId))),
-      );
-      const terms = termsOfRefund(refund, payment);
+      const payment = await this.database.session((sql) => this.payments.find(sql, present(paymentId)));
+      const terms = termsOfRefund(refund, present(payment));
       const state = await this.ask(tally, (each) => each.findRefund(terms));
-      const line = { kind: 'refund', number: terms.number, paymentReference: payment.reference } as const;
+      const line = {
+        kind: 'refund',
+        number: terms.number,
+        paymentReference: terms.payment.reference,
+      } as const;
       tally.compare(line, orderId, amount, state?.status === 'completed' ? amount : null);
     }
   }
@@ -132,15 +132,9 @@ export class StatementCheck {
   }
 
   /** The rows that were created since a time, in the order of their ids. */
-  private async *each<T extends { id: string }>(
-    since: DateTime,
-    read: (sql: Sql, afterId: string) => Promise<T[]>,
-  ) {
-    for (let afterId: string | undefined = idFloor(since.toJSDate()); afterId !== undefined;) {
-      const after: string = afterId;
-      const rows = await this.database.session((sql) => read(sql, after), READ_TIMEOUT_MS);
+  private async *each<T extends { id: string }>(since: DateTime, read: ReadAfter<T>) {
+    const readPage = (afterId: string) => this.database.session((sql) => read(sql, afterId), READ_TIMEOUT_MS);
+    for await (const rows of keysetPages(idFloor(since.toJSDate()), ROWS_PER_READ, readPage, ({ id }) => id))
       yield* rows;
-      afterId = rows.at(-1)?.id;
-    }
   }
 }

@@ -7,9 +7,9 @@ import type { Refund } from '../../refunds';
 import { Statement } from './statement.entity';
 
 const DAYS_LISTED = 60;
-const ROWS_PER_READ = 1_000;
+export const ROWS_PER_READ = 1_000;
 
-export type Collected = Payment & { checkoutId: string };
+type Collected = Payment & { checkoutId: string };
 
 @Injectable()
 export class StatementsRepository {
@@ -28,11 +28,8 @@ export class StatementsRepository {
   }
 
   queueSave(tx: Tx, statement: Statement): void {
-    tx.queueInsert(
-      Statement,
-      [statement],
-      overwriting('lineCount', 'differenceCount', 'differences', 'checkedAt'),
-    );
+    const changes = overwriting('lineCount', 'differenceCount', 'differences', 'checkedAt');
+    tx.queueInsert(Statement, [statement], changes);
   }
 
   /** The next of the payments that Qiang collected in a period. */

@@ -90,13 +90,11 @@ export class StatementsService implements OnModuleInit {
     );
   }
 
-  /** Over the days that are checked by themselves. */
+  /** The total over the days that the daily check covers. */
   async recentDifferences(name: string): Promise<number> {
     const days = this.recentDays(present(this.providers.find(name)));
-    return sum(
-      [...(await this.database.session((sql) => this.statements.differencesOn(sql, name, days))).values()],
-      Number,
-    );
+    const counts = await this.database.session((sql) => this.statements.differencesOn(sql, name, days));
+    return sum([...counts.values()], Number);
   }
 
   private recentDays({ statements }: Provider): string[] {
