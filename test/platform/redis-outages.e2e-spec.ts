@@ -73,15 +73,32 @@ describe('while Redis is down', () => {
       await eventually(async () => (await waitsFor(qiang, sale)) === count);
     }
 
+    const room = DIRECT_LIMIT - inMysql.length;
     const early = [];
     const asked = rush(100, () => sale.ask().then((response) => early.push(response) && response));
-    await eventually(() => early.length >= 100 - DIRECT_LIMIT);
+    await eventually(() => early.length >= 100 - room);
     await release();
 
     expect(early[0]).toMatchObject({ status: 503, headers: { 'retry-after': expect.any(String) } });
     expect(tally(await Promise.all(inMysql))).toEqual({ 201: 2 });
+    expect(tally(await asked)).toEqual({ 201: room, try_again: 100 - room });
+    expect(await sale.wins()).toHaveLength(DIRECT_LIMIT);
+  });
+
+  test('keeps to the bound when a burst is the first to meet a held row, and serves other sales', async () => {
+    const [sale, other] = await Promise.all([Gate.ofSale(qiang, { quantity: 1000 }), Gate.ofSale(qiang)]);
+    const release = await hold('sales', sale);
+
+    const early = [];
+    const asked = rush(100, () => sale.ask().then((response) => early.push(response) && response));
+    await eventually(() => early.length >= 100 - DIRECT_LIMIT);
+    const beside = await other.ask();
+    await release();
+
+    expect(beside.status).toBe(201);
     expect(tally(await asked)).toEqual({ 201: DIRECT_LIMIT, try_again: 100 - DIRECT_LIMIT });
-    expect(await sale.wins()).toHaveLength(2 + DIRECT_LIMIT);
+    expect(await sale.wins()).toHaveLength(DIRECT_LIMIT);
+    await qiang.expectCleanAudit();
   });
 
   test('processes stop cleanly and start, and use Redis once it is there', async () => {

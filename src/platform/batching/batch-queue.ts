@@ -5,7 +5,7 @@ import type { WhenBusy } from '../database/sql';
 import { Outage } from '../refusal';
 import type { BatchKind } from './batch';
 import { Batcher } from './batcher';
-import type { RowWaits } from './row-waits';
+import { type RowWaits, WhileUsed } from './row-waits';
 import { Home, type Place, SharedTransaction } from './shared-transaction';
 
 /** With two, one batch is prepared and answered while MySQL commits the other. */
@@ -19,7 +19,7 @@ const TRIES_BEFORE_OWN_QUEUE = 2;
 const LONGEST_PAUSE_MS = 250;
 
 export interface Limits {
-  /** A member is turned away if this many wait before it. */
+  /** A member is turned away if this many wait for their first try, or for the row that it needs. */
   maxWaiting: number;
   /** A member is turned away if its transaction has not begun after this long. */
   patienceMs: number;
@@ -31,6 +31,7 @@ const USUAL_LIMITS: Limits = { maxWaiting: 5_000, patienceMs: 5_000 };
 interface Party<Member, Out> {
   places: Place<Member, Out>[];
   deadlineMs: number;
+  isNew?: boolean;
 }
 
 interface OwnQueue<Member, Out> {
@@ -50,6 +51,10 @@ export class BatchQueue<Member, Out> {
   private readonly transaction: SharedTransaction<Member, Out>;
   private readonly shared: Batcher<Party<Member, Out>, void>;
   private readonly own = new Map<string, OwnQueue<Member, Out>>();
+  /** The parties that wait for their first try. Those that come back do not count, or one row could fill the queue. */
+  private newParties = 0;
+  /** The parties that wait for a row, by queue id, whether they are pausing, queued or in MySQL. */
+  private readonly waiters = new WhileUsed(() => undefined);
 
   constructor(
     private readonly database: Database,
@@ -68,16 +73,21 @@ export class BatchQueue<Member, Out> {
   /** The members must have one subject. They are decided in order. */
   async addAll(members: Member[], { maxWaiting, patienceMs } = USUAL_LIMITS): Promise<Out[]> {
     const subjectId = this.kind.subjectOf?.(present(members[0])) ?? '';
-    const own = this.own.get(this.queueIdOf(subjectId));
-    if ((own?.batcher ?? this.shared).waiting >= maxWaiting)
-      throw new Outage('Too much work waits for MySQL');
-
     const deadlineMs = performance.now() + patienceMs;
     const home = this.database.isSharded ? await this.homeOf(present(members[0])) : undefined;
     const places: Place<Member, Out>[] = members.map((member) => ({ member, home }));
-    if (!own) await this.shared.add({ places, deadlineMs });
-    if (places.some(isOpen))
-      await this.rowWaits.during(subjectId, () => this.waitForRow(subjectId, places, deadlineMs));
+    if (!this.own.has(this.queueIdOf(subjectId))) {
+      if (this.newParties >= maxWaiting) throw crowded();
+      this.newParties++;
+      await this.shared.add({ places, deadlineMs, isNew: true });
+    }
+    if (places.some(isOpen)) {
+      const queueId = this.queueIdOf(subjectId);
+      if (this.waiters.usersOf(queueId) >= maxWaiting) throw crowded();
+      await this.waiters.use(queueId, () =>
+        this.rowWaits.during(subjectId, () => this.waitForRow(subjectId, places, deadlineMs)),
+      );
+    }
 
     const outcomes: Out[] = [];
     let awaited: Promise<unknown> | undefined;
@@ -128,6 +138,7 @@ export class BatchQueue<Member, Out> {
     const { size, weightOf } = this.kind;
     return new Batcher<Party<Member, Out>, void>(
       async (parties) => {
+        this.newParties -= sum(parties, ({ isNew }) => (isNew ? 1 : 0));
         await run(async (whenBusy) => {
           const nowMs = performance.now();
           const places = parties.flatMap(({ places, deadlineMs }) => (nowMs < deadlineMs ? places : []));
@@ -144,6 +155,8 @@ export class BatchQueue<Member, Out> {
     );
   }
 }
+
+const crowded = () => new Outage('Too much work waits for MySQL');
 
 const isOpen = ({ ending }: Place<unknown, unknown>) => ending === undefined;
 

@@ -59,13 +59,17 @@ export class RowWaits {
 }
 
 /** A value for each key, which lasts while some work uses it. */
-class WhileUsed<Value> {
+export class WhileUsed<Value> {
   private readonly entries = new Map<string, { value: Value; users: number }>();
 
   constructor(private readonly create: () => Value) {}
 
   get(key: string): Value | undefined {
     return this.entries.get(key)?.value;
+  }
+
+  usersOf(key: string): number {
+    return this.entries.get(key)?.users ?? 0;
   }
 
   async use<T>(key: string, work: (value: Value) => Promise<T>): Promise<T> {
