@@ -32,22 +32,8 @@ export interface HostTransfer extends Keyed, LoggedAction {
 /** Moves money between the host and its users' wallets. Before a sale, a whole crowd tops up. */
 @Injectable()
 export class TransfersService {
-  private readonly deposits = this.batching.queue({
-    name: 'deposit',
-    size: BATCH_SIZE,
-    subjectOf: ({ userId }: HostTransfer) => userId,
-    open: keyed(async (tx, deposits: HostTransfer[]) =>
-      this.batchOf(tx, await this.ledger.lockOrCreate(tx, deposits), deposit),
-    ),
-  });
-  private readonly withdrawals = this.batching.queue({
-    name: 'withdrawal',
-    size: BATCH_SIZE,
-    subjectOf: ({ userId }: HostTransfer) => userId,
-    open: keyed(async (tx, withdrawals: HostTransfer[]) =>
-      this.batchOf(tx, await this.ledger.lock(tx, withdrawals), withdraw),
-    ),
-  });
+  private readonly deposits = this.queueOf('deposit', 'lockOrCreate', deposit);
+  private readonly withdrawals = this.queueOf('withdrawal', 'lock', withdraw);
 
   constructor(
     private readonly batching: Batching,
@@ -61,6 +47,13 @@ export class TransfersService {
 
   withdraw(transfer: HostTransfer): Promise<Result<Answer<EntryView>>> {
     return this.withdrawals.add(transfer);
+  }
+
+  private queueOf(name: string, locking: 'lock' | 'lockOrCreate', move: Move) {
+    const open = keyed(async (tx, transfers: HostTransfer[]) =>
+      this.batchOf(tx, await this.ledger[locking](tx, transfers), move),
+    );
+    return this.batching.queue({ name, size: BATCH_SIZE, subjectOf: ({ userId }) => userId, open });
   }
 
   private batchOf(tx: Tx, wallets: LockedWallets, move: Move): CreatingBatch<HostTransfer, EntryView> {

@@ -49,14 +49,12 @@ export class BlocklistRepository extends RepositoryOf(BlocklistHead) {
     const since = 'SELECT userId, number, state FROM blocks WHERE number > ? ORDER BY number LIMIT ?';
     const last =
       'SELECT number, id FROM blocklist_revisions WHERE blocklistId = ? ORDER BY number DESC LIMIT 1';
-    const [changes, [latest], [found]] = await Promise.all([
+    const same = 'SELECT id FROM blocklist_revisions WHERE blocklistId = ? AND number = ?';
+    const [changes, [latest], [foundId]] = await Promise.all([
       sql.rows<Block>(since, [number, CHANGES_PER_READ]),
       sql.rows<Revision>(last, [BLOCKLIST_ID]),
-      sql.rows<{ id: string }>('SELECT id FROM blocklist_revisions WHERE blocklistId = ? AND number = ?', [
-        BLOCKLIST_ID,
-        known?.number ?? 0,
-      ]),
+      sql.values(same, [BLOCKLIST_ID, known?.number ?? 0]),
     ]);
-    return { changes, latest, isIntact: found?.id === known?.id };
+    return { changes, latest, isIntact: foundId === known?.id };
   }
 }

@@ -64,7 +64,9 @@ export class Authentication implements OnModuleInit {
     const token = bearerOf(request);
     if (isForOperators(path)) {
       request.operator = this.operators.verify(token);
-      return request.operator ? refuseReadOnly(request) : refuseToken(token ? 'not_an_operator' : 'missing');
+      if (!request.operator) return refuseToken(token ? 'not_an_operator' : 'missing');
+      const isForbidden = request.operator.readOnly && isChange(request);
+      return isForbidden ? refuse('forbidden', 'This token is read-only.') : undefined;
     }
     if (!route?.startsWith('/v1/') || config.public) return undefined;
     const caller = token ? this.users.verify(token) : refuseToken('missing');
@@ -78,11 +80,6 @@ export class Authentication implements OnModuleInit {
     request.caller = this.settings.rateLimitIp ? { ...caller, address: request.ip } : caller;
     return undefined;
   }
-}
-
-function refuseReadOnly(request: FastifyRequest): Refusal | undefined {
-  if (request.operator?.readOnly && isChange(request)) return refuse('forbidden', 'This token is read-only.');
-  return undefined;
 }
 
 function bearerOf(request: FastifyRequest): string {

@@ -1,4 +1,5 @@
 import { Logger } from '@nestjs/common';
+import { distinct, present } from '../collections';
 import type { Database } from '../database/database';
 import { isDuplicateKey } from '../database/errors';
 import type { Tx, WhenBusy } from '../database/sql';
@@ -6,8 +7,6 @@ import { Outage } from '../refusal';
 import type { BatchKind, LoggedAction, OpenBatch } from './batch';
 import { batchSizes, busyRows } from './batch-metrics';
 import type { RowWaits } from './row-waits';
-
-import { distinct, present } from '../collections';
 
 export interface Home {
   subjectId: string;

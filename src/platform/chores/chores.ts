@@ -24,9 +24,8 @@ export class Chores implements OnModuleDestroy {
     for (let isLeft = true; isLeft && !signal.aborted && performance.now() < endMs;) {
       const startMs = performance.now();
       isLeft = await step();
-      await sleep((performance.now() - startMs) * (1 / share - 1), undefined, { signal }).catch(
-        () => undefined,
-      );
+      const restMs = (performance.now() - startMs) * (1 / share - 1);
+      await sleep(restMs, undefined, { signal }).catch(() => undefined);
     }
   }
 

@@ -59,10 +59,8 @@ export class Database implements OnModuleInit, OnModuleDestroy {
     read: (sql: Sql, keys: Key[]) => Promise<T[]>,
     maxWaiting = 5_000,
   ): (key: Key) => Promise<T> {
-    const batcher = new Batcher((keys: Key[]) => this.session((sql) => read(sql, keys)), {
-      lanes: 2,
-      size: 500,
-    });
+    const readAll = (keys: Key[]) => this.session((sql) => read(sql, keys));
+    const batcher = new Batcher(readAll, { lanes: 2, size: 500 });
     return (key) =>
       batcher.waiting < maxWaiting
         ? batcher.add(key)
@@ -153,15 +151,12 @@ export class Database implements OnModuleInit, OnModuleDestroy {
     work: (sql: Sql) => Promise<T>,
     timeoutMs = SNAPSHOT_TIMEOUT_MS,
   ): Promise<T> {
+    const opening = brackets.flatMap(([before]) => before);
+    const closing = brackets.toReversed().flatMap(([, after]) => after);
     const run = async (runner: QueryRunner) => {
-      await runner.query(brackets.flatMap(([before]) => before).join(';'));
+      await runner.query(opening.join(';'));
       const result = await work(new Sql(runner, this.clock));
-      await runner.query(
-        brackets
-          .toReversed()
-          .flatMap(([, after]) => after)
-          .join(';'),
-      );
+      await runner.query(closing.join(';'));
       return result;
     };
     const runOrClose = (runner: QueryRunner) =>

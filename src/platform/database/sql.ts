@@ -63,10 +63,6 @@ export class Sql {
       : '';
   }
 
-  keepAlive(): Promise<unknown> {
-    return this.rows('SELECT 1');
-  }
-
   /** The same as `use`, for code that Nest does not inject into. */
   of<T extends ObjectLiteral>(entity: Entity<T>): Repository<T> {
     return this.use(this.runner.dataSource.getRepository(entity));
@@ -180,7 +176,7 @@ export class Tx extends Sql {
     // A row that was skipped looks like one that does not exist, until it is read without a lock.
     const lockedIds = new Set(rows.map((row) => String(row[key])));
     const missing = ids.filter((id) => !lockedIds.has(id));
-    const busy = missing.length > 0 ? await this.rows<T>(`SELECT ${key} FROM ${from}`, [missing]) : [];
+    const busy = await this.rowsIn<T>(`SELECT ${key} FROM ${from}`, missing);
     for (const row of busy) this.skipped.add(String(row[key]));
     return rows;
   }

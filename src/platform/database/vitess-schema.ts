@@ -1,10 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { QueryRunner } from 'typeorm';
 import { SetupError } from '../config/settings';
 import { tableNames } from '../features/table';
 import { Vitess } from './dialect';
 import { SEQUENCE, sequenceKeyspaceOf } from './vschema';
-
-import { setTimeout as sleep } from 'node:timers/promises';
 
 const TRACKING_WAIT_MS = 60_000;
 const TRACKING_POLL_MS = 100;
@@ -12,9 +11,8 @@ const NUMBERS_PER_MS = 1_000;
 const NUMBERS_PER_WRITE = 10_000;
 
 export async function requireVschema(runner: QueryRunner): Promise<void> {
-  const known = ((await runner.query('SHOW VSCHEMA TABLES')) as { Tables: string }[]).map(
-    ({ Tables }) => Tables,
-  );
+  const rows = (await runner.query('SHOW VSCHEMA TABLES')) as { Tables: string }[];
+  const known = rows.map(({ Tables }) => Tables);
   const missing = tableNames().filter((table) => !known.includes(table));
   if (missing.length > 0)
     throw new SetupError(
@@ -64,9 +62,8 @@ export async function requireEqualShards(runner: QueryRunner, vitess: Vitess): P
 export async function outwaitTracking(runner: QueryRunner): Promise<void> {
   const deadlineMs = performance.now() + TRACKING_WAIT_MS;
   for (const table of tableNames()) {
-    const columns = ((await runner.query(`SHOW COLUMNS FROM ${table}`)) as { Field: string }[]).map(
-      ({ Field }) => Field,
-    );
+    const rows = (await runner.query(`SHOW COLUMNS FROM ${table}`)) as { Field: string }[];
+    const columns = rows.map(({ Field }) => Field);
     const isKnown = () =>
       runner
         .query(`SELECT *, ?? FROM ${table} ORDER BY ?? LIMIT 0`, [columns, columns[0]])
@@ -99,10 +96,8 @@ export async function requirePreparedRows(runner: QueryRunner): Promise<void> {
 export async function requireSettings(runner: QueryRunner, vitess: Vitess): Promise<void> {
   for (const shard of vitess.shards) {
     const [before, after] = vitess.only(shard);
-    const [, [found]] = (await runner.query([...before, Vitess.HAS_SETTINGS, ...after].join(';'))) as [
-      unknown,
-      unknown[],
-    ];
+    const statements = [...before, Vitess.HAS_SETTINGS, ...after].join(';');
+    const [, [found]] = (await runner.query(statements)) as [unknown, unknown[]];
     if (!found)
       throw new SetupError(
         `The session settings of Qiang do not reach ${shard}. Give all shards the same defaults, and vtgate --enable-system-settings.`,

@@ -1,6 +1,7 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { distinct } from '../collections';
 import { SetupError } from '../config/settings';
 import { withDeadline } from '../deadline';
 import { COMMAND_TIMEOUT_MS } from './connection';
@@ -75,12 +76,11 @@ export class RedisProof implements OnApplicationBootstrap, OnModuleDestroy {
   private async tryScripts(): Promise<RedisFlaw | undefined> {
     try {
       const keys = this.redis.keyOnEachNode('probe');
-      const refused = new Set(
-        (await Promise.all(keys.map((key) => this.redis.run<string[]>(SCRIPT, [key])))).flat(),
-      );
-      if (refused.size === 0) return undefined;
+      const replies = await Promise.all(keys.map((key) => this.redis.run<string[]>(SCRIPT, [key])));
+      const refused = distinct(replies.flat());
+      if (refused.length === 0) return undefined;
       return new RedisFlaw(
-        `Redis does not let this user run ${[...refused].join(', ')}, which Qiang needs.`,
+        `Redis does not let this user run ${refused.join(', ')}, which Qiang needs.`,
         true,
       );
     } catch (error) {

@@ -75,9 +75,8 @@ export class Redis implements OnModuleInit, OnApplicationShutdown {
       this.wasDemoted ||= isDemotion(error as Error);
       const { message } = error as Error;
       this.logger.warn(`Redis failed: ${message}`);
-      throw new (REFUSED_WHOLE.test(message) ? NotSent : Outage)(`Redis failed: ${message}`, {
-        cause: error,
-      });
+      const Failure = REFUSED_WHOLE.test(message) ? NotSent : Outage;
+      throw new Failure(`Redis failed: ${message}`, { cause: error });
     }
   }
 

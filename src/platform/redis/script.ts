@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { present } from '../collections';
@@ -37,5 +37,5 @@ export function defineScript(whenFull: keyof typeof SHEBANGS, path: string, path
     return `local ${table} = (function()\n${body}\nreturn { ${fields} } end)()`;
   });
   const lua = [SHEBANGS[whenFull], WHOLE_NUMBERS, ...files, main].join('\n');
-  return { name: `script${createHash('sha1').update(lua).digest('hex')}`, lua };
+  return { name: `script${hash('sha1', lua)}`, lua };
 }
