@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { onEachShard } from './shards';
 import { addColumns } from './steps';
 
 const COUNT = 'INT NOT NULL DEFAULT 0';
@@ -42,7 +43,8 @@ export class GateFilter1799400000000 implements MigrationInterface {
     ]);
     await addColumns(runner, COLUMNS);
     // It is dropped first, so a run that is repeated finds it only if the retakes may not be kept yet.
-    if (await runner.hasTable('purged_moves')) await onEachShard(runner, KEEP_RETAKES);
+    if (await runner.hasTable('purged_moves'))
+      await onEachShard(runner, () => runner.query(KEEP_RETAKES.join(';')));
     for (const table of DROPPED_TABLES) await runner.query(`DROP TABLE IF EXISTS ${table}`);
     for (const [table, columns] of Object.entries(DROPPED_COLUMNS))
       if (await runner.hasColumn(table, String(columns[0])))
@@ -52,20 +54,4 @@ export class GateFilter1799400000000 implements MigrationInterface {
   down(): Promise<void> {
     return Promise.reject(new Error('Migrations only go forward: restore a backup instead.'));
   }
-}
-
-/** The VSchema no longer names the tables that are read, so on Vitess the statements go straight to each shard. */
-async function onEachShard(runner: QueryRunner, statements: string[]): Promise<void> {
-  const keyspace = String(runner.dataSource.options.database);
-  const [{ version }] = (await runner.query('SELECT VERSION() AS version')) as [{ version: string }];
-  const shards = version.includes('Vitess')
-    ? ((await runner.query('SHOW VITESS_SHARDS')) as { Shards: string }[])
-    : [];
-  const own = shards
-    .map(({ Shards }) => Shards.replace('/', ':'))
-    .filter((name) => name.startsWith(`${keyspace}:`));
-  const runAll = () => runner.query(statements.join(';'));
-  if (own.length === 0) return void (await runAll());
-  for (const shard of own) await runner.query(`USE \`${shard}\``).then(runAll);
-  await runner.query(`USE \`${keyspace}\``);
 }

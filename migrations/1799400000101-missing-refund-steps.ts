@@ -11,10 +11,10 @@ interface FailedRefund {
 export class MissingRefundSteps1799400000101 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await undoLateCompletions(runner);
-    const failed = await runner.query(
+    const failed = (await runner.query(
       `SELECT id, userId, subjectId, note FROM refunds WHERE status = 'failed'`,
-    );
-    for (const refund of failed as FailedRefund[]) await storeFailure(runner, refund);
+    )) as FailedRefund[];
+    for (const refund of failed) await storeFailure(runner, refund);
   }
 
   down(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { onEachShard } from './shards';
 import { addColumns } from './steps';
 
 const TIME = 'DATETIME(3)';
@@ -14,19 +15,23 @@ const COLUMNS = { sales: { followsLimitAt: TIME, ownPausedAt: TIME, promotionPau
 export class PromotionTerms1799400000200 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await addColumns(runner, COLUMNS);
-    await runner.query('UPDATE sales SET ownPausedAt = pausedAt WHERE pausedAt IS NOT NULL');
-    const paused = (await runner.query(
-      'SELECT id, CAST(pausedAt AS CHAR) AS pausedAt FROM promotions WHERE pausedAt IS NOT NULL',
-    )) as { id: string; pausedAt: string }[];
-    for (const { id, pausedAt } of paused)
-      await runner.query(
-        `UPDATE sales SET promotionPausedAt = ?, ownPausedAt = IF(pausedAt = ?, NULL, pausedAt)
-         WHERE promotionId = ? AND pausedAt IS NOT NULL`,
-        [pausedAt, pausedAt, id],
-      );
+    await onEachShard(runner, () => tellPausesApart(runner));
   }
 
   down(): Promise<void> {
     return Promise.reject(new Error('Migrations only go forward: restore a backup instead.'));
   }
+}
+
+async function tellPausesApart(runner: QueryRunner): Promise<void> {
+  await runner.query('UPDATE sales SET ownPausedAt = pausedAt WHERE pausedAt IS NOT NULL');
+  const paused = (await runner.query(
+    'SELECT id, CAST(pausedAt AS CHAR) AS pausedAt FROM promotions WHERE pausedAt IS NOT NULL',
+  )) as { id: string; pausedAt: string }[];
+  for (const { id, pausedAt } of paused)
+    await runner.query(
+      `UPDATE sales SET promotionPausedAt = ?, ownPausedAt = IF(pausedAt = ?, NULL, pausedAt)
+         WHERE promotionId = ? AND pausedAt IS NOT NULL`,
+      [pausedAt, pausedAt, id],
+    );
 }

@@ -1,4 +1,5 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { onEachShard } from './shards';
 import { addColumns } from './steps';
 
 const AS_OF = 'COALESCE(listedAt, createdAt)';
@@ -23,7 +24,9 @@ const COLUMNS = {
 export class SaleListings1799400000400 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await addColumns(runner, { sales: COLUMNS });
-    await runner.query('UPDATE sales SET listedAt = UTC_TIMESTAMP(3) WHERE relistAt <= UTC_TIMESTAMP(3)');
+    await onEachShard(runner, () =>
+      runner.query('UPDATE sales SET listedAt = UTC_TIMESTAMP(3) WHERE relistAt <= UTC_TIMESTAMP(3)'),
+    );
   }
 
   down(): Promise<void> {

@@ -12,7 +12,7 @@ import {
   toJsonText,
   withDeadline,
 } from '../platform';
-import { InventoryService, SALE } from '../seckill';
+import { InventoryService } from '../seckill';
 import { LinesService } from './lines.service';
 import { TicketDto } from './raffles.dto';
 import { TicketBatch, type Ticketed, type TicketRequest } from './ticket-batch';

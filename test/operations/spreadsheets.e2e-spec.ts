@@ -234,7 +234,7 @@ describe('exporting', () => {
     const id = `${createdAt.getTime().toString(36).padStart(9, '0')}late`;
     const exporting = exported('ledger', `from=${createdAt.toISOString()}&to=${to.toISOString()}`);
     // An export that did not wait would be over by the time that a later one is.
-    for (const _ of qiang.apis) await exported('ledger', 'to=2000-01-01T00:00:00Z');
+    for (let left = qiang.apis.length; left > 0; left--) await exported('ledger', 'to=2000-01-01T00:00:00Z');
     await qiang.sql(
       `INSERT INTO ledger_entries (id, account, holder, number, amount, kind, createdAt) VALUES (?, 'host', '', 0, 0, 'deposit', ?)`,
       [id, createdAt],

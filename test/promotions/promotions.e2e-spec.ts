@@ -220,7 +220,7 @@ describe('operating it as one', () => {
     const round = ['sale', 'promotion', 'sale', 'promotion'];
     for (const which of [...round, ...round.toReversed()]) {
       isPaused[which] = !isPaused[which];
-      for (const _ of ['first', 'repeat']) {
+      for (let time = 1; time <= 2; time++) {
         const answer = await qiang.admin.post(
           `/v1/admin/${paths[which]}/${isPaused[which] ? 'pause' : 'resume'}`,
         );
