@@ -32,8 +32,8 @@ export class SendPacketDto {
   startsAt?: Date;
 
   /** 24 hours after the start by default. */
-  @Nullable(is.time)
-  endsAt?: Date | null;
+  @Optional(is.time)
+  endsAt?: Date;
 
   /** The only users who may claim. */
   @Optional(is.listOf(is.userId, 1_000))

@@ -1,5 +1,5 @@
 import { SaleFilter } from '../orders';
-import { is, Nullable, Optional, Required } from '../platform';
+import { is, Optional, Required } from '../platform';
 
 export class PaymentReportDto {
   /** Any name but `wallet`, such as `wechat`, `alipay` or `stripe`. */
@@ -15,8 +15,8 @@ export class PaymentReportDto {
   amount!: number;
 
   /** The provider's own time, which can save an order that expired meanwhile. Now by default, and at the latest. */
-  @Nullable(is.time)
-  paidAt?: Date | null;
+  @Optional(is.time)
+  paidAt?: Date;
 }
 
 export class PaymentsQuery extends SaleFilter {

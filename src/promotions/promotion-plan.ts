@@ -88,7 +88,8 @@ export class PromotionPlan {
   private planSale(id: string, offer: PromotionSaleDto, slot: Slot | undefined, now: Date): Result<Stock> {
     const dto = this.termsOf(offer, slot);
     const stock = dto instanceof Refusal ? dto : newSale(id, dto, now);
-    if (stock instanceof Refusal || offer.perUserLimit) return stock;
+    // Nobody means to give a user many of a free sale by leaving a field out.
+    if (stock instanceof Refusal || offer.perUserLimit || offer.price === 0) return stock;
     followLimit(stock.sale, this.promotion.perUserLimit, now);
     return flawInTerms(stock.sale) ?? stock;
   }

@@ -22,7 +22,7 @@ import type { Stock } from './stock';
 
 /** Leaves the rest of the promised second to the read itself. */
 export const FRESH_MS = 500;
-/** A page is read in the smallest of these sizes that has room, so that any `limit` finds one of two in the cache. */
+/** A first page is read in the smallest of these sizes that has room, so that any `limit` finds one of two in the cache. */
 const PAGE_SIZES = [50, 500];
 const CACHED_PAGE_ROWS = 10_000;
 
@@ -66,7 +66,8 @@ export class StorefrontService {
   }
 
   async list(query: StorefrontQuery): Promise<Page<SaleView>> {
-    const limit = present(PAGE_SIZES.find((size) => size >= query.limit));
+    // Anyone can miss the cache with a new cursor, so a later page must cost no more than its answer shows.
+    const limit = query.cursor ? query.limit : present(PAGE_SIZES.find((size) => size >= query.limit));
     const key = JSON.stringify([limit, query.cursor, query.promotionId, query.sku, query.status]);
     const read = present(await this.pages.fetch(key, { context: { ...query, limit } }));
     const page =

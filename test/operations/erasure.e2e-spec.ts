@@ -7,6 +7,7 @@ import { SHOP, useTill } from '../providers/till';
 import { AlipayStandIn, StripeStandIn } from '../servers';
 import { eventually, inSeconds, rush, tally, unique, useQiang } from '../support';
 import { columnsOf, placesWith } from '../support/everywhere';
+import { rerun } from '../support/rerun';
 import { buy, claim, tap } from '../support/steps';
 import { useWebhookReceiver } from '../support/webhook-receiver';
 
@@ -141,7 +142,9 @@ describe('a user who took part in everything', () => {
 
   it('gets the rows of each table that names them, and no secret or neighbour', async () => {
     const { body, text } = await qiang.admin.get(`${pathOf(id)}/data`);
-    expect(before.tables.filter((table) => !body.records[table]?.length)).toEqual([]);
+    // That table only finds a payment by its reference.
+    const tables = before.tables.filter((table) => table !== 'payment_references');
+    expect(tables.filter((table) => !body.records[table]?.length)).toEqual([]);
     expect(body.records.orders).toContainEqual(
       expect.objectContaining({ id: life.fromWallet.id, metadata: { address } }),
     );
@@ -264,8 +267,7 @@ describe('a user who took part in everything', () => {
         'ledger_entries',
       ]);
 
-      const runner = { query: (text, values) => qiang.sql(text, values), hasColumn: () => true };
-      await new ErasureAndFullAudit1799400000300().up(runner);
+      await rerun(qiang, new ErasureAndFullAudit1799400000300());
       expect(await placesWith(qiang, old, key)).toEqual(NOWHERE);
       expect((await qiang.admin.post(`/v1/admin/${path}`, body, { key })).status).toBe(200);
     });

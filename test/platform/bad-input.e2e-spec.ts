@@ -198,7 +198,6 @@ it('accepts input right at the limits, and null where it is harmless', async () 
       count: 500,
       greeting: '🧧'.repeat(200),
       kind: null,
-      endsAt: null,
     }),
     await post('packet', { recipients: Array.from({ length: 1_000 }, (_, id) => `${id}`.padEnd(128, '红')) }),
     await post('packet', { metadata: strings(20, '\u0001'.repeat(100)) }),

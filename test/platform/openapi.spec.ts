@@ -27,7 +27,7 @@ describe('openapi.json', () => {
   it('lets a request say null only where that is harmless, or clears a value', () => {
     const harmless = [
       ...['channel', 'greeting', 'imageUrl', 'kind', 'limitPer', 'listPrice', 'metadata', 'note', 'openId'],
-      ...['pace', 'paidAt', 'prizes', 'reference', 'returnUrl', 'slots', 'solution', 'strategy'],
+      ...['pace', 'prizes', 'reference', 'returnUrl', 'slots', 'solution', 'strategy'],
     ];
     const nullable = pathsWhere((node, path) => node.nullable && /Dto\/|\/parameters\//.test(path))
       .map((path) => path.replace(/.*\/(\w+)\/properties\//, '$1.'))
@@ -41,8 +41,6 @@ describe('openapi.json', () => {
       'EditSaleDto.group',
       'EditSaleDto.visibleAt',
       'PromotionSaleDto.endsAt',
-      'SendCampaignDto.endsAt',
-      'SendPacketDto.endsAt',
     ]);
   });
 });

@@ -1,6 +1,7 @@
 import { PromotionTerms1799400000200 } from '../../migrations/1799400000200-promotion-terms';
 import { partitionOf } from '../../dist/src/gate/gate-keys';
 import { eventually, inSeconds, outcomeOf, rush, unique, useQiang } from '../support';
+import { rerun } from '../support/rerun';
 import { buy, stepsOf } from '../support/steps';
 
 const qiang = useQiang({ audited: true });
@@ -246,8 +247,7 @@ describe('operating it as one', () => {
     await qiang.sql('UPDATE promotions SET pausedAt = ? WHERE id = ?', [later, promotion.id]);
     await qiang.sql('UPDATE sales SET pausedAt = ? WHERE id IN (?)', [earlier, [own.id, alone.id]]);
     await qiang.sql('UPDATE sales SET pausedAt = ? WHERE id = ?', [later, shared.id]);
-    const runner = { hasColumn: async () => true, query: (text, values) => qiang.sql(text, values) };
-    await new PromotionTerms1799400000200().up(runner);
+    await rerun(qiang, new PromotionTerms1799400000200());
 
     expect(await read(`sales/${alone.id}`)).toMatchObject({ ownPausedAt: '2020-01-01T10:00:00.001Z' });
     expect(await read(`sales/${running.id}`)).toMatchObject({ status: 'open', promotionPausedAt: null });
@@ -287,6 +287,11 @@ describe('a sale that names no limit', () => {
     expect(limitsIn(await setLimit(promotion, null))).toEqual([1, 1, 1]);
     expect(await tries(qiang.user(), follower, { quantity: 2 })).toBe('limit_reached');
     await qiang.expectCleanAudit();
+  });
+
+  it('allows 1 if it is free', async () => {
+    const created = await create({ perUserLimit: 5, sales: [lone('gift', { price: 0 }), lone('shoe')] });
+    expect(limitsIn(created)).toEqual([1, 5]);
   });
 
   it('stops following when it is given a limit, and follows again when told to', async () => {

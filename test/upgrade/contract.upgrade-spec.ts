@@ -9,7 +9,7 @@ const NO_LONGER_NULL = [
   ...['adjustment', 'amount', 'at', 'cancelUnpaid', 'challenge', 'claimsVisibility', 'earlyAccess', 'endsAt'],
   ...['expectedPrice', 'group', 'hideFigures', 'maxShare', 'minShare', 'passphrase', 'paymentGraceSeconds'],
   ...['paymentWindowSeconds', 'perUserLimit', 'price', 'quantity', 'raffle', 'recipients', 'restockQuantity'],
-  ...['startsAt', 'title', 'visibleAt', 'waitingList'],
+  ...['paidAt', 'startsAt', 'title', 'visibleAt', 'waitingList'],
 ];
 
 const INTENDED_BREAKS = [

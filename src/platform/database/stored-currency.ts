@@ -21,7 +21,7 @@ export class StoredCurrency {
       });
     if (stored !== currency)
       throw new SetupError(
-        `CURRENCY must be ${stored}, because the amounts in the database at MYSQL_URL are.`,
+        `CURRENCY must be ${stored}, because the amounts in the database at MYSQL_URL are. If they are not, see docs/reference/settings.md#the-currency.`,
       );
   }
 }

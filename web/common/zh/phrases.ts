@@ -155,6 +155,8 @@ export const PHRASES = {
   'Refund {userId} for {sku}?': '为 {userId} 购买的 {sku} 退款？',
   'The money goes back the way it came. This cannot be undone.': '款项将原路退回，此操作不可撤销。',
   Amount: '金额',
+  'This refunds all that is left, though only some of the units come back.':
+    '只退回部分商品，却要退还全部剩余金额。',
   'Units back on sale': '退回库存数量',
   Note: '备注',
   'Shipping, or a discount with a minus sign': '运费；优惠请加负号',

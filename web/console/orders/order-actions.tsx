@@ -37,6 +37,12 @@ function RefundOrder({ order }: { order: Order }) {
         note: optional(is.text(500), { label: t('Note'), wide: true }),
       }}
       check={({ amount = 0 }) => ({ amount: amount > left && MISTAKES.more_than_left({ maximum: left }) })}
+      doubts={({ amount, restockQuantity = 0 }) => [
+        amount === left &&
+          restockQuantity > 0 &&
+          restockQuantity < heldBy(order) &&
+          t('This refunds all that is left, though only some of the units come back.'),
+      ]}
       submit={(body, key) => api.post('/v1/admin/orders/{id}/refunds', { id: order.id, body, key })}
     />
   );

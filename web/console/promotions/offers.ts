@@ -17,7 +17,6 @@ export const limitField = (value?: number | null) =>
     hint: t('Over all its sales. If left empty, a sale with no limit of its own allows 1'),
   });
 
-/** The sale names no limit, and so follows the promotion's, unless it is free. */
 export function offerOf<Values extends ValuesOf<typeof OFFER_FIELDS>>({ quantity, ...terms }: Values) {
-  return { ...terms, perUserLimit: terms.price === 0 ? 1 : undefined, releases: [{ quantity }] };
+  return { ...terms, releases: [{ quantity }] };
 }
