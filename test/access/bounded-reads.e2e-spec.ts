@@ -1,3 +1,4 @@
+import { FRESH_MS } from '../../dist/src/seckill/storefront.service';
 import { eventually, inSeconds, outcomeOf, rush, sum, tally, useQiang } from '../support';
 import { tap } from '../support/steps';
 
@@ -20,6 +21,17 @@ async function rowsReadBy(act) {
   const { result, count } = await growthOf('Handler\\_read\\_%', act);
   return { result, rows: count - (await growthOf('Handler\\_read\\_%', () => undefined)).count };
 }
+
+/** The counters also count what Vitess reads now and then, so it may try again, once the cache has forgotten. */
+const cheapRead = (path, maxRows = 400) =>
+  eventually(
+    async () => {
+      const { result, rows } = await rowsReadBy(() => qiang.anonymous.get(path));
+      expect(rows).toBeLessThan(maxRows);
+      return result;
+    },
+    { intervalMs: 2 * FRESH_MS },
+  );
 
 describe('the public list of sales', () => {
   const made = {} as Record<string, { id: string }>;
@@ -53,9 +65,12 @@ describe('the public list of sales', () => {
     ['', () => promotion.sales.slice(-3).reverse()],
   ])('reads little more than a page for ?%s', async (query, expected) => {
     const path = `/v1/sales?limit=3&${query.replace('PROMOTION', promotion.id)}`;
-    const { result, rows } = await rowsReadBy(() => qiang.anonymous.get(path));
-    expect(idsOf(result.body.items)).toEqual(idsOf(expected()));
-    expect(rows).toBeLessThan(400);
+    expect(idsOf((await cheapRead(path)).body.items)).toEqual(idsOf(expected()));
+  });
+
+  it('reads only the sales that it shows for a cursor, which anyone can vary', async () => {
+    const { nextCursor } = (await qiang.anonymous.get('/v1/sales?limit=2')).body;
+    await cheapRead(`/v1/sales?limit=1&cursor=${nextCursor}`, 60);
   });
 
   it('has every visible sale once, newest first, whatever the limit', async () => {
@@ -85,8 +100,7 @@ describe('the public list of sales', () => {
     const outOfDate = 'SELECT id FROM sales WHERE relistAt <= UTC_TIMESTAMP(3)';
     await eventually(async () => expect(await qiang.sql(outOfDate)).toEqual([]));
     await worker.stop();
-    const { rows } = await rowsReadBy(() => qiang.anonymous.get('/v1/sales?status=paused'));
-    expect(rows).toBeLessThan(400);
+    await cheapRead('/v1/sales?status=paused');
     expect(await listed('open')).toHaveLength(500);
   });
 });

@@ -158,7 +158,9 @@ it('the full audit can be run rule by rule, and the command says how far it is',
     const violations = [];
     for (const { name } of rules) violations.push(...(await steps.read(`audit?rule=${name}`)).violations);
     const { stdout, stderr } = await qiang.cli(['audit', '--progress']);
-    expect(JSON.parse(stdout)).toEqual({ ok: false, violations });
+    // On Vitess they come shard by shard.
+    const printed = JSON.parse(stdout);
+    expect([printed.ok, new Set(printed.violations)]).toEqual([false, new Set(violations)]);
     expect(stderr.trim().split('\n')).toEqual(
       rules.map((_, index) => `Checked ${index + 1} of ${rules.length} rules.`),
     );

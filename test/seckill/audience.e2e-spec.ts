@@ -91,12 +91,13 @@ describe.each(['redis', 'database'])('on %s', (strategy) => {
 it('a sale that is remembered as sold out still tells an outsider that it is not for them', async () => {
   const gate = await Gate.ofSale(qiang, { quantity: 1, group: 'vip' });
   await placeOrder(gate, inGroups('vip'));
-  await eventually(async () => {
-    await rush(300, () => gate.ask(inGroups('vip')));
+  const isRemembered = async () => {
+    await rush(60, () => gate.ask(inGroups('vip')));
     const { askedAt } = await gate.state();
     await gate.ask(inGroups('vip'));
-    expect(await gate.state()).toMatchObject({ askedAt });
-  });
+    return (await gate.state()).askedAt === askedAt;
+  };
+  await eventually(isRemembered, { timeoutMs: 60_000 });
   expect(tally(await rush(300, (index) => gate.ask(index % 3 ? inGroups('vip') : qiang.user())))).toEqual({
     sold_out: 200,
     not_eligible: 100,

@@ -109,6 +109,7 @@ it(
     await run('migrate');
     await qiang.spawn('all');
     console.info(`Nothing was served for ${Math.round(performance.now() - stoppedMs)} ms.`);
+    await qiang.readKeyPrefix();
     await moveTables('complete', '--keep-data');
     await Promise.all([vitess.tablets.at(-1).kill(), mysql.kill()]);
 
