@@ -120,7 +120,12 @@ const TARGETS = [
   { title: 'Another sale meanwhile, of its rate alone', of: ['draw'], value: (r) => r.sellingShare },
   { title: 'Rows and items that misses left', of: ['million-taps'], value: (r) => r.leftByMisses, atMost: 0 },
   { title: 'A flushed gate admits again, ms', of: ['rebuild'], value: (r) => r.largeMs, atMost: 2_000 },
-  { title: 'That time with 1,000,000 winners, times 10,000', of: ['rebuild'], value: (r) => r.largeMs / r.smallMs, atMost: 2 },
+  {
+    title: 'That time with 1,000,000 winners, times 10,000',
+    of: ['rebuild'],
+    value: (r) => r.largeMs / r.smallMs,
+    atMost: 2,
+  },
   {
     title: 'One process cut off: the other, of its usual rate',
     of: ['one-process-cut-off'],

@@ -30,7 +30,8 @@ exports.run = async (stage) => {
   return stage.meter(async () => {
     const times = [[], []];
     for (let flush = 0; flush < FLUSHES; flush++)
-      for (const [index, subject] of subjects.entries()) times[index].push(await msUntilAdmitted(stage, subject));
+      for (const [index, subject] of subjects.entries())
+        times[index].push(await msUntilAdmitted(stage, subject));
     const [smallMs, largeMs] = times.map(medianOf);
     const note = `${smallMs.toFixed(1)} ms with ${few} winners, ${largeMs.toFixed(1)} ms with ${many}; ${Math.max(...times.flat()).toFixed(0)} ms at worst`;
     return { requests: 2 * FLUSHES, smallMs, largeMs, note };
