@@ -65,6 +65,21 @@ describe.each(LANGUAGES)('the forms of the console, in $locale', ({ locale, t, w
     await sees(page, t('Only {maximum} is left to refund.', { maximum: '¥0.80' }));
   });
 
+  it('asks before it refunds everything for only some of the units', async () => {
+    const [sale, user] = [await stage.createSale({ price: 980, perUserLimit: 2 }), stage.user()];
+    const { orderId } = (await user.post(`/v1/sales/${sale.id}/purchases`, { quantity: 2 })).body;
+    await stage.post(`orders/${orderId}/payments`, { provider: 'bank', reference: orderId, amount: 1960 });
+    const page = await open(`#/orders/${orderId}`);
+    await act(page, t('Refund'), { restockQuantity: '1' });
+    await sees(page, t('This refunds all that is left, though only some of the units come back.'));
+    await submit(page, { amount: '9.80' });
+    await closed(page);
+    expect(await stage.read(`orders/${orderId}`)).toMatchObject({
+      refundedAmount: 980,
+      restockedQuantity: 1,
+    });
+  });
+
   it('refuses a sale, a campaign, a release or a period that cannot be meant', async () => {
     const past = { startsAt: '2020-01-01T10:00', endsAt: '2020-01-02T10:00' };
     const page = await open('#/sales', { timezoneId: 'America/New_York' });
