@@ -66,7 +66,7 @@ describe.each(LANGUAGES)('the forms of the console, in $locale', ({ locale, t, w
   });
 
   it('asks before it refunds everything for only some of the units', async () => {
-    const [sale, user] = [await stage.createSale({ price: 980, perUserLimit: 2 }), stage.user()];
+    const [sale, user] = [await stage.createSale({ price: 980, perUserLimit: 2 }), stage.user(unique('ann'))];
     const { orderId } = (await user.post(`/v1/sales/${sale.id}/purchases`, { quantity: 2 })).body;
     await stage.post(`orders/${orderId}/payments`, { provider: 'bank', reference: orderId, amount: 1960 });
     const page = await open(`#/orders/${orderId}`);
