@@ -204,8 +204,13 @@ const readTimeline = (subject) => ({
   subject,
 });
 
-/** A 202 is followed by the same request again. */
-const erase = (subject) => ({ op: 'erase', path: `/v1/admin/users/${subject}/erasure`, subject });
+/** A 202 is followed by the same request again. It searches the whole history, which takes minutes late in a long drill. */
+const erase = (subject) => ({
+  op: 'erase',
+  path: `/v1/admin/users/${subject}/erasure`,
+  subject,
+  patienceMs: 600_000,
+});
 
 /** Whether the final answer to a claim or a purchase is a win. */
 const isWin = ({ body }) => body !== undefined && body.status !== 'rejected';

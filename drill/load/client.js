@@ -30,7 +30,7 @@ class Client {
   /**
    * Repeats a call while its outcome is unknown, and polls it while it is pending. A call has an `op`,
    * a `path`, and optionally a `method`, a `user` (or else it is an operator's), a `subject`, a `key`,
-   * a body `asked`, `respondAsync`, a `port`, and `poll`, which makes the call that follows a 202.
+   * a body `asked`, `respondAsync`, a `port`, `patienceMs`, and `poll`, which makes the call that follows a 202.
    */
   finish(call) {
     const progress = { call, startedAt: Date.now(), tries: 0 };
@@ -46,7 +46,7 @@ class Client {
   async #finish(progress) {
     const { call, startedAt } = progress;
     let next = call;
-    while (Date.now() - startedAt < PATIENCE_MS) {
+    while (Date.now() - startedAt < (call.patienceMs ?? PATIENCE_MS)) {
       const answer = await this.#exchange(next);
       const { status, code, body } = answer;
       if (status === 202 && call.poll) next = call.poll(body);

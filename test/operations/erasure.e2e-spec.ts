@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
 import { ErasureAndFullAudit1799400000300 } from '../../migrations/1799400000300-erasure-and-full-audit';
 import { partitionOf } from '../../src/gate';
-import { HASH_TAGS } from '../../src/platform';
+import { searchFor } from '../../src/operations/users/mentions';
+import { MentionsRepository } from '../../src/operations/users/mentions.repository';
+import { HASH_TAGS, idFloor, newId } from '../../src/platform';
 import { ticketStepsOf, take } from '../raffles/tickets';
 import { SHOP, useTill } from '../providers/till';
 import { AlipayStandIn, StripeStandIn } from '../servers';
@@ -287,6 +289,34 @@ describe('an erasure', () => {
         expect(await erase(id)).toMatchObject({ status: 404, body: { code: 'not_found' } }),
       );
     expect(await placesWith(qiang, id)).toEqual(NOWHERE);
+  });
+
+  it('searches no further than its own time, however much is logged afterwards', async () => {
+    const [createdAt, later] = [new Date('2090-01-01'), new Date('2090-01-02')];
+    const rows = Array.from({ length: 1_001 }, () => newId(later)).map((id) => [
+      id,
+      id,
+      'op',
+      'POST',
+      '/',
+      '{}',
+      later,
+    ]);
+    await qiang.sql(
+      'INSERT INTO actions (id, subjectId, operator, method, route, params, createdAt) VALUES ?',
+      [rows],
+    );
+    const sql = { values: async (...query) => (await qiang.sql(...query)).flatMap(Object.values) };
+    const endWith = async (bound) =>
+      (
+        await new MentionsRepository().scan(sql, 'actions', idFloor(createdAt), {
+          ...searchFor('a', 'b'),
+          ...bound,
+        })
+      ).end;
+    const ends = [await endWith({}), await endWith({ createdAt, lastEventSeq: 0 })];
+    await qiang.sql('DELETE FROM actions WHERE id > ?', [idFloor(createdAt)]);
+    expect(ends).toEqual([expect.any(String), undefined]);
   });
 
   it('finds a user who was only ever a recipient', async () => {

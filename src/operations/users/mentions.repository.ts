@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { isId, keyAhead, named, Sql, Tx } from '../../platform';
+import { isId, keyAhead, named, present, Sql, timeOfId, Tx } from '../../platform';
 import { Erasure } from './erasure.entity';
 import { type MentioningTable, MENTIONS, searchFor, selectionOf } from './mentions';
 
@@ -8,10 +8,16 @@ const OWNED = ['orders WHERE userId', 'refunds WHERE userId', 'packets WHERE sen
 
 type Search = ReturnType<typeof searchFor> & Partial<Pick<Erasure, 'createdAt' | 'lastEventSeq'>>;
 
+/** An erasure that went on to a table's end would never get there while the table grows faster. */
+function isPast(key: 'seq' | 'id', end: string, { createdAt, lastEventSeq }: Search): boolean {
+  if (!createdAt) return false;
+  return key === 'seq' ? Number(end) >= present(lastEventSeq) : timeOfId(end) > createdAt;
+}
+
 /** Searches the tables of `MENTIONS`, a bounded stretch at a time. */
 @Injectable()
 export class MentionsRepository {
-  /** The keys of what the next stretch holds, and where it ends. It has no end if it was the last. */
+  /** The keys of what the next stretch holds, and where it ends. It has no end if it was the last that matters. */
   async scan(sql: Sql, table: MentioningTable, position: string, search: Search) {
     const { key, where, until } = MENTIONS[table];
     const end = await keyAhead(sql, table, key, position, ROWS_PER_SCAN);
@@ -25,7 +31,7 @@ export class MentionsRepository {
     const own = await this.ownTargets(sql, table, bounds.join(' AND '), values);
     return {
       keys: await sql.values<string | number>(...named(statement, { ...values, own })),
-      end,
+      end: end && isPast(key, end, search) ? undefined : end,
     };
   }
 
