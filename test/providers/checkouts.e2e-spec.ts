@@ -125,7 +125,7 @@ describe('a checkout', () => {
   it('leaves equal books when buyers pay, cancel and are adjusted all at once, and Redis is lost', async () => {
     const sale = await qiang.createSale({ quantity: 60, price: 1990 });
     const orders = await rush(60, () => till.placeOrder(sale));
-    await rush(60, async (index) => {
+    const checkouts = await rush(60, async (index) => {
       const order = orders[index];
       const { body: checkout } = await decided(() => till.ask(order));
       const rival = [till.cancel, () => till.adjust(order, { adjustment: 300 }), () => till.fallDue(order)][
@@ -135,6 +135,7 @@ describe('a checkout', () => {
       if (index % 2 === 0) await till.read(`orders/${order.id}`);
       stripe.pay(checkout);
       await racing;
+      return checkout;
     });
     await Promise.all([
       qiang.loseRedisKeys(),
@@ -148,7 +149,7 @@ describe('a checkout', () => {
       (SELECT COALESCE(SUM(amount), 0) FROM payments WHERE provider = 'stripe' AND orderId IN (?)) AS paid,
       (SELECT COALESCE(SUM(amount), 0) FROM refunds WHERE orderId IN (?)) AS refunded`;
     const ids = orders.map(({ id }) => id);
-    const trades = ids.map((id) => stripe.trades.get(`${id}1`)).filter(({ state }) => state === 'paid');
+    const trades = checkouts.map(({ id }) => stripe.trades.get(id)).filter(({ state }) => state === 'paid');
     await till.soon(async () => {
       const refunds = trades.flatMap(({ refunds }) => refunds);
       expect((await qiang.sql(ours, [ids, ids]))[0]).toEqual({
