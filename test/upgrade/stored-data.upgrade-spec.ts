@@ -156,12 +156,13 @@ describe.each(releases)('what $name stored', (release) => {
     beforeAll(() => ours.spawn(qiang, 'api'));
 
     it('answers every read as before', async () => {
+      const [now, before] = [{}, {}];
       for (const { client, path, answer } of recorded.reads) {
         const read = `${path} as ${client.id ?? 'no user'}`;
-        expect({ [read]: lasting(await client.get(path)) }).toMatchObject({
-          [read]: comparable(path, answer),
-        });
+        now[read] = lasting(await client.get(path));
+        before[read] = comparable(path, answer);
       }
+      expect(now).toMatchObject(before);
     });
 
     it('continues every list from an old cursor', async () => {
