@@ -1,4 +1,4 @@
-import { atMost, type Audit, balanced, equal, newIn, pair } from '../platform';
+import { atMost, type Audit, balanced, equal, newIn, pair, SELECT_GROUPS } from '../platform';
 
 const SALES = 'sales WHERE @only(id)';
 const ORDERS = 'orders WHERE @only(saleId)';
@@ -18,6 +18,14 @@ const DUE_TIME = `IF(r.at > s.startsAt, r.at,
   LEAST(COALESCE(r.at, s.startsAt), s.startsAt - INTERVAL s.earlySeconds SECOND))`;
 const BUYER = pair('saleId', 'userId');
 
+/** One row for each sale, as `t`, so that the orders are read once and never copied. */
+const totalsOf = (units: string) =>
+  `(${SELECT_GROUPS} saleId, SUM(${units}) AS units FROM ${ORDERS} AND ${units} <> 0 GROUP BY saleId) t`;
+
+/** A counter of each sale must be the sum of these units over its orders. */
+const matchesOrders = (name: string, counter: string, units: string) =>
+  balanced(name, ['saleId', 'units', totalsOf(units)], ['id', counter, SALES]);
+
 const RULES = [
   atMost(
     'sale_not_oversold',
@@ -25,28 +33,20 @@ const RULES = [
     `(SELECT COALESCE(SUM(quantity), 0) FROM releases r
       WHERE r.saleId = s.id AND r.deletedAt IS NULL AND ${DUE_TIME} <= s.stockAt)
      - (SELECT COALESCE(SUM(quantity), 0) FROM removals WHERE saleId = s.id)`,
-    `(SELECT COALESCE(SUM(${HELD_UNITS}), 0) FROM orders WHERE saleId = s.id)`,
-    'sales s WHERE @only(s.id)',
+    'COALESCE(t.units, 0)',
+    `sales s LEFT JOIN ${totalsOf(HELD_UNITS)} ON t.saleId = s.id WHERE @only(s.id)`,
   ),
   // A limit may be lowered below what a user already holds, so the highest that the sale ever had counts.
   atMost(
     'user_within_limit',
-    pair('s.id', 'o.userId'),
+    pair('o.saleId', 'o.userId'),
     'MAX(s.highestLimit)',
     `SUM(${HELD_UNITS})`,
-    'orders o JOIN sales s ON s.id = o.saleId WHERE @only(s.id) GROUP BY s.id, o.userId',
+    `orders o STRAIGHT_JOIN sales s ON s.id = o.saleId WHERE @only(o.saleId) AND ${HELD_UNITS} <> 0 GROUP BY o.saleId, o.userId`,
   ),
-  balanced('sale_taken_matches_orders', ['saleId', 'quantity', ORDERS], ['id', 'taken', SALES]),
-  balanced(
-    'sale_returned_matches_orders',
-    ['saleId', `quantity - ${HELD_UNITS}`, ORDERS],
-    ['id', 'returned', SALES],
-  ),
-  balanced(
-    'sale_retaken_matches_orders',
-    ['saleId', 'IF(retakenAt IS NULL, 0, quantity)', ORDERS],
-    ['id', 'retaken', SALES],
-  ),
+  matchesOrders('sale_taken_matches_orders', 'taken', 'quantity'),
+  matchesOrders('sale_returned_matches_orders', 'returned', `quantity - ${HELD_UNITS}`),
+  matchesOrders('sale_retaken_matches_orders', 'retaken', 'IF(retakenAt IS NULL, 0, quantity)'),
   equal(
     'retaken_order_paid_in_time',
     'o.id',
@@ -54,7 +54,7 @@ const RULES = [
     'p.paidAt <= o.payBy',
     'orders o LEFT JOIN payments p ON p.id = o.paymentId WHERE o.retakenAt IS NOT NULL AND @only(o.saleId)',
   ),
-  balanced('sale_sold_matches_orders', ['saleId', PAID_UNITS, ORDERS], ['id', SOLD, SALES]),
+  matchesOrders('sale_sold_matches_orders', SOLD, PAID_UNITS),
   balanced(
     'sale_removed_matches_removals',
     ['saleId', 'quantity', 'removals WHERE @only(saleId)'],
@@ -62,7 +62,7 @@ const RULES = [
   ),
   balanced(
     'holding_paid_matches_orders',
-    [BUYER, `${PAID_UNITS} - IF(${IS_PAID_AND_OPEN}, quantity, 0)`, ORDERS_WITH_HOLDINGS],
+    [BUYER, `${PAID_UNITS} - IF(${IS_PAID_AND_OPEN}, quantity, 0)`, `${ORDERS_WITH_HOLDINGS} AND ${IS_PAID}`],
     [BUYER, 'paidUnits', HOLDINGS],
   ),
   balanced(

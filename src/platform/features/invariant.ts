@@ -19,11 +19,17 @@ export interface Finding {
   actual: number | null;
 }
 
+/**
+ * Makes MySQL group rows by sorting them. Its own choices take four times as long: a temporary table, which a group for
+ * each user soon moves to disk, or an index, from which it fetches the rows one by one.
+ */
+export const SELECT_GROUPS = 'SELECT SQL_BIG_RESULT';
+
 const comparing =
   (broken: string) => (name: string, subject: string, expected: string, actual: string, from: string) =>
     compared(
       name,
-      `SELECT ${subject} AS subject, ${expected} AS expected, ${actual} AS actual FROM ${from}`,
+      `${SELECT_GROUPS} ${subject} AS subject, ${expected} AS expected, ${actual} AS actual FROM ${from}`,
       broken,
     );
 
@@ -35,10 +41,11 @@ type Sum = [subject: string, value: string, from: string];
 
 /** Two sums must agree for every subject. A row that is missing on either side shows as well. */
 export function balanced(name: string, expected: Sum, actual: Sum): Invariant {
+  // A zero changes no sum, and most rows have one for such things as a refunded amount.
   const sides = `
-    SELECT ${expected[0]} AS subject, ${expected[1]} AS expected, 0 AS actual FROM ${expected[2]}
-    UNION ALL SELECT ${actual[0]}, 0, ${actual[1]} FROM ${actual[2]}`;
-  const sums = `SELECT subject, SUM(expected) AS expected, SUM(actual) AS actual FROM (${sides}) sides GROUP BY subject`;
+    SELECT ${expected[0]} AS subject, ${expected[1]} AS expected, 0 AS actual FROM ${expected[2]} HAVING expected <> 0
+    UNION ALL SELECT ${actual[0]}, 0, ${actual[1]} AS actual FROM ${actual[2]} HAVING actual <> 0`;
+  const sums = `${SELECT_GROUPS} subject, SUM(expected) AS expected, SUM(actual) AS actual FROM (${sides}) sides GROUP BY subject`;
   return compared(name, sums, 'expected <> actual');
 }
 
