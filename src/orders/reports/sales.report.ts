@@ -34,8 +34,9 @@ export class SalesReport {
   private async ofSales(sql: Sql, stocks: Stock[]): Promise<Result<PromotionReportView>> {
     if (stocks.length === 0) return refuse('not_found');
     const ids = stocks.map(({ sale }) => sale.id);
-    const [orders, refunds] = [await this.sums.ofOrders(sql, ids), await this.sums.ofRefunds(sql, ids)];
-    const { waits, ...times } = await this.sums.timesOfOrders(sql, ids);
+    const span = await this.sums.spanOf(sql, ids);
+    const [orders, refunds] = [await this.sums.ofOrders(sql, span), await this.sums.ofRefunds(sql, span)];
+    const { waits, ...times } = await this.sums.timesOfOrders(sql, span);
     const { unapplied, unappliedOwed } = added(refunds, ['unapplied', 'unappliedOwed']);
     const sales = stocks.map((stock) => {
       const { id: saleId, sku, startsAt } = stock.sale;
