@@ -7,11 +7,13 @@ import { Drand, Raffle, Sale, SalesRepository, takesTickets } from '../seckill';
 import { type Chain, roundAfter, timeOfRound } from '../verifier';
 import { RafflesRepository } from './raffles.repository';
 import { raffleView } from './raffles.view';
-import { Ranking } from './ranking';
+import { Ranking, type Run } from './ranking';
 import { TicketsRepository } from './tickets.repository';
 
-const IDS_PER_READ = 5_000;
+const IDS_PER_READ = 10_000;
 const RANKS_PER_WRITE = 500;
+/** Most of a draw is MySQL inserting ranks, and one statement uses only one core. */
+const WRITES_AT_ONCE = 2;
 /** Another worker takes over a draw whose worker is silent for this long. The lease only avoids double work. */
 const LEASE_MS = 4_000;
 const BEACON_RETRY_MS = 2_000;
@@ -105,23 +107,24 @@ export class DrawService {
     });
   }
 
-  /** Writes the ranks in order, so a draw that was cut short goes on after the last rank that is stored. */
   private async rank(saleId: string, signal: AbortSignal): Promise<void> {
     const stopTimer = drawSeconds.startTimer();
-    const [raffle, written] = await this.database.session((sql) =>
-      Promise.all([this.raffles.find(sql, saleId), this.tickets.lastRank(sql, saleId)]),
-    );
-    const ranking = new Ranking(present(raffle));
+    const ranking = new Ranking(await this.read(saleId));
     for await (const ids of this.listOf(saleId, signal)) ranking.add(ids);
-    let count = 0;
-    for (const ids of ranking.runs(RANKS_PER_WRITE)) {
-      const ranks = ids
-        .map((ticketId) => ({ saleId, number: ++count, ticketId }))
-        .filter(({ number }) => number > written);
-      await this.step(saleId, signal, (tx) => this.tickets.queueRanks(tx, ranks));
-    }
+    const runs = ranking.runs(RANKS_PER_WRITE);
+    const writeInTurn = async () => {
+      for (const run of runs) await this.step(saleId, signal, (tx) => this.write(tx, saleId, run));
+    };
+    await Promise.all(Array.from({ length: WRITES_AT_ONCE }, writeInTurn));
     await this.reveal(saleId);
     stopTimer();
+  }
+
+  /** A draw that was cut short may have stored any of its runs, and those are not written again. */
+  private async write(tx: Tx, saleId: string, { after, ids }: Run): Promise<void> {
+    if ((await this.tickets.countRanksAfter(tx, saleId, after, ids.length)) === ids.length) return;
+    const ranks = ids.map((ticketId, index) => ({ saleId, number: after + index + 1, ticketId }));
+    this.tickets.queueRanks(tx, ranks);
   }
 
   private reveal(id: string): Promise<void> {
@@ -146,7 +149,7 @@ export class DrawService {
     if (signal.aborted) throw new Outage('The process is stopping');
     return this.database.transaction(async (tx) => {
       const result = await work(tx);
-      await this.raffles.putOff(tx, id, { resumeAt: inMs(tx, LEASE_MS) });
+      this.raffles.queueRenewal(tx, id, inMs(tx, LEASE_MS));
       return result;
     });
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull, LessThanOrEqual, Or } from 'typeorm';
-import { idsOf, RepositoryOf, Sql } from '../platform';
+import { idsOf, RepositoryOf, Sql, Tx } from '../platform';
 import { Raffle } from '../seckill';
 
 const UNDRAWN =
@@ -35,7 +35,12 @@ export class RafflesRepository extends RepositoryOf(Raffle) {
     return (await sql.use(this.table).update({ id, resumeAt: isDue }, { resumeAt })).affected === 1;
   }
 
-  async putOff(sql: Sql, id: string, changes: { resumeAt: Date; trouble?: string }): Promise<void> {
+  /** It travels with the commit, so the row is locked only for that long. */
+  queueRenewal(tx: Tx, id: string, resumeAt: Date): void {
+    tx.queueUpdate<Pick<Raffle, 'id' | 'resumeAt'>>(Raffle, [{ id, resumeAt }], ['resumeAt']);
+  }
+
+  async putOff(sql: Sql, id: string, changes: { resumeAt: Date; trouble: string }): Promise<void> {
     await sql.use(this.table).update({ id, drawnAt: IsNull() }, changes);
   }
 

@@ -4,6 +4,12 @@ import { Raffle } from '../seckill';
 
 const BUCKETS = 256;
 
+/** The tickets that have the ranks right `after` this one. */
+export interface Run {
+  after: number;
+  ids: string[];
+}
+
 /**
  * Ranks tickets by `hash("<seed>:<beacon>:<listHash>:<id>")`, lowest first. It keeps only the ids, by the first byte of
  * their hashes, and sorts one such bucket at a time. So a million take little memory, and never hold the process up.
@@ -21,14 +27,16 @@ export class Ranking {
   }
 
   /** Yields the ids by rank, at least `size` at a time except at the end. It empties the ranking. */
-  *runs(size: number): Iterable<string[]> {
-    let run: string[] = [];
+  *runs(size: number): Generator<Run> {
+    let run: Run = { after: 0, ids: [] };
     for (const bucket of this.buckets) {
       const hashed = bucket.splice(0).map((id) => ({ id, hash: this.hashOf(id) }));
-      run = run.concat(idsOf(sortedBy(hashed, ({ hash }) => hash)));
-      if (run.length >= size) yield run.splice(0);
+      run.ids = run.ids.concat(idsOf(sortedBy(hashed, ({ hash }) => hash)));
+      if (run.ids.length < size) continue;
+      yield run;
+      run = { after: run.after + run.ids.length, ids: [] };
     }
-    if (run.length > 0) yield run;
+    if (run.ids.length > 0) yield run;
   }
 
   private hashOf(id: string): string {

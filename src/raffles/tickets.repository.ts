@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import type { Repository } from 'typeorm';
+import { Between, type Repository } from 'typeorm';
 import { idsOf, indexBy, overwriting, pairsIn, Sql, Tx } from '../platform';
 import { type Buyer, nameOfBuyer } from '../seckill';
 import { Rank, type RankedTicket, Ticket } from './ticket.entities';
@@ -46,8 +46,9 @@ export class TicketsRepository {
     return (await sql.use(this.ranks).findOneBy({ saleId, ticketId }))?.number;
   }
 
-  async lastRank(sql: Sql, saleId: string): Promise<number> {
-    return (await sql.use(this.ranks).maximum('number', { saleId })) ?? 0;
+  /** How many of the `count` ranks after this one are stored. */
+  countRanksAfter(sql: Sql, saleId: string, rank: number, count: number): Promise<number> {
+    return sql.use(this.ranks).countBy({ saleId, number: Between(rank + 1, rank + count) });
   }
 
   /** Inserts new tickets and updates changed ones. */

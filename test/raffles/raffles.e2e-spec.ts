@@ -163,8 +163,11 @@ describe('the draw', () => {
     await blocker.query(`START TRANSACTION`);
     await blocker.query(`INSERT INTO ranks (saleId, number, ticketId) VALUES (?, 1000, 'nobody')`, [sale.id]);
     await close(sale);
-    await eventually(
-      async () => (await qiang.sql('SELECT 1 FROM ranks WHERE saleId = ? LIMIT 1', [sale.id])).length > 0,
+    // The ranks around the locked one are missing, with stored ones on both sides.
+    const statement =
+      'SELECT number FROM ranks WHERE saleId = ? AND number IN (1, 1000, 1300) ORDER BY number';
+    await eventually(async () =>
+      expect(await qiang.sql(statement, [sale.id])).toEqual([{ number: 1 }, { number: 1_300 }]),
     );
     await qiang.workers[0].kill();
     await blocker.query('ROLLBACK').finally(() => blocker.release());
