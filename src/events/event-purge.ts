@@ -4,7 +4,7 @@ import { DeliveriesRepository } from './deliveries.repository';
 import { EventsRepository } from './events.repository';
 
 /** A row holds up to 250 events. */
-const ROWS_PER_STEP = 100;
+const ROWS_PER_STEP = 500;
 
 /** Deletes old events. It works from the start of the feed only, so the `purge` cursor alone says which are gone. */
 @Injectable()
@@ -22,8 +22,10 @@ export class EventPurge {
    */
   step(before: Date): Promise<number> {
     return this.database.transaction(async (tx) => {
-      const { position: cursor } = await this.events.cursorOf(tx, 'purge', 'FOR UPDATE');
-      const needed = await this.firstNeeded(tx);
+      const [{ position: cursor }, needed] = await Promise.all([
+        this.events.cursorOf(tx, 'purge', 'FOR UPDATE'),
+        this.firstNeeded(tx),
+      ]);
       const endOfFeed = await this.events.endOfFeed(tx);
       const rows = await this.events.after(tx, { cursor, limit: ROWS_PER_STEP }, endOfFeed);
       const end = rows.findIndex(

@@ -7,6 +7,8 @@ import { liveAmong } from '../../reconciliation';
 import { PurgeRepository, SUBJECTS_PER_READ } from './purge.repository';
 
 const DAY_MS = 86_400_000;
+/** Old rows are seldom in memory, so a step may have to read a page of each index for each of its rows. */
+const STEP_TIMEOUT_MS = 25_000;
 
 const purgedRows = new Counter({
   name: 'qiang_purged_rows_total',
@@ -35,7 +37,7 @@ export class PurgeCron {
     if (retentionDays === null) return;
     const before = new Date(this.clock.now().getTime() - retentionDays * DAY_MS);
     const oldest = (table: string) =>
-      this.database.session((sql) => this.rows.deleteOldest(sql, table, before));
+      this.database.session((sql) => this.rows.deleteOldest(sql, table, before), STEP_TIMEOUT_MS);
     const tables = declaredTables().filter(({ isPurged }) => isPurged);
     const steps = [
       async () => counted('events', await this.events.step(before)),
@@ -60,7 +62,7 @@ export class PurgeCron {
       const live = await liveAmong(tx, ids, before);
       const ended = ids.filter((id) => !live.has(id));
       return { ids, deleted: ended.length > 0 ? await this.rows.deleteRejections(tx, ended, before) : 0 };
-    });
+    }, STEP_TIMEOUT_MS);
     if (counted('rejections', deleted)) return true;
     this.afterId = ids[SUBJECTS_PER_READ - 1] ?? '';
     return ids.length === SUBJECTS_PER_READ;

@@ -3,7 +3,8 @@ import { seal } from '../../gate';
 import { Outage, Sql, Tx } from '../../platform';
 import { liveAmong } from '../../reconciliation';
 
-const ROWS_PER_DELETE = 1_000;
+/** In a rush a step is mostly its trips to MySQL, and the rest after it grows with those. So few rows would be slow. */
+const ROWS_PER_DELETE = 5_000;
 export const SUBJECTS_PER_READ = 200;
 
 /** Each `delete` method takes one small batch, and returns how many rows that was. */
@@ -12,11 +13,11 @@ export class PurgeRepository {
   /** Ids start with their time, so old rows are at the start. */
   async deleteOldest(sql: Sql, table: string, before: Date): Promise<number> {
     const first = `SELECT id, createdAt FROM ${table} ORDER BY id LIMIT ?`;
-    const ids = await sql.values(`SELECT id FROM (${first}) oldest WHERE createdAt < ?`, [
-      ROWS_PER_DELETE,
-      before,
-    ]);
-    return ids.length === 0 ? 0 : sql.run(`DELETE FROM ${table} WHERE id IN (?)`, [ids]);
+    const [last] = await sql.values<string | null>(
+      `SELECT MAX(id) FROM (${first}) oldest WHERE createdAt < ?`,
+      [ROWS_PER_DELETE, before],
+    );
+    return last ? sql.run(`DELETE FROM ${table} WHERE id <= ? AND createdAt < ?`, [last, before]) : 0;
   }
 
   rejectedSubjectsAfter(sql: Sql, afterId: string): Promise<string[]> {
