@@ -1,9 +1,12 @@
+const { multiplyTickets } = require('../copies');
 const { wrk } = require('../load/wrk');
 const { expecting, load, measureWins, until, warmUp, WINS } = require('../measure');
 const { raffle, sale } = require('../subjects');
 
 /** A sale that is busy, and still leaves the draw a share of the cores. */
 const CONNECTIONS = 64;
+/** One in this many tickets is taken through the API, and the others are copies. */
+const TIMES = 50;
 const LONGEST_SECONDS = 300;
 
 exports.about = 'Qiang: drawing 1,000,000 tickets and making 10,000 offers, while another sale sells';
@@ -11,7 +14,8 @@ exports.about = 'Qiang: drawing 1,000,000 tickets and making 10,000 offers, whil
 exports.run = async (stage) => {
   const quantity = stage.scaled(10_000);
   const subject = await raffle(stage, { quantity });
-  await load(stage, subject, { wins: stage.scaled(1_000_000) });
+  await load(stage, subject, { wins: stage.scaled(1_000_000 / TIMES) });
+  await multiplyTickets(stage, subject.id, TIMES);
   const tickets = await subject.stored();
   await stage.startQiang();
 

@@ -39,6 +39,7 @@ const GROUPS = {
     'packet-expiry',
     'history',
     'morning-after',
+    'report-and-audit',
     'purge',
     'rebuild',
     'draw',

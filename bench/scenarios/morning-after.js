@@ -1,7 +1,6 @@
 const { load, until } = require('../measure');
 const { percentile } = require('../meter');
-const { completion, refund, reportedPayment } = require('../order-steps');
-const { takeOnAll } = require('../orders');
+const { pastSale } = require('../past-sales');
 const { sale } = require('../subjects');
 
 const ORDERS_PER_SALE = 20_000;
@@ -11,21 +10,8 @@ const AUDIT_WAIT_MS = 1_800_000;
 exports.about =
   "Qiang: a timeline, an ended sale's report and the everyday audit, with 1,000,000 past orders against 100,000";
 
-/** Sales that sell out and are closed. A fifth of the orders are paid and a twentieth refunded, and the close cancels the rest. */
 async function addHistory(stage, sales) {
-  for (let count = 0; count < sales; count++) {
-    const quantity = stage.scaled(ORDERS_PER_SALE);
-    const { id, ...subject } = await sale(stage, { quantity });
-    await load(stage, subject, { wins: quantity });
-    const paid = await stage.sql('SELECT id FROM orders WHERE saleId = ? LIMIT ?', [
-      id,
-      Math.ceil(quantity / 5),
-    ]);
-    await takeOnAll(stage, reportedPayment, paid);
-    await takeOnAll(stage, refund, paid.slice(0, Math.ceil(paid.length / 4)));
-    await takeOnAll(stage, completion, await stage.sql(`SELECT id FROM refunds WHERE status = 'pending'`));
-    await stage.admin('POST', `/sales/${id}/close`, { cancelUnpaid: true });
-  }
+  for (let count = 0; count < sales; count++) await pastSale(stage, stage.scaled(ORDERS_PER_SALE));
 }
 
 /** Waits until the workers have checked every sale that has ended, and returns how long that took. */

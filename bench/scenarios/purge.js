@@ -1,11 +1,12 @@
 const { measureWins, settle, warmUp } = require('../measure');
-const { median } = require('../meter');
+const { median, sum } = require('../meter');
 const { sale } = require('../subjects');
 
 const DOUBLINGS = 19;
 const PAIRS = 3;
+const TABLES = ['events', 'actions', 'rejections'];
 
-exports.about = 'Qiang: purchases while old rows are purged, against purchases without';
+exports.about = 'Qiang: purging old rows during a rush, and its purchases against those without a purge';
 
 /** Half a million old rows in each of three tables, more than the purge gets through. */
 async function addOldRows(stage) {
@@ -30,14 +31,19 @@ async function sell(stage, retentionDays) {
   stage.env.RETENTION_DAYS = retentionDays;
   await stage.startQiang();
   await warmUp(stage, await sale(stage));
-  const countOld = () => stage.count(`actions WHERE id < '00001'`);
-  const [subject, before] = [await sale(stage), await countOld()];
+  const countOld = () =>
+    Promise.all(
+      TABLES.map((table) => stage.count(`${table} WHERE createdAt < UTC_TIMESTAMP() - INTERVAL 30 DAY`)),
+    );
+  const [subject, startedMs] = [await sale(stage), performance.now()];
+  const before = await countOld();
   const result = await measureWins(stage, subject);
+  const seconds = (performance.now() - startedMs) / 1000;
   const left = await countOld();
   await settle(subject);
-  if (retentionDays && (left === before || left === 0))
+  if (retentionDays && (sum(left) === sum(before) || left.includes(0)))
     throw new Error('The purge did not run for the whole time.');
-  return { ...result, purged: before - left };
+  return { ...result, purgeRates: before.map((count, index) => (count - left[index]) / seconds) };
 }
 
 exports.run = async (stage) => {
@@ -45,10 +51,17 @@ exports.run = async (stage) => {
   const pairs = [];
   while (pairs.length < PAIRS) pairs.push([await sell(stage, ''), await sell(stage, '30')]);
   const shares = pairs.map(([alone, purging]) => purging.rate / alone.rate);
+  // A step is long beside one run, so it takes all of them to tell the rate.
+  const rates = TABLES.map((_, index) => sum(pairs.map(([, { purgeRates }]) => purgeRates[index])) / PAIRS);
   const [, last] = pairs.at(-1);
   return {
     ...last,
+    rate: sum(rates),
+    unit: 'purged',
     sellingShare: median(shares),
-    note: `shares of ${shares.map((share) => share.toFixed(2)).join(', ')}; about ${Math.round(last.purged / last.seconds)} rows a second went from each of three tables`,
+    note: [
+      `shares of ${shares.map((share) => share.toFixed(2)).join(', ')}`,
+      ...TABLES.map((table, index) => `${Math.round(rates[index])} rows of ${table} a second`),
+    ].join('; '),
   };
 };
