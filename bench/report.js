@@ -39,6 +39,7 @@ const COLUMNS = {
   'Node µs': cpuPerRequest('node'),
   'Redis µs': cpuPerRequest('redis'),
   'MySQL µs': cpuPerRequest('mysql'),
+  'Row locked %': cell(({ lockedShare }) => lockedShare && 100 * lockedShare),
   'Load core %': cell(({ generatorCpuSeconds: cpu, seconds }) => cpu && (100 * cpu) / seconds),
 };
 

@@ -1,12 +1,16 @@
 const { median } = require('./meter');
 const { roundsOf } = require('./results');
 
-/** The first release. The targets against another commit hold for this one alone. */
-const FIRST_RELEASE = '0be7c0c';
-const TIMES_THE_FIRST_RELEASE = { claims: 1.5, purchases: 1.5, 'whole-sale': 20 };
+/** The targets against the releases, by their commits. Any other commit has none. */
+const TIMES_A_RELEASE = {
+  '0be7c0c': { claims: 1.5, purchases: 1.5, 'whole-sale': 20 },
+  f2efb6e: { claims: 1.3, purchases: 1.4, 'distant-gate': 2 },
+};
 const MAX_MEMORY_MB = 400;
 
 const ratio = (a, b) => a.rate / b.rate;
+const lockedUs = ({ lockedShare, rate }) => (1e6 * lockedShare) / rate;
+const redisUs = ({ cpuUs, requests }) => cpuUs.redis / requests;
 const rateOf = (title, of, atLeast) => ({ title, of, value: ratio, atLeast });
 
 /**
@@ -15,6 +19,26 @@ const rateOf = (title, of, atLeast) => ({ title, of, value: ratio, atLeast });
  * `isAboutShards` is left out on one MySQL.
  */
 const TARGETS = [
+  {
+    title: "Share of the time that the sale's row is locked",
+    of: ['purchases'],
+    value: (r) => r.lockedShare,
+    atMost: 0.25,
+  },
+  { title: "The sale's row lock for a win, µs", of: ['purchases'], value: lockedUs },
+  {
+    title: "Redis's CPU for a win, of the bare server's time for a request",
+    of: ['purchases', 'bare'],
+    value: (wins, bare) => redisUs(wins) / (1e6 / bare.rate),
+    atMost: 0.5,
+  },
+  {
+    title: 'Estimated ceiling of one sale, wins a second',
+    of: ['purchases'],
+    value: (r) => 1e6 / Math.max(lockedUs(r), redisUs(r)),
+  },
+  rateOf('Purchases, of the batched limit', ['purchases', 'batched-limit'], 0.6),
+  rateOf('Refusals, of the bare server', ['refusals', 'bare'], 0.9),
   rateOf('Stored claims, times the row lock', ['claims', 'row-lock-claims'], 20),
   rateOf('Stored purchases, times the row lock', ['purchases', 'row-lock-purchases'], 12),
   rateOf('Keyed purchases, times the row lock', ['keyed-purchases', 'row-lock-purchases'], 12),
@@ -41,7 +65,6 @@ const TARGETS = [
   { title: 'Payments meanwhile, a second', of: ['purchases-while-paying'], value: (r) => r.paymentRate },
   rateOf('Sends with 1% of wallets empty, of none empty', ['sends-with-empty-wallets', 'sends'], 0.9),
   rateOf('Small packets, of the hot packet', ['small-packets', 'claims'], 0.5),
-  rateOf('Refusals, of the ceiling', ['refusals', 'ceiling'], 0.8),
   rateOf('Keyed refusals, of the ceiling', ['keyed-refusals', 'ceiling'], 0.8),
   rateOf('Claims with the gate, times the database strategy', ['claims', 'database-strategy']),
   rateOf('Distant MySQL: purchases with the gate, times without', ['distant-gate', 'distant-database']),
@@ -194,7 +217,7 @@ function comparisons(rounds) {
       const { name, commit } = theirs;
       const ours = round.find((run) => run.name === name && !run.commit);
       if (!ours) continue;
-      const atLeast = commit === FIRST_RELEASE ? TIMES_THE_FIRST_RELEASE[name] : undefined;
+      const atLeast = TIMES_A_RELEASE[commit]?.[name];
       if (!measures.has(name)) measures.set(name, { title: `${name}, times ${commit}`, atLeast, values: [] });
       measures.get(name).values.push(ratio(ours, theirs));
     }

@@ -1,6 +1,6 @@
 /** A heat holds scenarios that are compared. What the others are measured against stands in its middle. */
 const THROUGHPUT_HEATS = [
-  ['keyed-refusals', 'promotion-view', 'misses', 'ceiling', 'rain', 'ceiling-with-body', 'refusals'],
+  ['keyed-refusals', 'promotion-view', 'misses', 'ceiling', 'rain', 'ceiling-with-body'],
   ['job-per-win', 'row-lock-claims', 'claims', 'small-packets', 'database-strategy'],
   [
     'wallet-payments',
@@ -11,7 +11,10 @@ const THROUGHPUT_HEATS = [
     'keyed-purchases',
     'row-lock-purchases',
     'tickets',
+    'batched-limit',
     'purchases',
+    'bare',
+    'refusals',
     'promotion-purchases',
     'promotion-database',
     'wide-bodies',
