@@ -21,6 +21,7 @@ import { MissingRefundSteps1799400000101 } from './1799400000101-missing-refund-
 import { PromotionTerms1799400000200 } from './1799400000200-promotion-terms';
 import { ErasureAndFullAudit1799400000300 } from './1799400000300-erasure-and-full-audit';
 import { SaleListings1799400000400 } from './1799400000400-sale-listings';
+import { CheaperOrders1799500000000 } from './1799500000000-cheaper-orders';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -47,4 +48,5 @@ export const migrations = [
   PromotionTerms1799400000200,
   ErasureAndFullAudit1799400000300,
   SaleListings1799400000400,
+  CheaperOrders1799500000000,
 ];
