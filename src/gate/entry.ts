@@ -14,7 +14,7 @@ export function subjectNamed(name: string): Subject {
 }
 
 /**
- * One user's try at one subject. As JSON it is also the journal's record, so an
+ * One user's try at one subject. The journal holds it as JSON, so an
  * entry written by one release must stay readable by the next.
  */
 export interface Entry<Ask = unknown, Grant = unknown> extends Subject {
@@ -43,12 +43,20 @@ export interface Entry<Ask = unknown, Grant = unknown> extends Subject {
   doubtful?: boolean;
 }
 
+/** A gate keeps each pending entry as JSON, without its subject. */
+export function entryIn<Ask>({ kind, subjectId }: Subject, text: string): Entry<Ask> {
+  return { ...(JSON.parse(text) as Entry<Ask>), kind, subjectId };
+}
+
 /** How long a gate may take to hear of a change. One that took longer has lost the push, and cannot bind MySQL. */
 export const GATE_LAG_MS = 1_000;
 
 /** Whether the gate admitted the entry before it could know of that change. The entry then keeps its place. */
 export const isAdmittedBefore = ({ grant, at }: Entry, changedAt: Date) =>
   grant !== undefined && at < changedAt.getTime() + GATE_LAG_MS;
+
+/** Whether the journal may bring it again. */
+export const mayBeReplayed = ({ grant, doubtful }: Entry) => grant !== undefined || doubtful === true;
 
 /** A gate has one pending entry under each such name. `admit.lua` makes the same. */
 export const pendingNameOf = ({ part = '', userId }: Pick<Entry, 'part' | 'userId'>) => part + userId;

@@ -6,8 +6,23 @@ import { nameOf, type Subject } from './entry';
 /** Part of the stored format: changing the count would strand the entries in flight. */
 export const PARTITIONS = Array.from({ length: 16 }, (_, partition) => partition);
 
+/** Those of each partition's journal, counted from 1 as in Lua. So this many workers can share one sale. */
+export const LANES = [1, 2, 3, 4];
+
+/** One stream of a partition's journal, which one consumer drains at a time. */
+export interface Lane {
+  partition: number;
+  number: number;
+}
+
+const nameInLane = (name: string, lane: number) => (lane === 1 ? name : `${name}:${lane}`);
+
 /** `store/gate.lua` describes them, and has them in this order. */
-const PARTITION_KEYS = ['journal', 'consumer', 'watched'] as const;
+const PARTITION_KEYS = [
+  ...['journal', 'consumer'].flatMap((name) => LANES.map((lane) => nameInLane(name, lane))),
+  'depths',
+  'watched',
+];
 const GATE_KEYS = ['state', 'pending', 'deducted', 'holders', 'shares', 'misses'] as const;
 
 export function partitionOf(subjectId: string): number {
@@ -40,8 +55,12 @@ export function newIdsBeside(subjectId: string, count: number, now: Date): strin
 export class GateKeys {
   constructor(private readonly redis: Redis) {}
 
-  ofPartition(partition: number, name: (typeof PARTITION_KEYS)[number]): string {
-    return this.redis.key(partition, name);
+  ofWatched(partition: number): string {
+    return this.redis.key(partition, 'watched');
+  }
+
+  ofLane({ partition, number }: Lane, name: 'journal' | 'consumer'): string {
+    return this.redis.key(partition, nameInLane(name, number));
   }
 
   ofGate(subject: Subject, name: (typeof GATE_KEYS)[number]): string {
@@ -49,9 +68,9 @@ export class GateKeys {
   }
 
   /** For a script about these gates of one partition. */
-  forScript(partition: number, subjects: Subject[]): string[] {
+  forScript(partition: number, subjects: Subject[] = []): string[] {
     return [
-      ...PARTITION_KEYS.map((name) => this.ofPartition(partition, name)),
+      ...PARTITION_KEYS.map((name) => this.redis.key(partition, name)),
       ...subjects.flatMap((subject) =>
         GATE_KEYS.map((name) => this.redis.key(partition, `${nameOf(subject)}:${name}`)),
       ),

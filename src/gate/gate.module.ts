@@ -14,6 +14,7 @@ import { JournalConsumer } from './journal/journal.consumer';
 import { DRAIN_QUEUE, JournalProcessor, JournalQueue } from './journal/journal.processor';
 import { JournalFlusher } from './journal/journal-flusher';
 import { RushKinds } from './rush-kind';
+import { EntryBatches } from './settlement/entry-batches';
 import { RejectionsRepository } from './settlement/rejections.repository';
 import { SettlementService } from './settlement/settlement.service';
 import { GateStore } from './store/gate-store';
@@ -35,6 +36,7 @@ const exported = [
   providers: [
     ...exported,
     EarlierJournals,
+    EntryBatches,
     GateKeys,
     GateLoader,
     JournalConsumer,

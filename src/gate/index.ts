@@ -15,6 +15,7 @@ export {
   type Images,
   RushKinds,
   type SettlementBatch,
+  type UnlockedBatch,
   type WinnerSource,
   type WinRow,
 } from './rush-kind';

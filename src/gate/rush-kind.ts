@@ -15,6 +15,8 @@ export interface RushKind<Ask = unknown, Grant = unknown, Win = unknown> {
   settlement: {
     /** Locks the entries' subjects, and reads what it takes to decide them. */
     open(tx: Tx, entries: Entry<Ask, Grant>[]): Locking<SettlementBatch<Ask, Grant, Win>>;
+    /** Only for a kind whose entries may settle in any order. Several workers then share one subject. */
+    openUnlocked?(tx: Tx, entries: Entry<Ask, Grant>[]): Promise<UnlockedBatch<Ask, Grant, Win>>;
     /** An entry weighs 1. One that stores much text must weigh more, or a batch could outgrow a statement. */
     weightOf?(entry: Entry<Ask, Grant>): number;
     /** A row that `open` locks for several subjects, such as their promotion's limit. */
@@ -57,7 +59,19 @@ export interface SettlementBatch<Ask = unknown, Grant = unknown, Win = unknown> 
   decide(entry: Entry<Ask, Grant>, atMs: number): Outcome<Win>;
   /** After the decisions so far. */
   imageOf(subjectId: string): GateImage | 'direct' | undefined;
-  write(): void | Promise<void>;
+  write(): void;
+}
+
+/**
+ * A batch that decides from rows that it has not locked, and only plain wins. Its `write` locks the subjects with the
+ * commit. That must fail unless each win still stands, as `SettlementBatch` would find, and its subject has not ended.
+ */
+export interface UnlockedBatch<Ask = unknown, Grant = unknown, Win = unknown> {
+  /** Nothing for an entry that has to be decided under the lock. */
+  win(entry: Entry<Ask, Grant>, atMs: number): Outcome<Win> | undefined;
+  /** After the commit. */
+  imageOf(subjectId: string): GateImage | 'direct' | undefined;
+  write(): void;
 }
 
 @Injectable()

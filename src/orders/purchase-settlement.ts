@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
-import { type Outcome, type SettlementBatch, skipQuiet } from '../gate';
+import { type Outcome, type SettlementBatch, skipQuiet, type UnlockedBatch } from '../gate';
 import { type Locking, type Tx, underLock } from '../platform';
 import {
   type Buyer,
@@ -10,6 +10,7 @@ import {
   type PurchaseKey,
   saleImageOf,
   type Units,
+  UnlockedStock,
 } from '../seckill';
 import { eventsOfNew, newOrder } from './new-order';
 import type { Order } from './order.entities';
@@ -68,10 +69,35 @@ export class PurchaseSettlement {
       ]);
       return new PurchaseBatch(tx, stock, orders, keys, (newOrders, newKeys) => {
         this.inventory.write(tx, stock);
-        this.purchases.queueInsert(tx, newOrders, newKeys);
-        this.outbox.emit(tx, eventsOfNew(newOrders));
+        this.store(tx, newOrders, newKeys);
       });
     });
+  }
+
+  /** A crowd's first purchases, by the same rules. The sale is locked only for the commit, which checks the stock. */
+  async openUnlocked(
+    tx: Tx,
+    entries: PurchaseEntry[],
+  ): Promise<UnlockedBatch<PurchaseRequest, AdmittedPrice, PurchaseWin>> {
+    const stock = new UnlockedStock(tx.now, await this.inventory.read(tx, entries.map(buyerOf)));
+    const batch = new PurchaseBatch(tx, stock.copy, new Map(), new Map(), (newOrders, newKeys) => {
+      this.inventory.writeUnlocked(tx, stock);
+      this.store(tx, newOrders, newKeys);
+    });
+    const winOnly = (outcome: Outcome<PurchaseWin>) => ('win' in outcome ? outcome : undefined);
+    return {
+      win: (entry, atMs) =>
+        entry.ask && !entry.boundTo
+          ? stock.reserveWith(unitsOf(entry), atMs, () => winOnly(batch.decide(entry, atMs)))
+          : undefined,
+      imageOf: (saleId) => batch.imageOf(saleId),
+      write: batch.write,
+    };
+  }
+
+  private store(tx: Tx, orders: Order[], keys: PurchaseKey[]): void {
+    this.purchases.queueInsert(tx, orders, keys);
+    this.outbox.emit(tx, eventsOfNew(orders));
   }
 }
 

@@ -1,5 +1,5 @@
 -- The gate's rules for a sale. purchase-settlement.ts applies them again under the row lock.
--- gate/admission/admit.lua calls `admit` for each entry. A returned code is a refusal, and with none it deducts the
+-- gate/admission/admit.lua calls `admit` for each entry. A returned code is a refusal. Otherwise it deducts the
 -- units and appends the entry to the journal, in this same atomic script.
 -- A user who has tried before comes with their `standing` in MySQL, as purchase-rules.ts has it.
 -- @include ../gate/store/gate.lua: now
@@ -27,11 +27,11 @@ local function groupsOf(ask, terms)
   return list, has
 end
 
-local function admit(gate, entry)
-  local terms, ask, standing = gate.terms, entry.ask, entry.standing or NEWCOMER
+-- A request's refusal or its admission, apart from what other entries have taken.
+local function judge(terms, request, available)
+  local ask, standing = request.ask, request.standing or NEWCOMER
   local groups, has = groupsOf(ask, terms)
   local startsAt = terms.early and has[terms.early.group] and terms.early.at or terms.startsAt
-  local available = availableIn(terms)
   if now < terms.visibleAt then
     return 'not_found'
   elseif terms.group and not has[terms.group] then
@@ -44,21 +44,32 @@ local function admit(gate, entry)
     return 'paused'
   elseif ask.expectedPrice and ask.expectedPrice ~= terms.price then
     return 'price_changed'
-  elseif terms.price == 0 and terms.perUserLimit > 1 and not entry.key then
+  elseif terms.price == 0 and terms.perUserLimit > 1 and not request.hasKey then
     return 'idempotency_key_required'
   elseif standing.hasLapsedTooOften then
     return 'too_many_attempts'
   elseif ask.quantity + standing.paidUnits > terms.perUserLimit then
     return 'limit_reached'
-  elseif ask.quantity > available - gate.deducted.units then
-    return ask.quantity > available and 'sold_out' or 'contested'
-  elseif terms.challenged and not ask.proved then
-    return 'challenge_required'
-  elseif not standing.isWithinQuota then -- last, since the gate does not know it of a newcomer to this sale
-    return 'limit_reached'
-  elseif gate.isFull then
-    return 'try_again'
+  elseif ask.quantity > available then
+    return 'sold_out'
   end
   ask.groups = groups[1] and groups or nil
-  entry.grant, entry.deducted = { price = terms.price, version = terms.version }, { units = ask.quantity }
+  return { grant = { price = terms.price, version = terms.version }, deducted = { units = ask.quantity } }
+end
+
+local judged, available = {}, nil
+
+local function admit(gate, request)
+  available = available or availableIn(gate.terms)
+  judged[request] = judged[request] or judge(gate.terms, request, available)
+  if type(judged[request]) == 'string' then
+    return judged[request]
+  elseif request.ask.quantity > available - gate.deducted.units then
+    return 'contested'
+  elseif gate.terms.challenged and not request.ask.proved then
+    return 'challenge_required'
+  elseif not (request.standing or NEWCOMER).isWithinQuota then -- last, since the gate does not know it of a newcomer
+    return 'limit_reached'
+  end
+  return gate.isFull and 'try_again' or judged[request]
 end

@@ -75,7 +75,7 @@ export class PurchasesService {
 
     const [orderId, payByMs, status] = result.win;
     const purchase = pendingPurchaseView(result.entryId, saleId, userId, ask);
-    return new Answer(201, { ...purchase, status, orderId, payBy: instantAt(payByMs) });
+    return new Answer(201, Object.assign(purchase, { status, orderId, payBy: instantAt(payByMs) }));
   }
 
   /** Whether the gate would answer `sold_out`, and none of the refusals that come before it. */

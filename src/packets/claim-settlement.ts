@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { isAdmittedBefore, type Outcome, type SettlementBatch } from '../gate';
 import { byId, type Code, indexBy, type Locking, type Tx, underLock } from '../platform';
-import { Ledger } from '../wallets';
+import { Ledger, type LockedWallets } from '../wallets';
 import { isFor } from './audience';
 import { type ClaimRequest, type ClaimEntry, type DrawnShare, type ClaimWin, winOf } from './claim-entry';
 import { ClaimsRepository, nameOfClaimant } from './claims.repository';
@@ -32,15 +32,15 @@ export class ClaimSettlement {
     const claimants = entries.map(claimantOf);
     return underLock(
       this.packets.lock(tx, ids),
-      [this.claims.findAll(tx, claimants), this.ledger.findBusy(tx, entries)],
-      (packets, claims, isWalletBusy) => {
+      [this.claims.findAll(tx, claimants), this.ledger.lockOrSkip(tx, entries)],
+      (packets, claims, wallets) => {
         const earlier = indexBy(claims, nameOfClaimant);
-        return new ClaimBatch(tx, byId(packets), earlier, isWalletBusy, (batch) => this.write(tx, batch));
+        return new ClaimBatch(tx, byId(packets), earlier, wallets, (batch) => this.write(tx, batch));
       },
     );
   }
 
-  private write(tx: Tx, { added, changed }: ClaimBatch): Promise<void> {
+  private write(tx: Tx, { added, changed, wallets }: ClaimBatch): void {
     this.packets.queueCounts(tx, changed);
     this.claims.queueInsert(tx, added);
     const finished = [...changed].filter(({ status }) => status === 'finished');
@@ -48,21 +48,22 @@ export class ClaimSettlement {
       'packet.claimed': added.map(settledClaimView),
       'packet.finished': finished.map((packet) => packetView(packet, tx.now)),
     });
-    return this.ledger.credit(tx, added.map(transferOf));
+    for (const claim of added) wallets.credit(transferOf(claim));
+    wallets.write();
   }
 }
 
 class ClaimBatch implements SettlementBatch<ClaimRequest, DrawnShare, ClaimWin> {
   readonly added: Claim[] = [];
   readonly changed = new Set<Packet>();
-  readonly write = (): Promise<void> => this.store(this);
+  readonly write = (): void => this.store(this);
 
   constructor(
     private readonly tx: Tx,
     private readonly packets: Map<string, Packet>,
     private readonly claims: Map<string, Claim>,
-    private readonly isWalletBusy: (userId: string) => boolean,
-    private readonly store: (batch: ClaimBatch) => Promise<void>,
+    readonly wallets: LockedWallets,
+    private readonly store: (batch: ClaimBatch) => void,
   ) {}
 
   earlierWin(entry: ClaimEntry): Outcome<ClaimWin> | undefined {
@@ -71,7 +72,7 @@ class ClaimBatch implements SettlementBatch<ClaimRequest, DrawnShare, ClaimWin> 
   }
 
   isBlocked({ userId }: ClaimEntry): boolean {
-    return this.isWalletBusy(userId);
+    return this.wallets.isBusy(userId);
   }
 
   decide(entry: ClaimEntry, atMs: number): Outcome<ClaimWin> {

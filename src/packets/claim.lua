@@ -25,10 +25,10 @@ local function presplitShare(list, cents, shares)
   end
 end
 
-local function admit(gate, entry)
-  local terms, ask = gate.terms, entry.ask
+local function admit(gate, request, userId)
+  local terms, ask = gate.terms, request.ask
   local cents, shares = terms.centsLeft - gate.deducted.cents, terms.sharesLeft - gate.deducted.shares
-  if not isRecipient(terms, entry.userId) or (terms.group and not listed(ask.groups, terms.group)) then
+  if not isRecipient(terms, userId) or (terms.group and not listed(ask.groups, terms.group)) then
     return 'not_a_recipient'
   elseif terms.passphrase and ask.passphrase ~= terms.passphrase and ask.withInvisibles ~= terms.passphrase then
     return 'wrong_passphrase'
@@ -48,6 +48,6 @@ local function admit(gate, entry)
   local drawable = math.min(math.max(cents, shares * terms.min), shares * terms.max)
   local share = terms.presplit and presplitShare(gate.keys.shares, cents, shares)
     or draw(drawable, shares, terms.min, terms.max, gate.nextWord)
-  entry.grant, entry.deducted = { share = share, cents = cents, shares = shares }, { cents = share, shares = 1 }
   ask.groups = terms.group and { terms.group } or nil
+  return { grant = { share = share, cents = cents, shares = shares }, deducted = { cents = share, shares = 1 } }
 end

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { GATE_LAG_MS, type Outcome, type SettlementBatch, skipQuiet } from '../gate';
 import { indexBy, type Locking, newId, present, Tx, underLock } from '../platform';
-import { Ledger } from '../wallets';
+import { Ledger, type LockedWallets } from '../wallets';
 import { imageOf, type Miss, RainGate } from './rain-gate';
 import { type WholeRain, type WholeRound, Win } from './rain.entities';
 import { RainsRepository } from './rains.repository';
@@ -36,37 +36,29 @@ export class TapSettlement {
         tx,
         taps.map(({ rainId }) => rainId),
       ),
-      [this.wins.ofTaps(tx, taps), this.wins.countsOf(tx, taps), this.ledger.findBusy(tx, taps)],
-      (rains, wins, counts, isWalletBusy) => {
+      [this.wins.ofTaps(tx, taps), this.wins.countsOf(tx, taps), this.ledger.lockOrSkip(tx, taps)],
+      (rains, wins, counts, wallets) => {
         skipQuiet(tx, rains.values());
         return new TapBatch(
           tx,
           rains,
           indexBy(wins, nameOfTap),
           new Map(counts.map((each) => [nameOfTapper(each), each.wins])),
-          isWalletBusy,
+          wallets,
           (batch) => this.write(tx, batch),
         );
       },
     );
   }
 
-  private write(tx: Tx, { rains, added, changed, misses }: TapBatch): Promise<void> {
+  private write(tx: Tx, { rains, added, changed, misses, wallets }: TapBatch): void {
     this.rains.queueRounds(tx, changed);
     if (misses.length > 0) tx.afterCommit(() => this.gate.rememberMisses(misses));
     this.wins.queueInsert(tx, added);
     this.outbox.emit(tx, { 'rain.won': added.map((win) => winView(win, present(rains.get(win.rainId)))) });
-    const shares = added.filter(({ amount }) => amount > 0);
-    return this.ledger.credit(
-      tx,
-      shares.map(({ id, userId, amount, rainId }) => ({
-        entryId: id,
-        userId,
-        amount,
-        rainId,
-        kind: 'rain_won',
-      })),
-    );
+    for (const { id, userId, amount, rainId } of added)
+      if (amount > 0) wallets.credit({ entryId: id, userId, amount, rainId, kind: 'rain_won' });
+    wallets.write();
   }
 }
 
@@ -74,15 +66,15 @@ class TapBatch implements SettlementBatch<TapRequest, unknown, TapWin> {
   readonly added: Win[] = [];
   readonly misses: Miss[] = [];
   readonly changed = new Set<WholeRound>();
-  readonly write = (): Promise<void> => this.store(this);
+  readonly write = (): void => this.store(this);
 
   constructor(
     private readonly tx: Tx,
     readonly rains: Map<string, WholeRain>,
     private readonly wins: Map<string, Win>,
     private readonly winCounts: Map<string, number>,
-    private readonly isWalletBusy: (userId: string) => boolean,
-    private readonly store: (batch: TapBatch) => Promise<void>,
+    readonly wallets: LockedWallets,
+    private readonly store: (batch: TapBatch) => void,
   ) {}
 
   earlierWin(entry: TapEntry): Outcome<TapWin> | undefined {
@@ -91,7 +83,7 @@ class TapBatch implements SettlementBatch<TapRequest, unknown, TapWin> {
   }
 
   isBlocked({ userId }: TapEntry): boolean {
-    return this.isWalletBusy(userId);
+    return this.wallets.isBusy(userId);
   }
 
   /** The same rules, in the same order, as `tap.lua`. */

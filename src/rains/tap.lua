@@ -7,9 +7,9 @@ local function freeNow(terms, round)
   return terms.even and math.min(math.floor(round.wins * elapsed) + 1, round.wins) or round.wins
 end
 
-local function admit(gate, entry)
+local function admit(gate, request, userId)
   local terms, misses = gate.terms, gate.keys.misses
-  local round = terms.rounds[entry.ask.round]
+  local round = terms.rounds[request.ask.round]
   if round and now >= round.endsAt then
     return 'ended'
   elseif not round or now < round.startsAt then
@@ -19,9 +19,9 @@ local function admit(gate, entry)
   end
 
   -- A digest, because an erasure cannot find a user who has only missed.
-  local tap = redis.sha1hex(entry.part .. entry.userId)
-  local ofRound, ofUser = 'round:' .. entry.ask.round, 'user:' .. entry.userId
-  local ownWins = entry.standing and entry.standing.wins or 0
+  local tap = redis.sha1hex(request.part .. userId)
+  local ofRound, ofUser = 'round:' .. request.ask.round, 'user:' .. userId
+  local ownWins = request.standing and request.standing.wins or 0
   if redis.call('SMISMEMBER', misses, tap)[1] == 1 then
     return 'sold_out'
   elseif round.won + gate.deducted[ofRound] >= freeNow(terms, round) or ownWins >= terms.winsPerUser then
@@ -34,5 +34,5 @@ local function admit(gate, entry)
   elseif gate.isFull then
     return 'try_again'
   end
-  entry.deducted = { [ofRound] = 1, [ofUser] = 1 }
+  return { deducted = { [ofRound] = 1, [ofUser] = 1 } }
 end

@@ -35,8 +35,8 @@ export class RefundIssuer {
 
   /** Counts a row as busy if the wallet that its refund would go to is, so that the batch goes on without it. */
   async skipBusyWallets(tx: Tx, rows: { id: string; userId: string }[]): Promise<void> {
-    const isBusy = await this.ledger.findBusy(tx, rows);
-    for (const { id, userId } of rows) if (isBusy(userId)) tx.skipped.add(id);
+    const wallets = await this.ledger.lockOrSkip(tx, rows);
+    for (const { id, userId } of rows) if (wallets.isBusy(userId)) tx.skipped.add(id);
   }
 
   begin(tx: Tx): NewRefunds {

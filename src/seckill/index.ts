@@ -25,3 +25,4 @@ export { SECKILL, SeckillModule } from './seckill.module';
 export { Stock } from './stock';
 export { CACHE_CONTROL } from './storefront.controller';
 export { FRESH_MS, StorefrontService } from './storefront.service';
+export { UnlockedStock } from './unlocked-stock';

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { overwriting, pairsIn, sortedBy, type Sql, type Tx } from '../platform';
 import type { Buyer, StockChanges } from './locked-stock';
 import { Holding, PaidUnits, Sale } from './sale.entities';
+import type { Reservation } from './unlocked-stock';
 
 /** Transactions that choose the same slot wait for each other's commit. */
 const PAID_UNIT_SLOTS = 16;
@@ -23,7 +24,7 @@ export class InventoryRepository {
     return new Map(rows.map(({ saleId, units }) => [saleId, units]));
   }
 
-  queueChanges(tx: Tx, { sales, lines, holdings, paidUnits }: StockChanges): void {
+  queueChanges(tx: Tx, { sales, lines, holdings }: StockChanges): void {
     tx.queueUpdate(Sale, [...sales], ['taken', 'returned', 'retaken', 'sold', 'stockAt', 'quietUntil']);
     const ticketCounts = ['ticketCount', 'waitingCount', 'offerCount', 'reachedRank'] as const;
     tx.queueUpdate(
@@ -36,6 +37,33 @@ export class InventoryRepository {
       [...holdings],
       overwriting('paidUnits', 'openPurchaseId', 'lapsedOrders', 'boundKeys'),
     );
+  }
+
+  /** It fails if one of them exists. */
+  queueNewHoldings(tx: Tx, { holdings }: StockChanges): void {
+    tx.queueInsert(Holding, [...holdings]);
+  }
+
+  /** Counts them in sales that are locked by then. It fails if one was edited, has ended, is quiet or has too few units. */
+  takeUnits(tx: Tx, reservations: Reservation[]): Promise<unknown> {
+    const ids = reservations.map(({ stock }) => stock.sale.id);
+    const bySale = `CASE id ${'WHEN ? THEN ? '.repeat(ids.length)} END`;
+    const each = (valueOf: (reservation: Reservation) => unknown) =>
+      reservations.flatMap((reservation, index) => [ids[index], valueOf(reservation)]);
+    tx.queueGuard(
+      Sale,
+      `id IN (?) AND (version <> ${bySale} OR removed + taken - returned >= ${bySale}
+         OR endsAt <= UTC_TIMESTAMP(3) OR quietUntil > UTC_TIMESTAMP(3))`,
+      [ids, ...each(({ stock }) => stock.sale.version), ...each(({ released, units }) => released - units)],
+    );
+    return tx.run(
+      `UPDATE sales FORCE INDEX (PRIMARY)
+       SET taken = taken + ${bySale}, stockAt = GREATEST(stockAt, CAST(${bySale} AS DATETIME(3))) WHERE id IN (?)`,
+      [...each(({ units }) => units), ...each(({ stock }) => stock.sale.stockAt), ids],
+    );
+  }
+
+  queuePaidUnits(tx: Tx, { paidUnits }: StockChanges): void {
     const slot = randomInt(PAID_UNIT_SLOTS);
     const bySale = sortedBy([...paidUnits], ([saleId]) => saleId);
     const paid = bySale.map(([saleId, units]) => ({ saleId, slot, units }));

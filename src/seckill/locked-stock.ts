@@ -57,6 +57,12 @@ export class LockedStock {
     return this.holdings.get(nameOfBuyer(buyer));
   }
 
+  /** Whether the buyer has no row yet, in the sale or in its quota. */
+  isNewcomer(buyer: Buyer): boolean {
+    const user = this.quotaUserOf(buyer);
+    return !this.holdingOf(buyer) && !(user && this.quotas.has(user));
+  }
+
   /** Whether the limit of the sale's promotion, if any, leaves the buyer room for these units. */
   isWithinQuota(units: Buyer & Pick<Units, 'quantity'>): boolean {
     const user = this.quotaUserOf(units);

@@ -62,12 +62,15 @@ export class Ledger {
   }
 
   /**
-   * Locks the wallets that `credit` may pay into, unless someone else has. Returns a test for those that are busy,
-   * whose transfers must be left for later, so that one wallet holds up nobody else's.
+   * Locks the wallets that a batch may pay into, unless someone else has. The transfers of those that are busy must be
+   * left for later, so that one wallet holds up nobody else's.
    */
-  async findBusy(tx: Tx, holders: Holder[]): Promise<(userId: string) => boolean> {
-    const busy = await this.wallets.lockOrFindBusy(tx, userIdsOf(holders));
-    return (userId) => busy.has(userId);
+  async lockOrSkip(tx: Tx, holders: Holder[]): Promise<LockedWallets> {
+    return new LockedWallets(
+      tx,
+      this.wallets,
+      ...(await this.wallets.lockOrFindBusy(tx, userIdsOf(holders))),
+    );
   }
 
   /** Locks the wallets, and makes those that are missing, since a wallet with no row cannot be locked. */
@@ -87,13 +90,19 @@ export class LockedWallets {
   private readonly wallets: Map<string, Wallet>;
   private readonly entries: LedgerEntry[] = [];
   private readonly changed = new Set<Wallet>();
+  private readonly made = new Set<Wallet>();
 
   constructor(
     private readonly tx: Tx,
     private readonly repository: WalletsRepository,
     wallets: Wallet[],
+    private readonly busy = new Set<string>(),
   ) {
     this.wallets = indexBy(wallets, ({ userId }) => userId);
+  }
+
+  isBusy(userId: string): boolean {
+    return this.busy.has(userId);
   }
 
   balanceOf(userId: string): number {
@@ -106,18 +115,26 @@ export class LockedWallets {
   }
 
   credit(transfer: Transfer): LedgerEntry {
-    const wallet = present(this.wallets.get(transfer.userId));
+    const wallet = this.wallets.get(transfer.userId) ?? this.make(transfer.userId);
     const entry = walletSide(transfer, this.tx.now);
     entry.number = ++wallet.entryCount;
     entry.balanceAfter = wallet.balance += transfer.amount;
-    this.changed.add(wallet);
+    if (!this.made.has(wallet)) this.changed.add(wallet);
     this.entries.push(entry);
     return entry;
   }
 
   write(): void {
     this.repository.queueBalances(this.tx, [...this.changed]);
+    this.repository.queueNew(this.tx, [...this.made]);
     this.repository.queueInsert(this.tx, withSystemSides(this.entries, this.tx.now));
+  }
+
+  private make(userId: string): Wallet {
+    const wallet = { userId, balance: 0, entryCount: 0 };
+    this.wallets.set(userId, wallet);
+    this.made.add(wallet);
+    return wallet;
   }
 }
 

@@ -25,15 +25,21 @@ export class WalletsRepository extends RepositoryOf(LedgerEntry) {
   }
 
   /** Most of a crowd has no wallet yet, so both statements leave at once, with the message that is being made. */
-  async lockOrFindBusy(tx: Tx, userIds: string[]): Promise<Set<string>> {
-    const statement = 'SELECT userId FROM wallets FORCE INDEX (PRIMARY) WHERE userId IN (?)';
+  async lockOrFindBusy(tx: Tx, userIds: string[]): Promise<[locked: Wallet[], busy: Set<string>]> {
+    const from = 'FROM wallets FORCE INDEX (PRIMARY) WHERE userId IN (?)';
     const [existing, locked] = await Promise.all([
-      tx.rowsIn<Wallet>(statement, userIds),
-      tx.rowsIn<Wallet>(`${statement} FOR UPDATE SKIP LOCKED`, userIds),
+      tx.rowsIn<Wallet>(`SELECT userId ${from}`, userIds),
+      tx.rowsIn<Wallet>(`SELECT * ${from} FOR UPDATE SKIP LOCKED`, userIds),
     ]);
     const busy = new Set(existing.map(({ userId }) => userId));
     for (const { userId } of locked) busy.delete(userId);
-    return busy;
+    return [locked, busy];
+  }
+
+  /** It fails if someone else has just made one of them. A batch is then tried again, and finds it. */
+  queueNew(tx: Tx, wallets: Wallet[]): void {
+    const userIdOf = ({ userId }: Wallet) => userId;
+    for (const some of tx.byShard(sortedBy(wallets, userIdOf), userIdOf)) tx.queueInsert(Wallet, some);
   }
 
   /** Adds to wallets, which locks them, and makes those that are missing. */

@@ -312,7 +312,10 @@ test('a presplit packet hands out its list, and a realtime one the shares that i
     const release = await packet.holdJournal();
     await rush(5, () => packet.ask(undefined, ASYNC));
     const records = await qiang.redis.xrange(packet.partitionKey('journal'), '-', '+');
-    const drawn = records.map(([, [, record]]) => JSON.parse(record).grant.share);
+    const own = records
+      .map(([, [, text]]) => JSON.parse(text))
+      .filter(({ subjectId }) => subjectId === packet.id);
+    const drawn = own.flatMap(({ entries }) => entries).map(({ grant }) => grant.share);
     await release();
     await packet.drained();
 

@@ -62,8 +62,8 @@ describe('a purchase in flight', () => {
 
     // Redis goes back to how a consumer that died after its commit would have left it.
     await withJournalHeld(sale, async ({ journal, state }) => {
-      const recordId = await qiang.redis.xadd(journal, '*', 'entry', JSON.stringify(entry));
-      await qiang.redis.hset(state.replace(/state$/, 'pending'), buyer.id, recordId);
+      await qiang.redis.xadd(journal, '*', 'entry', JSON.stringify(entry));
+      await qiang.redis.hset(state.replace(/state$/, 'pending'), buyer.id, JSON.stringify(entry));
       await qiang.redis.hset(state.replace(/state$/, 'deducted'), 'units', 1);
       await cancel({ id: answer.body.orderId, userId: buyer.id });
     });

@@ -16,7 +16,8 @@ async function countAdmitCalls(user, act) {
   let count = 0;
   const fenced = new Promise((resolve) => {
     monitor.on('monitor', (_time, [command, ...args]) => {
-      if (/^eval/i.test(command)) count += args.join().split(`"userId":"${user.id}"`).length - 1;
+      const [userIds = ''] = /^eval/i.test(command) ? (/"userIds":.*?]/.exec(args.join()) ?? []) : [];
+      count += userIds.split(user.id).length - 1;
       if (args[0] === fence) resolve();
     });
   });

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { isLucky } from '../../src/rains/tap-rules';
+import { isLucky } from '../../dist/src/rains/tap-rules';
 import { countBy, eventually, inSeconds, outcomeOf, rush, sum, tally, useQiang } from '../support';
 import { meddlingWith } from '../support/meddling';
 import { stepsOf, tap } from '../support/steps';

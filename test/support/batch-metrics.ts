@@ -9,6 +9,7 @@ export async function batchMetricsOf(qiang, work) {
     batches: valueOf('qiang_batch_size_count'),
     members: valueOf('qiang_batch_size_sum'),
     busy: valueOf('qiang_busy_rows_total'),
+    conflicts: valueOf('qiang_batch_conflicts_total'),
   };
 }
 

@@ -1,8 +1,14 @@
-import { partitionOf } from '../../dist/src/gate/gate-keys';
+import { LANES, partitionOf } from '../../dist/src/gate/gate-keys';
 import { HASH_TAGS } from '../../dist/src/platform/redis/hash-tags';
 import { eventually } from './helpers';
 
 export const ASYNC = { headers: { prefer: 'respond-async' } };
+
+/** The keys of a journal or of its consumer in all lanes, given that of the first. */
+export const inAllLanes = (key) => LANES.map((lane) => (lane === 1 ? key : `${key}:${lane}`));
+
+export const isDrained = async (redis, journal) =>
+  (await Promise.all(inAllLanes(journal).map((key) => redis.xlen(key)))).every((length) => length === 0);
 
 /** A packet's, a sale's or a rain's gate, for asking it, looking into it and tampering with it. */
 export class Gate {
@@ -80,15 +86,16 @@ export class Gate {
     return () => redis.multi([['del', ...this.keys], ...restores]).exec();
   }
 
-  /** Keeps workers from the journal by holding the consumer's lock, until the returned function is called. */
+  /** Keeps workers from the journal by holding the consumers' locks, until the returned function is called. */
   async holdJournal() {
-    const key = this.partitionKey('consumer');
-    await eventually(async () => (await this.qiang.redis.set(key, 'held', 'NX')) === 'OK');
-    return () => this.qiang.redis.del(key);
+    const keys = inAllLanes(this.partitionKey('consumer'));
+    for (const key of keys)
+      await eventually(async () => (await this.qiang.redis.set(key, 'held', 'NX')) === 'OK');
+    return () => this.qiang.redis.del(keys);
   }
 
   drained() {
-    return eventually(async () => (await this.qiang.redis.xlen(this.partitionKey('journal'))) === 0);
+    return eventually(() => isDrained(this.qiang.redis, this.partitionKey('journal')));
   }
 
   async row() {
@@ -124,7 +131,7 @@ export class Gate {
             : { gone: row.removed + row.taken - row.returned, version: row.version },
         );
         expect(await this.qiang.redis.exists(this.key('pending'), this.key('deducted'))).toBe(0);
-        expect(await this.qiang.redis.xlen(this.partitionKey('journal'))).toBe(0);
+        expect(await isDrained(this.qiang.redis, this.partitionKey('journal'))).toBe(true);
       },
       { intervalMs: 100 },
     );

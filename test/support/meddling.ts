@@ -1,3 +1,4 @@
+import { inAllLanes, isDrained } from './gates';
 import { eventually } from './helpers';
 
 const HOLD_MS = 60_000;
@@ -10,7 +11,7 @@ export function meddlingWith(qiang) {
     return { state, journal: `${partition}:journal`, consumer: `${partition}:consumer` };
   }
 
-  const untilDrained = (journal) => eventually(async () => (await qiang.redis.xlen(journal)) === 0);
+  const untilDrained = (journal) => eventually(() => isDrained(qiang.redis, journal));
 
   return {
     keysOf,
@@ -18,18 +19,21 @@ export function meddlingWith(qiang) {
     /** Keeps consumers from the subject's journal, by taking their lock, while `act` runs with its keys. */
     async withJournalHeld(subject, act) {
       const keys = await keysOf(subject);
-      await qiang.redis.set(keys.consumer, 'test', 'PX', HOLD_MS);
+      for (const key of inAllLanes(keys.consumer)) await qiang.redis.set(key, 'test', 'PX', HOLD_MS);
       try {
         return await act(keys);
       } finally {
-        await qiang.redis.del(keys.consumer);
+        await qiang.redis.del(inAllLanes(keys.consumer));
         await untilDrained(keys.journal);
       }
     },
 
     async entriesIn(journal) {
-      const records = await qiang.redis.xrange(journal, '-', '+');
-      return records.map(([, fields]) => JSON.parse(fields[1]));
+      const lanes = await Promise.all(inAllLanes(journal).map((key) => qiang.redis.xrange(key, '-', '+')));
+      return lanes.flat().flatMap(([, fields]) => {
+        const { entries, ...subject } = JSON.parse(fields[1]);
+        return entries.map((entry) => ({ ...entry, ...subject }));
+      });
     },
 
     /** Puts entries into the subject's journal, and waits until they are settled. */

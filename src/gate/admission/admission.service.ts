@@ -6,9 +6,8 @@ import { KnownHolders } from '../holders/known-holders';
 import { SettlementService } from '../settlement/settlement.service';
 import { GateLoader } from './gate-loader';
 import { PreDeduction } from './pre-deduction';
-import { WaitingRequests } from './waiting-requests';
+import { WAIT_MS, WaitingRequests } from './waiting-requests';
 
-const WAIT_MS = 2_000;
 const FIRST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 200;
 
@@ -48,7 +47,10 @@ export class AdmissionService {
     const entry = this.entryOf(request, wait ? this.waiters.address : undefined);
     const outcome = wait ? this.waiters.expect(entry.id) : undefined;
     try {
-      return (await this.pass(entry, lookUp, outcome)) as Admission<Ask, Win, Earlier>;
+      const passed = await this.pass(entry, lookUp, wait);
+      if (passed !== 'admitted') return passed as Admission<Ask, Win, Earlier>;
+      const settled = await outcome;
+      return (settled ? admissionOf(entry, settled) : { pending: entry }) as Admission<Ask, Win, Earlier>;
     } finally {
       this.waiters.forget(entry.id);
     }
@@ -74,25 +76,20 @@ export class AdmissionService {
   }
 
   /** Asks the gate until it admits the entry, or until its refusal is sure. */
-  private async pass(
-    entry: Entry,
-    lookUp: LookUp<unknown>,
-    outcome?: Promise<Outcome | undefined>,
-  ): Promise<Admission> {
+  private async pass(entry: Entry, lookUp: LookUp<unknown>, wait: boolean): Promise<Admission | 'admitted'> {
     const deadlineMs = performance.now() + WAIT_MS;
     for (let pauseMs = 0; ;) {
       const ungated = this.loader.whyUngated(entry);
       if (ungated) return ungated === 'unknown' ? { reason: 'not_found' } : this.goDirect(entry);
 
       const reply = await this.preDeduction.ask(entry);
+      if (reply === 'admitted') return reply;
       const leftMs = deadlineMs - performance.now();
-      if (reply === 'admitted')
-        return outcome ? this.awaitCommit(entry, outcome, leftMs) : { pending: entry };
       if (reply === 'unsent' || reply === 'unanswered') return this.goAround(entry, reply === 'unanswered');
       if (reply === 'try_again' || (reply === 'stale' && leftMs <= 0)) return { reason: 'try_again' };
 
       // How the pending entries end decides this one's answer, so a request that waits at all waits for that.
-      const waitsForOthers = (reply === 'contested' || typeof reply === 'object') && outcome && leftMs > 0;
+      const waitsForOthers = (reply === 'contested' || typeof reply === 'object') && wait && leftMs > 0;
       if (reply === 'stale' || waitsForOthers) {
         if (reply === 'stale') await this.loader.load(entry);
         if (waitsForOthers || pauseMs > 0) await sleep(pauseMs || FIRST_PAUSE_MS);
@@ -110,13 +107,6 @@ export class AdmissionService {
       if (refusal && entry.standing) return refusal;
       entry.standing = found.standing;
     }
-  }
-
-  private async awaitCommit(entry: Entry, expected: Promise<Outcome | undefined>, leftMs: number) {
-    const timer = setTimeout(() => this.waiters.forget(entry.id), Math.max(Math.ceil(leftMs), 1));
-    const outcome = await expected;
-    clearTimeout(timer);
-    return outcome ? admissionOf(entry, outcome) : { pending: entry };
   }
 
   /** While Redis is away, a sold-out crowd can still be refused from memory. */

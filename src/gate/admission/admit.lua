@@ -1,18 +1,20 @@
 -- Decides a batch of entries for one subject. Deducting and journalling are one atomic step.
 --
--- The subject's module supplies `admit(gate, entry)`. It returns a refusal's code, or 'contested' if only pending
--- entries are in the way. Otherwise it sets `entry.deducted`, and `entry.grant` if settlement needs to know more. `gate` has:
+-- The subject's module supplies `admit(gate, request, userId)`. It returns a refusal's code, or 'contested' if only
+-- pending entries are in the way. Otherwise it returns { deducted, grant }, where `grant` is what settlement needs to know.
+-- `request` is { ask, part, standing, hasKey }, and all who ask for the same share one. `gate` has:
 --   terms      the terms and counters, as MySQL had them
 --   deducted   by counter, what the pending entries have taken since
 --   isFull     whether the journal has no room
 --   keys, nextWord()
 --
--- ARGV: 1 the gate's name, 2 the entries as JSON, 3 the journal's bound, 4 random bytes
--- Returns JSON { answers, wake }, or nil if there is no gate. `wake` asks the caller to call a consumer. An answer is
--- '' (admitted), the record of the user's pending entry, 'holder', 'stale', or what `admit` returned.
--- @include ../store/gate.lua: JOURNAL, CONSUMER, WATCHED, now, keysOf, keepAlive
+-- ARGV: 1 the gate's name, 2 the batch as JSON (see gate-batch.ts), 3 the journal's bound, 4 random bytes, 5 the most lanes
+-- Returns JSON { answers, wake }, or nil if there is no gate. `wake` is a lane to call a consumer to. An answer is
+-- '' (admitted), the user's pending entry, 'holder', 'stale', or the refusal that `admit` returned.
+-- @include ../store/gate.lua: WATCHED, now, keysOf, keepAlive
+-- @include ../journal/append.lua: depth, append
 -- @include <rules>: admit
-local CALL_LIFE_MS = 1000
+
 -- A push may have been lost, so an image that is older than this can admit, but not refuse.
 local FRESH_MS = 5000
 -- A crowd does not wait for pending entries that have not moved for this long, as when a row is locked.
@@ -40,75 +42,85 @@ function gate.nextWord()
   return (high % 2 ^ 21) * 2 ^ 32 + low
 end
 
-local entries, names, userIds = cjson.decode(ARGV[2]), {}, {}
-for i, entry in ipairs(entries) do
-  names[i], userIds[i] = entry.part and entry.part .. entry.userId or entry.userId, entry.userId
+local batch, requests, names = cjson.decode(ARGV[2]), {}, {}
+local userIds = batch.userIds
+for i, userId in ipairs(userIds) do
+  requests[i] = batch.requests[batch.requestOf[i]]
+  names[i] = requests[i].part and requests[i].part .. userId or userId
 end
-local recordIds = redis.call('HMGET', keys.pending, unpack(names))
+local pendingBefore = redis.call('HMGET', keys.pending, unpack(names))
 local isHolder = redis.call('SMISMEMBER', keys.holders, unpack(userIds))
 local silentMs = now - (tonumber(pushedAt) or 0)
 local isStuck = silentMs > STUCK_MS and now - (lastRecord and lastRecord:match('%d+') or 0) > STUCK_MS
-local room = ARGV[3] * (now < (tonumber(heldUntil) or 0) and 0.5 or 1) - redis.call('XLEN', JOURNAL) -- see throttle.lua
+local room = ARGV[3] * (now < (tonumber(heldUntil) or 0) and 0.5 or 1) - depth -- see throttle.lua
 
-local function recordWith(id)
-  local found = id and redis.call('XRANGE', JOURNAL, id, id)[1]
-  return found and found[2][2]
-end
-
-local function decide(entry, pendingRecord, mayHold)
-  if entry.boundTo then
-    return gate.isFull and 'try_again' or ''
-  elseif pendingRecord then
-    return pendingRecord
-  elseif mayHold and not entry.standing then
+local BINDING = {}
+local function decide(i, pendingEntry)
+  local request = requests[i]
+  if request.isBinding then
+    return gate.isFull and 'try_again' or BINDING
+  elseif pendingEntry then
+    return pendingEntry
+  elseif isHolder[i] == 1 and not request.standing then
     return 'holder'
   end
-  local refusal = admit(gate, entry)
-  if not refusal or refusal == 'try_again' then
-    return refusal or ''
-  elseif refusal == 'contested' then
-    return isStuck and 'sold_out' or refusal
+  local decision = admit(gate, request, userIds[i])
+  if type(decision) == 'table' or decision == 'try_again' then
+    return decision
+  elseif decision == 'contested' then
+    return isStuck and 'sold_out' or decision
   end
-  return silentMs > FRESH_MS and 'stale' or refusal
+  return silentMs > FRESH_MS and 'stale' or decision
+end
+
+-- Writing JSON is most of an entry's cost here, so a table that several entries share is written once.
+local encoded = setmetatable({}, {
+  __index = function(texts, value)
+    texts[value] = cjson.encode(value)
+    return texts[value]
+  end,
+})
+local admittedAt = string.format(',"at":%d,"ask":', now)
+local function entryOf(i, decision)
+  local rest = decision == BINDING and '}' or ',' .. encoded[decision]:sub(2)
+  return batch.openings[i] .. admittedAt .. encoded[requests[i].ask] .. rest
 end
 
 -- Errors do not roll back, so all entries are decided before any is journalled or deducted for.
-local answers, admitted, records, recordsByName = {}, {}, {}, {}
-for i, entry in ipairs(entries) do
-  gate.isFull = #admitted >= room
-  answers[i] = decide(entry, recordsByName[names[i]] or recordWith(recordIds[i]), isHolder[i] == 1)
-  if answers[i] == '' then
-    entry.at, entry.standing = now, nil
-    admitted[#admitted + 1], records[i] = i, cjson.encode(entry)
-    if entry.deducted then
-      isStuck = false
-      recordsByName[names[i]] = records[i]
-      for counter, amount in pairs(entry.deducted) do
-        gate.deducted[counter] = gate.deducted[counter] + amount
-      end
+local answers, entries, entriesByName, pending, holders = {}, {}, {}, {}, {}
+for i, name in ipairs(names) do
+  gate.isFull = #entries >= room
+  local pendingEntry = entriesByName[name] or pendingBefore[i]
+  local decision = decide(i, pendingEntry)
+  answers[i] = type(decision) == 'string' and decision or ''
+  if decision == BINDING then
+    -- It must be settled after the entry that it is bound to, which may be in another lane. A copy does no harm.
+    entries[#entries + 1] = pendingEntry or nil
+    entries[#entries + 1] = entryOf(i, decision)
+  elseif answers[i] == '' then
+    local entry, count = entryOf(i, decision), #holders + 1
+    entries[#entries + 1], entriesByName[name], isStuck = entry, entry, false
+    holders[count], pending[2 * count - 1], pending[2 * count] = userIds[i], name, entry
+    for counter, amount in pairs(decision.deducted) do
+      gate.deducted[counter] = gate.deducted[counter] + amount
     end
   end
 end
 
-local pending, holders = {}, {}
-for _, i in ipairs(admitted) do
-  local recordId = redis.call('XADD', JOURNAL, '*', 'entry', records[i])
-  if entries[i].deducted then
-    holders[#holders + 1] = userIds[i]
-    pending[2 * #holders - 1], pending[2 * #holders], lastRecord = names[i], recordId, recordId
-  end
+local recordId, wake
+if #entries > 0 then
+  recordId, wake = append(batch.subject, entries, tonumber(ARGV[5]))
 end
 if #holders > 0 then
   redis.call('HSET', keys.pending, unpack(pending))
   redis.call('SADD', keys.holders, unpack(holders))
-  redis.call('HSET', keys.state, 'lastRecord', lastRecord)
+  redis.call('HSET', keys.state, 'lastRecord', recordId)
   for counter, amount in pairs(gate.deducted) do
     if amount > 0 then
       redis.call('HSET', keys.deducted, counter, amount)
     end
   end
 end
-local wake = #admitted > 0 and redis.call('SET', CONSUMER, 'called', 'NX', 'PX', CALL_LIFE_MS) ~= false
 redis.call('HSET', keys.state, 'askedAt', now)
 keepAlive(keys, opensAt)
 return cjson.encode({ answers = answers, wake = wake })

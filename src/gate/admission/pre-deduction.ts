@@ -10,11 +10,12 @@ import {
   type Settings,
   SETTINGS,
 } from '../../platform';
-import { type Entry, nameOf } from '../entry';
-import { partitionOf } from '../gate-keys';
+import { type Entry, entryIn, nameOf } from '../entry';
+import { LANES, partitionOf } from '../gate-keys';
 import { JournalQueue } from '../journal/journal.processor';
 import { RushKinds } from '../rush-kind';
 import { GateStore } from '../store/gate-store';
+import { gateBatchOf } from './gate-batch';
 
 /** Keeps one call to about a millisecond of Redis's time. */
 const BATCH_SIZE = 128;
@@ -64,12 +65,14 @@ export class PreDeduction {
     this.batches.delete(name);
     const first = present(entries[0]);
     const random = randomBytes(WORD_BYTES * (WORDS_PER_ENTRY * entries.length + SPARE_WORDS));
-    const args = [name, JSON.stringify(entries), this.settings.journalLimit, random];
+    const { admit, settlement } = this.kinds.get(first.kind);
+    const lanes = settlement.openUnlocked ? LANES.length : 1;
+    const args = [name, gateBatchOf(entries), this.settings.journalLimit, random, lanes];
     try {
-      const reply = await this.store.run<string | null>(this.kinds.get(first.kind).admit, first, args);
+      const reply = await this.store.run<string | null>(admit, first, args);
       if (reply === null) return entries.map(() => 'stale');
-      const { answers, wake } = JSON.parse(reply) as { answers: string[]; wake: boolean };
-      if (wake) this.queue.call(partitionOf(first.subjectId));
+      const { answers, wake } = JSON.parse(reply) as { answers: string[]; wake?: number };
+      if (wake) this.queue.call({ partition: partitionOf(first.subjectId), number: wake });
       return answers.map((answer, index) => decode(answer, present(entries[index])));
     } catch (error) {
       if (!(error instanceof Outage)) throw error;
@@ -80,7 +83,7 @@ export class PreDeduction {
 
 function decode(answer: string, entry: Entry): GateReply {
   if (!answer.startsWith('{')) return (answer || 'admitted') as GateReply;
-  const pending = JSON.parse(answer) as Entry;
+  const pending = entryIn(entry, answer);
   // Finding this very entry pending means that the script ran twice, after a lost reply.
   return pending.id === entry.id ? 'admitted' : pending;
 }

@@ -4,11 +4,21 @@ import { groupBy, ignoreOutage, Redis, type Role, ROLE, Subscriber } from '../..
 import type { Outcome } from '../entry';
 import type { Settled } from '../journal/journal';
 
+export const WAIT_MS = 2_000;
+/** One timer for all waits costs much less than one for each. */
+const SWEEP_MS = 20;
+
+interface Waiter {
+  end: (outcome: Outcome | undefined) => void;
+  deadlineMs: number;
+}
+
 /** Carries outcomes to the requests that wait for them. A lost one costs only the wait: it ends as 202. */
 @Injectable()
 export class WaitingRequests {
   readonly address = randomUUID().slice(-12);
-  private readonly waiting = new Map<string, (outcome: Outcome | undefined) => void>();
+  private readonly waiting = new Map<string, Waiter>();
+  private sweep?: NodeJS.Timeout;
 
   constructor(
     private readonly redis: Redis,
@@ -18,18 +28,20 @@ export class WaitingRequests {
     if (role === 'worker') return;
     subscriber.listen(this.channelOf(this.address), (message) => {
       for (const [entryId, outcome] of JSON.parse(message) as [string, Outcome][])
-        this.waiting.get(entryId)?.(outcome);
+        this.waiting.get(entryId)?.end(outcome);
     });
   }
 
-  /** Call it before the gate is asked, since the outcome can overtake the gate's reply, and `forget` after. */
+  /**
+   * Gives nothing if no outcome comes within `WAIT_MS`. Call it before the gate is asked, since the outcome can
+   * overtake the gate's reply, and `forget` after.
+   */
   expect(entryId: string): Promise<Outcome | undefined> {
-    return new Promise((resolve) => this.waiting.set(entryId, resolve));
+    this.sweep ??= setTimeout(() => this.endLateWaits(), SWEEP_MS);
+    return new Promise((end) => this.waiting.set(entryId, { end, deadlineMs: performance.now() + WAIT_MS }));
   }
 
-  /** Ends the wait with no outcome. */
   forget(entryId: string): void {
-    this.waiting.get(entryId)?.(undefined);
     this.waiting.delete(entryId);
   }
 
@@ -39,7 +51,7 @@ export class WaitingRequests {
       entries.forEach(({ id, replyTo: address }, index) => {
         const outcome = outcomes[index];
         if (!outcome || address === undefined) return;
-        if (address === this.address) this.waiting.get(id)?.(outcome);
+        if (address === this.address) this.waiting.get(id)?.end(outcome);
         else elsewhere.push({ address, delivery: [id, outcome] });
       });
     }
@@ -48,6 +60,17 @@ export class WaitingRequests {
       const message = JSON.stringify(own.map(({ delivery }) => delivery));
       void this.redis.call(channel, (client) => client.publish(channel, message)).catch(ignoreOutage);
     }
+  }
+
+  /** The waits are in the order of their deadlines. */
+  private endLateWaits(): void {
+    const nowMs = performance.now();
+    for (const [entryId, { end, deadlineMs }] of this.waiting) {
+      if (deadlineMs > nowMs) break;
+      end(undefined);
+      this.forget(entryId);
+    }
+    this.sweep = this.waiting.size > 0 ? this.sweep?.refresh() : undefined;
   }
 
   private channelOf(address: string): string {

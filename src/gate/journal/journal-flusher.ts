@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Batching, groupBy, ignoreOutage, present, type Role, ROLE, withDeadline } from '../../platform';
 import { WaitingRequests } from '../admission/waiting-requests';
-import { GateKeys, partitionOf, PARTITIONS } from '../gate-keys';
+import { GateKeys, type Lane, partitionOf, PARTITIONS } from '../gate-keys';
 import { SET_ASIDE_PAUSE_MS, SettlementService } from '../settlement/settlement.service';
 import { Journal } from './journal';
 import type { Slice } from './journal-page';
@@ -63,22 +63,23 @@ export class JournalFlusher {
   ): Promise<Map<string, Promise<void>>> {
     const heldUp = this.batching.heldUpWork();
     const flushes = new Map<string, Promise<void>>();
-    for await (const page of this.journal.pages(this.keys.ofPartition(partition, 'journal'))) {
-      const work = new Map<string, Promise<void>>();
-      for (const slice of page.slices.filter(({ subjectId }) => isWanted(subjectId))) {
-        const earlier = flushes.get(slice.subjectId) ?? Promise.resolve();
-        const flush = earlier.then(() => this.settle(partition, slice));
-        flushes.set(slice.subjectId, flush);
-        work.set(slice.subjectId, flush);
+    for (const lane of (await this.journal.backlog(partition)).lanes)
+      for await (const page of this.journal.pages(this.keys.ofLane(lane, 'journal'))) {
+        const work = new Map<string, Promise<void>>();
+        for (const slice of page.slices.filter(({ subjectId }) => isWanted(subjectId))) {
+          const earlier = flushes.get(slice.subjectId) ?? Promise.resolve();
+          const flush = earlier.then(() => this.settle(lane, slice));
+          flushes.set(slice.subjectId, flush);
+          work.set(slice.subjectId, flush);
+        }
+        await heldUp.waitFor(work);
       }
-      await heldUp.waitFor(work);
-    }
     return flushes;
   }
 
-  private async settle(partition: number, slice: Slice, triesLeft = TRIES): Promise<void> {
+  private async settle(lane: Lane, slice: Slice, triesLeft = TRIES): Promise<void> {
     const settled = { ...slice, ...(await this.settlement.settle(slice.entries)) };
-    await this.journal.finish(partition, [settled]).finally(() => this.waiters.deliver([settled]));
+    await this.journal.finish(lane, [settled]).finally(() => this.waiters.deliver([settled]));
     const isLeft = (_: unknown, index: number) => !settled.outcomes[index];
     const left = {
       ...slice,
@@ -86,6 +87,6 @@ export class JournalFlusher {
       recordIds: slice.recordIds.filter(isLeft),
     };
     if (left.entries.length > 0 && triesLeft > 1)
-      await sleep(SET_ASIDE_PAUSE_MS).then(() => this.settle(partition, left, triesLeft - 1));
+      await sleep(SET_ASIDE_PAUSE_MS).then(() => this.settle(lane, left, triesLeft - 1));
   }
 }

@@ -5,6 +5,7 @@ import type { RushKinds } from '../rush-kind';
 
 /** One subject's entries on a page, oldest first. */
 export interface Slice extends Subject {
+  /** By entry. A record has one subject, and many entries. */
   recordIds: string[];
   entries: Entry[];
 }
@@ -13,7 +14,6 @@ export interface Slice extends Subject {
 export interface JournalPage {
   /** Nothing if the page is empty. */
   lastId: string | undefined;
-  size: number;
   slices: Slice[];
   /** Records that do not even say whose they are cannot be rejected. They are dropped. */
   unreadableIds: string[];
@@ -22,35 +22,53 @@ export interface JournalPage {
 const logger = new Logger('Journal');
 
 export function pageOf(ids: string[], records: string[], kinds: RushKinds): JournalPage {
-  const page: JournalPage = { lastId: ids.at(-1), size: ids.length, slices: [], unreadableIds: [] };
+  const page: JournalPage = { lastId: ids.at(-1), slices: [], unreadableIds: [] };
   const bySubject = new Map<string, Slice>();
   ids.forEach((recordId, index) => {
-    const entry = parse(records[index] ?? '');
-    if (!entry || !isNamed(entry) || !kinds.has(entry.kind)) return void page.unreadableIds.push(recordId);
-    const { kind, subjectId } = entry;
+    const entries = entriesIn(records[index] ?? '');
+    const [first] = entries;
+    if (!first || !kinds.has(first.kind)) return void page.unreadableIds.push(recordId);
+    const { kind, subjectId } = first;
     const slice = bySubject.get(subjectId) ?? { kind, subjectId, recordIds: [], entries: [] };
     if (slice.kind !== kind) return void page.unreadableIds.push(recordId);
-    if (slice.entries.length === 0) bySubject.set(subjectId, slice);
-    entry.grant ??= {};
-    entry.at = Number(entry.at) || 0;
-    slice.recordIds.push(recordId);
-    slice.entries.push(entry);
+    bySubject.set(subjectId, slice);
+    for (const entry of entries) {
+      slice.recordIds.push(recordId);
+      slice.entries.push(entry);
+    }
   });
   page.slices = [...bySubject.values()];
   if (page.unreadableIds.length > 0) logger.error('Dropped a journal record that is not an entry');
   return page;
 }
 
-function parse(record: string): Entry | undefined {
+/** A record names its subject once, and lists its `entries`. Up to 0.2.0 a record was one entry. */
+function entriesIn(text: string): Entry[] {
+  const record = parse(text);
+  if (!isRecord(record) || !isId(record.subjectId)) return [];
+  const entries = (Array.isArray(record.entries) ? record.entries : [record]).filter(isNamed);
+  for (const entry of entries) {
+    entry.kind = String(record.kind);
+    entry.subjectId = record.subjectId;
+    entry.grant ??= {};
+    entry.at = Number(entry.at) || 0;
+  }
+  return entries;
+}
+
+function parse(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(record);
-    return isRecord(value) ? (value as unknown as Entry) : undefined;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
 }
 
-function isNamed({ id, subjectId, userId }: Entry): boolean {
-  const hasUser = typeof userId === 'string' && toUserId(userId) !== undefined;
-  return isId(id) && isId(subjectId) && hasUser;
+function isNamed(entry: unknown): entry is Entry {
+  return (
+    isRecord(entry) &&
+    isId(entry.id) &&
+    typeof entry.userId === 'string' &&
+    toUserId(entry.userId) !== undefined
+  );
 }

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Batching, ignoreOutage } from '../../platform';
 import { WaitingRequests } from '../admission/waiting-requests';
-import { PARTITIONS } from '../gate-keys';
+import { type Lane, PARTITIONS } from '../gate-keys';
 import { SettlementService } from '../settlement/settlement.service';
 import { Journal, type Settled } from './journal';
 import { JournalFlusher } from './journal-flusher';
@@ -16,15 +16,16 @@ const LINGER_LOOKS = 5;
 const LINGER_MS = 2;
 /** While entries wait for a row the consumer stays, since a new one would read them all again. */
 const STAY_MS = 10;
-const RUSH_PAGE_SIZE = 50;
+
+const nameOfLane = ({ partition, number }: Lane) => `${partition}:${number}`;
 
 /** Moves entries from the journal through settlement, and their outcomes back. */
 @Injectable()
 export class JournalConsumer implements OnModuleDestroy {
   private readonly logger = new Logger(JournalConsumer.name);
   private readonly running = new Set<Promise<void>>();
-  /** The partitions whose records this process is settling. */
-  private readonly busy = new Set<number>();
+  /** The lanes whose records this process is settling. */
+  private readonly busy = new Set<string>();
   private readonly heldUp = this.batching.heldUpWork();
   private stopping = false;
 
@@ -36,11 +37,11 @@ export class JournalConsumer implements OnModuleDestroy {
     private readonly flusher: JournalFlusher,
   ) {}
 
-  /** Drains until the journal is empty. After a fault its entries stay, and the sweep comes back. */
-  drain(partition: number): Promise<void> {
+  /** Drains until the lane is empty. After a fault its entries stay, and the sweep comes back. */
+  drain(lane: Lane): Promise<void> {
     // A slow MySQL outlasts the journal's lock, and reading the same records again would only pile them up.
-    if (this.stopping || this.busy.has(partition)) return Promise.resolve();
-    const run = this.drainWhileLocked(partition)
+    if (this.stopping || this.busy.has(nameOfLane(lane))) return Promise.resolve();
+    const run = this.drainWhileLocked(lane)
       .catch((error: unknown) => this.logger.error(error))
       .finally(() => this.running.delete(run));
     this.running.add(run);
@@ -50,7 +51,11 @@ export class JournalConsumer implements OnModuleDestroy {
   /** Goes around BullMQ, so that no lost, stalled or delayed job can hold a partition up. */
   @Cron(CronExpression.EVERY_SECOND)
   sweep(): void {
-    for (const partition of PARTITIONS) void this.drain(partition);
+    for (const partition of PARTITIONS)
+      this.journal.backlog(partition).then(
+        ({ lanes }) => lanes.forEach((lane) => void this.drain(lane)),
+        (error: unknown) => this.logger.error(error),
+      );
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -59,29 +64,20 @@ export class JournalConsumer implements OnModuleDestroy {
     await this.flusher.leaveNothingBehind();
   }
 
-  private async drainWhileLocked(partition: number): Promise<void> {
+  private async drainWhileLocked(lane: Lane): Promise<void> {
     const token = randomUUID();
     const position = new ReadingPosition((subjectId) => this.heldUp.has(subjectId));
     let looksLeft = 0;
     const ifEmpty = () => (looksLeft > 0 || position.isWaiting ? 'stay' : 'leave');
-    const take = () => this.journal.take(partition, token, position.next(), ifEmpty());
+    const take = () => this.journal.take(lane, token, position.next(), ifEmpty());
 
     for (let page = await take(); page !== null;) {
-      if (this.stopping) return this.journal.unlock(partition, token);
+      if (this.stopping) return this.journal.unlock(lane, token);
       const slices = position.read(page);
       if (page.lastId !== undefined) {
         looksLeft = LINGER_LOOKS;
-        // In a rush MySQL must not wait for Redis between two batches, so the next is fetched during this one.
-        const fetchesAhead = page.size >= RUSH_PAGE_SIZE && !position.isWaiting;
-        const [settled, ahead] = await Promise.all([
-          this.settle(partition, slices, position),
-          fetchesAhead
-            ? this.journal.take(partition, token, page.lastId, 'stay').catch(ignoreOutage)
-            : undefined,
-        ]);
-        const finished = this.finish(partition, settled, page.unreadableIds);
-        if (ahead?.lastId) finished.catch((error: unknown) => this.logger.error(error));
-        page = ahead?.lastId ? ahead : (await Promise.all([finished, take()]))[1];
+        const settled = await this.settle(lane, slices, position);
+        [, page] = await Promise.all([this.finish(lane, settled, page.unreadableIds), take()]);
       } else if (looksLeft-- > 0 || position.isWaiting) {
         page = await sleep(looksLeft < 0 ? STAY_MS : LINGER_MS).then(take);
       } else {
@@ -91,19 +87,19 @@ export class JournalConsumer implements OnModuleDestroy {
   }
 
   /** Returns the slices that are committed. One that is held up is left to finish by itself. */
-  private async settle(partition: number, slices: Slice[], position: ReadingPosition): Promise<Settled[]> {
+  private async settle(lane: Lane, slices: Slice[], position: ReadingPosition): Promise<Settled[]> {
     const settled: Settled[] = [];
     let isLate = false;
     const settleOne = async (slice: Slice) => {
       const own = { ...slice, ...(await this.settlement.settle(slice.entries)) };
       slice.recordIds.forEach((recordId, index) => own.outcomes[index] ?? position.setAside(recordId));
-      if (isLate) await Promise.all([this.finish(partition, [own]), this.journal.throttle(slice, false)]);
+      if (isLate) await Promise.all([this.finish(lane, [own]), this.journal.throttle(slice, false)]);
       else settled.push(own);
     };
-    this.busy.add(partition);
+    this.busy.add(nameOfLane(lane));
     const left = await this.heldUp
       .waitFor(new Map(slices.map((slice) => [slice.subjectId, settleOne(slice)])))
-      .finally(() => this.busy.delete(partition));
+      .finally(() => this.busy.delete(nameOfLane(lane)));
     isLate = true;
     for (const slice of slices.filter(({ subjectId }) => left.includes(subjectId))) {
       position.passOver(slice.subjectId);
@@ -112,9 +108,9 @@ export class JournalConsumer implements OnModuleDestroy {
     return settled;
   }
 
-  private async finish(partition: number, settled: Settled[], unreadableIds?: string[]): Promise<void> {
+  private async finish(lane: Lane, settled: Settled[], unreadableIds?: string[]): Promise<void> {
     try {
-      await this.journal.finish(partition, settled, unreadableIds);
+      await this.journal.finish(lane, settled, unreadableIds);
     } finally {
       // After the gate, so that a winner who polls or repeats at once is not told `pending`. And after the
       // next batch has left for MySQL, which then works while these answers are written.

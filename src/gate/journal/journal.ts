@@ -1,18 +1,21 @@
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { defineScript, present, Redis } from '../../platform';
+import { defineScript, idsOf, present, Redis, sum } from '../../platform';
 import { pendingNameOf, type Subject } from '../entry';
-import { GateKeys, partitionOf } from '../gate-keys';
+import { GateKeys, type Lane, LANES, partitionOf } from '../gate-keys';
 import { RushKinds } from '../rush-kind';
 import type { Settlement } from '../settlement/settlement.service';
 import { encode } from '../store/gate-image';
+import { toldOnce } from '../told-once';
 import { type JournalPage, pageOf, type Slice } from './journal-page';
 
 const TAKE = defineScript('allowed', join(__dirname, 'take.lua'));
 const UNLOCK = defineScript('allowed', join(__dirname, 'unlock.lua'));
 const FINISH = defineScript('allowed', join(__dirname, 'finish.lua'));
+const BACKLOG = defineScript('allowed', join(__dirname, 'backlog.lua'));
 const THROTTLE = defineScript('allowed', join(__dirname, 'throttle.lua'));
 const BATCH_SIZE = 1_000;
+const RECORDS_PER_PAGE = 50;
 /** Longer than settlement takes to give up on a locked row and try again. */
 const THROTTLE_MS = 10_000;
 
@@ -21,7 +24,14 @@ export const START = '0';
 
 export type Settled = Slice & Settlement;
 
-/** The entries that a gate admitted and settlement has not yet committed, in a Redis stream for each partition. */
+/** How many entries wait in a partition, when the oldest was admitted, and the lanes that have any. */
+interface Backlog {
+  depth: number;
+  oldestAtMs: number | null;
+  lanes: Lane[];
+}
+
+/** The entries that a gate admitted and settlement has not yet committed, in Redis streams. */
 @Injectable()
 export class Journal {
   constructor(
@@ -31,15 +41,18 @@ export class Journal {
   ) {}
 
   /** Returns `null` if another consumer is at work. */
-  async take(partition: number, token: string, afterId: string, ifEmpty: 'stay' | 'leave') {
-    const keys = [this.keys.ofPartition(partition, 'journal'), this.keys.ofPartition(partition, 'consumer')];
-    const args = [token, BATCH_SIZE, +(ifEmpty === 'leave'), afterId];
-    const reply = await this.redis.run<[ids: string[], records: string[]] | null>(TAKE, keys, args);
+  async take({ partition, number }: Lane, token: string, afterId: string, ifEmpty: 'stay' | 'leave') {
+    const args = [number, token, BATCH_SIZE, +(ifEmpty === 'leave'), afterId];
+    const reply = await this.redis.run<[ids: string[], records: string[]] | null>(
+      TAKE,
+      this.keys.forScript(partition),
+      args,
+    );
     return reply && pageOf(...reply, this.kinds);
   }
 
-  async unlock(partition: number, token: string): Promise<void> {
-    await this.redis.run(UNLOCK, [this.keys.ofPartition(partition, 'consumer')], [token]);
+  async unlock(lane: Lane, token: string): Promise<void> {
+    await this.redis.run(UNLOCK, [this.keys.ofLane(lane, 'consumer')], [token]);
   }
 
   /** What is in the stream with this key now, read without the consumer's lock. */
@@ -47,7 +60,7 @@ export class Journal {
     const [newest] = await this.redis.call(key, (client) => client.xrevrange(key, '+', '-', 'COUNT', 1));
     for (let afterId = START; newest && afterId !== newest[0];) {
       const rows = await this.redis.call(key, (client) =>
-        client.xrange(key, `(${afterId}`, newest[0], 'COUNT', BATCH_SIZE),
+        client.xrange(key, `(${afterId}`, newest[0], 'COUNT', RECORDS_PER_PAGE),
       );
       if (rows.length === 0) return;
       const [ids, records] = [rows.map(([id]) => id), rows.map(([, fields]) => fields[1] ?? '')];
@@ -57,32 +70,34 @@ export class Journal {
     }
   }
 
-  /** How many entries wait in the partition, and when the oldest was admitted. */
-  async backlog(partition: number): Promise<{ depth: number; oldestAtMs: number | null }> {
-    const key = this.keys.ofPartition(partition, 'journal');
-    const [depth, [oldest]] = await this.redis.call(key, (client) =>
-      Promise.all([client.xlen(key), client.xrange(key, '-', '+', 'COUNT', 1)]),
+  async backlog(partition: number): Promise<Backlog> {
+    const all = await this.redis.run<[depth: number, oldestId?: string][]>(
+      BACKLOG,
+      this.keys.forScript(partition),
     );
-    return { depth, oldestAtMs: oldest ? parseInt(oldest[0]) : null };
+    const timesMs = all.flatMap(([, oldestId]) => (oldestId ? parseInt(oldestId) : []));
+    return {
+      depth: sum(all, ([depth]) => depth),
+      oldestAtMs: timesMs.length > 0 ? Math.min(...timesMs) : null,
+      lanes: LANES.filter((_, index) => all[index]?.[1]).map((number) => ({ partition, number })),
+    };
   }
 
-  /** Deletes the records that have an outcome and the unreadable ones, and brings their gates up to date. */
-  async finish(partition: number, slices: Settled[], unreadableIds: string[] = []): Promise<void> {
+  /** Deletes the records whose entries all have an outcome and the unreadable ones, and brings their gates up to date. */
+  async finish(lane: Lane, slices: Settled[], unreadableIds: string[] = []): Promise<void> {
     const settled = slices.filter(({ outcomes }) => outcomes.some(Boolean));
-    const subjects = settled.map(({ entries, recordIds, outcomes, image }) => {
+    if (settled.length + unreadableIds.length === 0) return;
+    const records = new Map(unreadableIds.map((id) => [id, 1]));
+    const subjects = settled.map(({ entries, outcomes, image, recordIds }) => {
+      for (const id of recordIds) records.set(id, (records.get(id) ?? 0) + 1);
+      recordIds.forEach((id, index) => outcomes[index] ?? records.delete(id));
       const decided = entries.filter((_, index) => outcomes[index]);
-      return {
-        image: image && encode(image),
-        recordIds: recordIds.filter((_, index) => outcomes[index]),
-        names: decided.map(pendingNameOf),
-        deducted: decided.map(({ deducted }) => deducted ?? {}),
-      };
+      const [deductions, deductionOf] = toldOnce(decided, ({ deducted }) => deducted ?? {});
+      const names = decided.map(pendingNameOf);
+      return { image: image && encode(image), ids: idsOf(decided), names, deductions, deductionOf };
     });
-    const recordIds = unreadableIds.concat(...subjects.map(({ recordIds }) => recordIds));
-    if (recordIds.length === 0) return;
-    await this.redis.run(FINISH, this.keys.forScript(partition, settled), [
-      JSON.stringify({ recordIds, subjects }),
-    ]);
+    const batch = JSON.stringify({ records: Object.fromEntries(records), subjects });
+    await this.redis.run(FINISH, this.keys.forScript(lane.partition, settled), [lane.number, batch]);
   }
 
   /** Keeps a subject whose row stays locked from filling the journal that it shares with others. */

@@ -1,9 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Repository } from 'typeorm';
-import { type Code, distinct, given, range, type Sql, type Tx } from '../../platform';
+import { type Code, distinct, given, idsOf, range, type Sql, type Tx } from '../../platform';
 import type { Entry } from '../entry';
 import { Rejection } from '../gate.entities';
+
+/** Ids grow with time, so one range per subject finds some entries' rejections without a look-up for each. */
+const SINCE = 'subjectId IN (?) AND entryId >= ?';
+const since = (entries: Entry[]) => [
+  distinct(entries.map(({ subjectId }) => subjectId)),
+  entries.reduce((least, { id }) => (id < least ? id : least), '~'),
+];
 
 @Injectable()
 export class RejectionsRepository {
@@ -12,15 +19,18 @@ export class RejectionsRepository {
   /** The reasons of those entries that were rejected before, by entry id. */
   async reasonsOf(tx: Tx, entries: Entry[]): Promise<Map<string, Code>> {
     if (entries.length === 0) return new Map();
-    // Ids grow with time, so one range per subject finds them without a look-up per entry.
-    const rows = await tx.rows<Rejection>(
-      'SELECT entryId, reason FROM rejections WHERE subjectId IN (?) AND entryId >= ?',
-      [
-        distinct(entries.map(({ subjectId }) => subjectId)),
-        entries.reduce((least, { id }) => (id < least ? id : least), '~'),
-      ],
-    );
+    const statement = `SELECT entryId, reason FROM rejections WHERE ${SINCE}`;
+    const rows = await tx.rows<Rejection>(statement, since(entries));
     return new Map(rows.map(({ entryId, reason }) => [entryId, reason]));
+  }
+
+  /** Fails the transaction if one of the entries was rejected before. */
+  queueGuard(tx: Tx, entries: Entry[]): void {
+    if (entries.length === 0) return;
+    tx.queueGuard(Rejection, `${SINCE} AND FIND_IN_SET(entryId, ?)`, [
+      ...since(entries),
+      idsOf(entries).join(),
+    ]);
   }
 
   queueInsert(tx: Tx, rejected: { entry: Entry; reason: Code }[]): void {

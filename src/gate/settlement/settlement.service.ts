@@ -4,23 +4,17 @@ import {
   Batching,
   type BatchQueue,
   chunksByWeight,
-  type Code,
-  ignoreOutage,
+  distinct,
   Outage,
   present,
   type Settings,
   SETTINGS,
-  type Tx,
   underLock,
 } from '../../platform';
 import type { Entry, Outcome } from '../entry';
-import { directWins, settlementSizes } from '../gate.metrics';
-import { CLOCK_SLACK_MS } from '../holders/lease';
 import { type RushKind, RushKinds, type SettlementBatch } from '../rush-kind';
 import type { GateImage } from '../store/gate-image';
-import { GateStore } from '../store/gate-store';
-import { RejectionsRepository } from './rejections.repository';
-import { sealedAmong } from './seals.repository';
+import { EntryBatches, type Verdict } from './entry-batches';
 
 /** A backlog is settled in pieces, so that even a slow MySQL commits each one within its deadline. */
 const ENTRIES_PER_TRANSACTION = 2_000;
@@ -36,12 +30,6 @@ export interface Settlement {
   image: GateImage | undefined;
 }
 
-/** `images` is the whole transaction's, by subject. */
-interface Verdict {
-  outcome: Outcome | undefined;
-  images: Map<string, GateImage>;
-}
-
 /** Decides entries for good, in MySQL. It takes the time and terms of admission from the gate, and no count. */
 @Injectable()
 export class SettlementService {
@@ -50,8 +38,7 @@ export class SettlementService {
   constructor(
     private readonly batching: Batching,
     private readonly kinds: RushKinds,
-    private readonly rejections: RejectionsRepository,
-    private readonly store: GateStore,
+    private readonly batches: EntryBatches,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
@@ -62,9 +49,13 @@ export class SettlementService {
     const verdicts: Verdict[] = [];
     for (const some of chunksByWeight(entries, ENTRIES_PER_TRANSACTION, weigher(kind)))
       verdicts.push(...(await this.queueOf(kind).addAll(some)));
+    // They may have been decided in several transactions, and the newest image counts the wins of all.
+    const images = distinct(verdicts.map(({ images }) => images)).flatMap(
+      (each) => each.get(subjectId) ?? [],
+    );
     return {
       outcomes: verdicts.map(({ outcome }) => outcome),
-      image: verdicts.at(-1)?.images.get(subjectId),
+      image: images.sort((a, b) => b.version - a.version)[0],
     };
   }
 
@@ -83,88 +74,24 @@ export class SettlementService {
   private queueOf(kind: RushKind): BatchQueue<Entry, Verdict> {
     let queue = this.queues.get(kind.name);
     if (queue) return queue;
-    const open = (tx: Tx, entries: Entry[], adapt = (batch: SettlementBatch) => batch) => {
-      const replayable = entries.filter(mayBeReplayed);
-      const subjectIds = replayable.map(({ subjectId }) => subjectId);
-      return underLock(
-        kind.settlement.open(tx, entries),
-        [this.rejections.reasonsOf(tx, replayable), sealedAmong(tx, subjectIds)],
-        (batch, rejectedBefore, sealed) =>
-          this.withRecords(tx, kind.name, adapt(batch), rejectedBefore, sealed),
-      );
-    };
+    const { settlement } = kind;
+    const openUnlocked = settlement.openUnlocked?.bind(settlement);
     queue = this.batching.queue({
       name: `settle-${kind.name}`,
       size: ENTRIES_PER_TRANSACTION,
       weightOf: weigher(kind),
       subjectOf: ({ subjectId }) => subjectId,
       homeOf: ({ subjectId }) => subjectId,
-      commonRowOf: (subjectId) => kind.settlement.commonRowOf?.(subjectId),
-      open,
-      lastResort: (tx, entries) => open(tx, entries, rejectingInsteadOf),
+      commonRowOf: (subjectId) => settlement.commonRowOf?.(subjectId),
+      open: (tx, entries) => this.batches.locked(tx, entries, settlement.open(tx, entries)),
+      openUnlocked:
+        openUnlocked && (async (tx, entries) => this.batches.unlocked(tx, await openUnlocked(tx, entries))),
+      lastResort: (tx, entries) =>
+        this.batches.locked(tx, entries, underLock(settlement.open(tx, entries), [], rejectingInsteadOf)),
     });
     this.queues.set(kind.name, queue);
     return queue;
   }
-
-  /** Adds what all kinds need: an entry keeps its first outcome, and the gates get their new images. */
-  private withRecords(
-    tx: Tx,
-    kind: string,
-    batch: SettlementBatch,
-    rejectedBefore: Map<string, Code>,
-    sealed: Set<string>,
-  ) {
-    const latestMs = tx.now.getTime() + CLOCK_SLACK_MS;
-    const outcomes = new Map<string, Outcome>();
-    const rejected: { entry: Entry; reason: Code }[] = [];
-    /** Each subject of the batch, with its number of wins by the direct path. */
-    const subjects = new Map<string, number>();
-    const images = new Map<string, GateImage>();
-
-    const recall = (entry: Entry): Outcome | undefined => {
-      const reason = rejectedBefore.get(entry.id);
-      return outcomes.get(entry.id) ?? (reason ? { reason } : batch.earlierWin(entry));
-    };
-    const decideNew = (entry: Entry): Outcome | undefined => {
-      // It is not stored, since it may be an erased user's. A direct one is judged as of now, after the end.
-      if (sealed.has(entry.subjectId) && mayBeReplayed(entry))
-        return entry.grant ? { reason: 'ended' } : batch.decide(entry, latestMs);
-      if (batch.isBlocked?.(entry)) return undefined;
-      const outcome = batch.decide(entry, Math.min(entry.at, latestMs));
-      if ('reason' in outcome && mayBeReplayed(entry)) rejected.push({ entry, reason: outcome.reason });
-      if ('win' in outcome && !entry.grant && !entry.boundTo)
-        subjects.set(entry.subjectId, present(subjects.get(entry.subjectId)) + 1);
-      return outcome;
-    };
-    return {
-      decide(entry: Entry): Verdict {
-        if (!subjects.has(entry.subjectId)) subjects.set(entry.subjectId, 0);
-        const outcome = recall(entry) ?? decideNew(entry);
-        if (outcome) outcomes.set(entry.id, outcome);
-        return { outcome, images };
-      },
-      write: async () => {
-        if (outcomes.size === 0) return;
-        await batch.write();
-        this.rejections.queueInsert(tx, rejected);
-        tx.afterCommit(() => settlementSizes.observe({ kind }, outcomes.size));
-        for (const [subjectId, wins] of subjects) {
-          const image = batch.imageOf(subjectId);
-          if (typeof image !== 'object') continue;
-          images.set(subjectId, image);
-          if (wins === 0) continue;
-          tx.afterCommit(() => directWins.inc({ kind }, wins));
-          // Redis has just failed this process, so nobody waits for it. Reconciliation pushes what is lost.
-          tx.afterCommit(() => void this.store.push({ kind, subjectId }, image).catch(ignoreOutage));
-        }
-      },
-    };
-  }
-}
-
-function mayBeReplayed(entry: Entry): boolean {
-  return entry.grant !== undefined || entry.doubtful === true;
 }
 
 const weigher =

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { defineScript, ignoreOutage, Redis, type Script } from '../../platform';
-import { type Entry, nameOf, type Subject, subjectNamed } from '../entry';
+import { type Entry, entryIn, nameOf, type Subject, subjectNamed } from '../entry';
 import { GateKeys, partitionOf } from '../gate-keys';
 import { encode, type GateImage } from './gate-image';
 
@@ -52,16 +52,10 @@ export class GateStore {
   }
 
   /** The user's entry in the journal. Nothing if there is none, or if Redis is away. */
-  pendingOf<Ask>(subject: Subject, userId: string): Promise<Entry<Ask> | undefined> {
-    const pending = this.keys.ofGate(subject, 'pending');
-    const journal = this.keys.ofPartition(partitionOf(subject.subjectId), 'journal');
-    return this.redis
-      .call(pending, async (client) => {
-        const recordId = await client.hget(pending, userId);
-        const record = recordId && (await client.xrange(journal, recordId, recordId))[0]?.[1][1];
-        return record ? (JSON.parse(record) as Entry<Ask>) : undefined;
-      })
-      .catch(ignoreOutage);
+  async pendingOf<Ask>(subject: Subject, userId: string): Promise<Entry<Ask> | undefined> {
+    const key = this.keys.ofGate(subject, 'pending');
+    const text = await this.redis.call(key, (client) => client.hget(key, userId)).catch(ignoreOutage);
+    return text ? entryIn(subject, text) : undefined;
   }
 
   async inspect(subject: Subject): Promise<Inspection> {
@@ -70,7 +64,7 @@ export class GateStore {
 
   /** The partition's gates that were asked since they were last inspected, or are due another look. */
   async watched(partition: number, until: Date | 'all', limit: number): Promise<Subject[]> {
-    const key = this.keys.ofPartition(partition, 'watched');
+    const key = this.keys.ofWatched(partition);
     const names = await this.redis.call(key, (client) =>
       client.zrangebyscore(key, '-inf', until === 'all' ? '+inf' : until.getTime(), 'LIMIT', 0, limit),
     );
@@ -79,7 +73,7 @@ export class GateStore {
 
   /** Until somebody asks it again. */
   async stopWatching(subject: Subject): Promise<void> {
-    const key = this.keys.ofPartition(partitionOf(subject.subjectId), 'watched');
+    const key = this.keys.ofWatched(partitionOf(subject.subjectId));
     await this.redis.call(key, (client) => client.zrem(key, nameOf(subject)));
   }
 }

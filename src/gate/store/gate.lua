@@ -1,8 +1,9 @@
 -- The keys and helpers of the scripts about gates, which take them with `@include`.
 -- All keys carry the partition's hash tag.
-local JOURNAL = KEYS[1] -- stream: the partition's admitted entries
-local CONSUMER = KEYS[2] -- string: who drains the journal, or that someone has been called to
-local WATCHED = KEYS[3] -- sorted set: the partition's gates, by when reconciliation next looks
+local JOURNALS = { unpack(KEYS, 1, 4) } -- streams, by lane: the partition's admitted entries, many to a record
+local CONSUMERS = { unpack(KEYS, 5, 8) } -- strings, by lane: who drains it, or that someone has been called to
+local DEPTHS = KEYS[9] -- hash: lane -> how many entries its records hold
+local WATCHED = KEYS[10] -- sorted set: the partition's gates, by when reconciliation next looks
 
 local IDLE_LIFE_MS = 3600000
 local LONGEST_WAIT_MS = 86400000
@@ -12,10 +13,10 @@ local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
 -- The keys of the script's first gate, its second, and so on.
 local function keysOf(number)
-  local at = 3 + 6 * (number - 1)
+  local at = 10 + 6 * (number - 1)
   return {
     state = KEYS[at + 1], -- hash: the newest image, and when it came
-    pending = KEYS[at + 2], -- hash: user -> the id of their record in the journal
+    pending = KEYS[at + 2], -- hash: user -> their entry in the journal
     deducted = KEYS[at + 3], -- hash: counter -> how much of it the pending entries have taken
     holders = KEYS[at + 4], -- set: the users who were admitted. It may lack some, so it proves nothing of the rest.
     shares = KEYS[at + 5], -- list: what the rules hand out in order

@@ -2,10 +2,18 @@
 --
 -- ARGV: 1 the gate's name
 -- Returns JSON: { version, terms, isBusy, flaw }. A missing gate has no version, and `flaw` says what was cleared.
--- @include gate.lua: JOURNAL, WATCHED, now, keysOf
+-- @include gate.lua: JOURNALS, WATCHED, now, keysOf
 local TYPES = { state = 'hash', pending = 'hash', deducted = 'hash', holders = 'set', shares = 'list', misses = 'set' }
 local FIRST_WAIT_MS = 5000
 local WATCH_LIFE_MS = 600000
+
+local function hasRecordsUntil(time)
+  for _, journal in ipairs(JOURNALS) do
+    if #redis.call('XRANGE', journal, '-', time, 'COUNT', 1) > 0 then
+      return true
+    end
+  end
+end
 
 local keys, flaw = keysOf(1), nil
 for name, expected in pairs(TYPES) do
@@ -18,7 +26,7 @@ end
 
 local version, terms, lastRecord, askedAt = unpack(redis.call('HMGET', keys.state, 'version', 'terms', 'lastRecord', 'askedAt'))
 local isBusy = redis.call('EXISTS', keys.pending, keys.deducted) > 0
-if isBusy and #redis.call('XRANGE', JOURNAL, '-', lastRecord or '+', 'COUNT', 1) == 0 then
+if isBusy and not hasRecordsUntil(lastRecord and lastRecord:match('%d+') or '+') then
   redis.call('UNLINK', keys.pending, keys.deducted)
   isBusy, flaw = false, 'Redis had deducted for entries that were not in the journal'
 end

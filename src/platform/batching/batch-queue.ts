@@ -6,7 +6,7 @@ import { Outage } from '../refusal';
 import type { BatchKind } from './batch';
 import { Batcher } from './batcher';
 import { type RowWaits, WhileUsed } from './row-waits';
-import { Home, type Place, SharedTransaction } from './shared-transaction';
+import { CROWD, Home, isOpen, type Place, SharedTransaction } from './shared-transaction';
 
 /** With two, one batch is prepared and answered while MySQL commits the other. */
 const LANES = 2;
@@ -76,7 +76,9 @@ export class BatchQueue<Member, Out> {
     const deadlineMs = performance.now() + patienceMs;
     const home = this.database.isSharded ? await this.homeOf(present(members[0])) : undefined;
     const places: Place<Member, Out>[] = members.map((member) => ({ member, home }));
-    if (!this.own.has(this.queueIdOf(subjectId))) {
+    // Only a batch in a queue of the subject's own may wait for its row, and so take it last.
+    const isCrowd = this.kind.openUnlocked && members.length >= CROWD;
+    if (!this.ownQueue(subjectId, isCrowd)) {
       if (this.newParties >= maxWaiting) throw crowded();
       this.newParties++;
       await this.shared.add({ places, deadlineMs, isNew: true });
@@ -106,8 +108,7 @@ export class BatchQueue<Member, Out> {
       if (pauseMs > 0) await sleep(pauseMs);
       pauseMs = Math.min(2 * pauseMs || FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
       const party = { places: places.filter(isOpen), deadlineMs };
-      const queueId = this.queueIdOf(subjectId);
-      const own = this.own.get(queueId) ?? (tries >= TRIES_BEFORE_OWN_QUEUE && this.newOwnQueue(queueId));
+      const own = this.ownQueue(subjectId, tries >= TRIES_BEFORE_OWN_QUEUE);
       await (own ? join(own, party) : this.shared.add(party));
     }
   }
@@ -123,8 +124,10 @@ export class BatchQueue<Member, Out> {
     return this.kind.commonRowOf?.(subjectId) ?? subjectId;
   }
 
-  private newOwnQueue(queueId: string): OwnQueue<Member, Out> | undefined {
-    if (!this.kind.subjectOf || this.own.size >= MAX_OWN_QUEUES) return undefined;
+  private ownQueue(subjectId: string, mayCreate = false): OwnQueue<Member, Out> | undefined {
+    const queueId = this.queueIdOf(subjectId);
+    if (this.own.has(queueId)) return this.own.get(queueId);
+    if (!mayCreate || !this.kind.subjectOf || this.own.size >= MAX_OWN_QUEUES) return undefined;
     const own: OwnQueue<Member, Out> = {
       batcher: this.newBatcher((commit) => this.rowWaits.batch(queueId, commit)),
       parties: 0,
@@ -157,8 +160,6 @@ export class BatchQueue<Member, Out> {
 }
 
 const crowded = () => new Outage('Too much work waits for MySQL');
-
-const isOpen = ({ ending }: Place<unknown, unknown>) => ending === undefined;
 
 async function join<Member, Out>(own: OwnQueue<Member, Out>, party: Party<Member, Out>) {
   own.parties++;

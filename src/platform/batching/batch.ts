@@ -12,6 +12,9 @@ export interface Batch<Member, Out> {
 /** Locks and reads what the members need. It may be called again for the same members. */
 export type OpenBatch<Member, Out> = (tx: Tx, members: Member[]) => Promise<Batch<Member, Out>>;
 
+/** What a batch that has locked nothing decides about a member that it cannot answer for. */
+export const NEEDS_LOCK = Symbol('needs a lock');
+
 /** One kind of work that a crowd does, such as paying. */
 export interface BatchKind<Member, Out> {
   /** Its label in the metrics. */
@@ -20,6 +23,11 @@ export interface BatchKind<Member, Out> {
   size: number;
   weightOf?: (member: Member) => number;
   open: OpenBatch<Member, Out>;
+  /**
+   * For a crowd at one subject: reads with no lock, and takes the subject's row only with the commit, so that many
+   * batches can run at once. If what it read has changed, a unique key or a guard must fail it. `open` takes the rest.
+   */
+  openUnlocked?: OpenBatch<Member, Out | typeof NEEDS_LOCK>;
   /** The sale, packet or wallet whose row the member needs, and may wait for. */
   subjectOf?: (member: Member) => string;
   /**

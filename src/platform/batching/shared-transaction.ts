@@ -1,11 +1,11 @@
 import { Logger } from '@nestjs/common';
 import { distinct, present } from '../collections';
 import type { Database } from '../database/database';
-import { isDuplicateKey } from '../database/errors';
+import { isDuplicateKey, isFailedGuard } from '../database/errors';
 import type { Tx, WhenBusy } from '../database/sql';
 import { Outage } from '../refusal';
-import type { BatchKind, LoggedAction, OpenBatch } from './batch';
-import { batchSizes, busyRows } from './batch-metrics';
+import { type BatchKind, type LoggedAction, NEEDS_LOCK, type OpenBatch } from './batch';
+import { batchSizes, busyRows, lostRaces } from './batch-metrics';
 import type { RowWaits } from './row-waits';
 
 export interface Home {
@@ -20,6 +20,11 @@ export interface Place<Member, Out> {
   ending?: { outcome: Out; followedUp: Promise<unknown> } | { error: unknown };
 }
 
+/** From this many members on, a batch holds its lock long enough for taking it last to be worth a second transaction. */
+export const CROWD = 16;
+
+export const isOpen = ({ ending }: Place<unknown, unknown>) => ending === undefined;
+
 const logger = new Logger('Batch');
 
 /** Commits members of one kind together, so that each ends as it would have alone. */
@@ -32,8 +37,22 @@ export class SharedTransaction<Member, Out> {
 
   /** An outage ends only the members that are not committed by then. */
   async run(places: Place<Member, Out>[], whenBusy: WhenBusy): Promise<void> {
-    await this.commitOrHalve(places, whenBusy).catch((error: unknown) => {
+    try {
+      if (whenBusy === 'wait' && places.length >= CROWD) await this.commitUnlocked(places);
+      if (places.some(isOpen)) await this.commitOrHalve(places.filter(isOpen), whenBusy);
+    } catch (error) {
       for (const place of places) place.ending ??= { error };
+    }
+  }
+
+  /** If it fails on its data, its members are left for a batch that locks first. */
+  private async commitUnlocked(places: Place<Member, Out>[]): Promise<void> {
+    const { name, openUnlocked } = this.kind;
+    if (!openUnlocked) return;
+    await this.commit(places, 'wait', openUnlocked).catch((error: unknown) => {
+      if (error instanceof Outage) throw error;
+      if (isDuplicateKey(error) || isFailedGuard(error)) lostRaces.inc({ work: name });
+      else logger.error(error);
     });
   }
 
@@ -60,10 +79,10 @@ export class SharedTransaction<Member, Out> {
   private async commit(
     places: Place<Member, Out>[],
     whenBusy: WhenBusy,
-    open: OpenBatch<Member, Out>,
+    open: OpenBatch<Member, Out | typeof NEEDS_LOCK>,
     looking: 'at home' | 'everywhere' = 'at home',
   ) {
-    const { result: decided, followedUp } = await this.database.commit(async (tx) => {
+    const { result, followedUp } = await this.database.commit(async (tx) => {
       tx.whenBusy = whenBusy;
       if (places[0]?.home && looking === 'at home')
         tx.subjectIds = distinct(places.map(({ home }) => present(home).subjectId));
@@ -72,19 +91,22 @@ export class SharedTransaction<Member, Out> {
       const ready = tx.skipped.size === 0 ? places : places.filter(({ member }) => !this.isBusy(tx, member));
       for (const subjectId of new Set(ready.map(({ member }) => this.kind.subjectOf?.(member) ?? '')))
         this.rowWaits.noteLocked(subjectId);
-      const decided = ready.map((place) => ({ place, outcome: batch.decide(place.member) }));
+      const decided = ready
+        .map((place) => ({ place, outcome: batch.decide(place.member) }))
+        .filter((each): each is typeof each & { outcome: Out } => each.outcome !== NEEDS_LOCK);
       await batch.write();
       for (const { place, outcome } of decided)
         (place.member as Partial<LoggedAction>).logAction?.(tx, outcome);
-      return decided;
+      return { decided, busy: places.length - ready.length };
     });
+    const { decided, busy } = result;
     // The members await this, each when its own turn comes.
     followedUp.catch(() => undefined);
     for (const { place, outcome } of decided) place.ending = { outcome, followedUp };
 
     const work = this.kind.name;
     if (decided.length > 0) batchSizes.observe({ work }, decided.length);
-    if (decided.length < places.length) busyRows.inc({ work }, places.length - decided.length);
+    if (busy > 0) busyRows.inc({ work }, busy);
   }
 
   private isBusy({ skipped }: Tx, member: Member): boolean {

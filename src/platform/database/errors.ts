@@ -5,6 +5,7 @@ const UNKNOWN_STATEMENT = 1064;
 const DEADLOCK = 1213;
 const CHECK_VIOLATED = 3819;
 const WRONG_VALUE = 1366;
+const OUT_OF_RANGE = 1690;
 const IDLE_TOO_LONG = 4031;
 /** `read_only` refuses with the first two. Under `innodb_read_only` the error depends on the server and the statement. */
 const READ_ONLY = [1290, 1792, 1015, 1036, 1836, 1874];
@@ -27,6 +28,11 @@ function driverErrorOf(error: unknown): DriverError | undefined {
 
 export function isDuplicateKey(error: unknown): boolean {
   return driverErrorOf(error)?.errno === DUPLICATE_KEY;
+}
+
+/** See `Tx.queueGuard`. */
+export function isFailedGuard(error: unknown): boolean {
+  return driverErrorOf(error)?.errno === OUT_OF_RANGE;
 }
 
 export function isUnknownStatement(error: unknown): boolean {

@@ -55,6 +55,11 @@ export class Sql {
       .affectedRows;
   }
 
+  /** In the order of the shards. No server sees a deadlock that spans two, so statements that may wait go in that order. */
+  byShard<T>(items: T[], keyOf: (item: T) => string): T[][] {
+    return this.dialect.byShard(items, keyOf);
+  }
+
   /** One more condition, for a statement that finds rows by another column than their shard key. */
   onOwnShards(table: string): string {
     const key = shardKeyOf(table);
@@ -91,6 +96,7 @@ export class Tx extends Sql {
   /** The subject of the first row that it locked. Its events, and whatever else may lie on any shard, go there. */
   home?: string;
   private readonly appended = new Map<Entity<object>, object[]>();
+  private readonly lastSteps: (() => unknown)[] = [];
 
   begin(timeoutMs: number): void {
     for (const statement of this.dialect.begin(timeoutMs)) this.pipeline.queue(statement);
@@ -104,7 +110,23 @@ export class Tx extends Sql {
 
   async end(how: 'COMMIT' | 'ROLLBACK'): Promise<void> {
     if (how === 'ROLLBACK') this.pipeline.discard();
-    await this.run(how);
+    const lastSteps = how === 'COMMIT' ? this.lastSteps.map((step) => step()) : [];
+    await Promise.all([...lastSteps, this.run(how)]);
+  }
+
+  /**
+   * The statements that `step` asks for, before any `await`, come last and share a message with the commit. So a lock
+   * that it takes is held for no round trip. The commit cannot depend on what it reads, except through `queueGuard`.
+   */
+  atCommit(step: () => unknown): void {
+    this.lastSteps.push(step);
+  }
+
+  /** Fails the transaction if a row meets the condition. SQL can raise no error by itself, so this overflows a number. */
+  queueGuard<T>(entity: Entity<T>, condition: string, parameters: unknown[]): void {
+    const table = this.tableOf(entity);
+    const overflow = `~0 + LENGTH(${shardKeyOf(table)})`;
+    this.pipeline.queue(bind(`SELECT ${overflow} FROM ${table} WHERE ${condition}`, parameters));
   }
 
   /** Runs after the commit and before the caller goes on. An outage in it is ignored. */
@@ -132,12 +154,16 @@ export class Tx extends Sql {
   /** `onDuplicate` is the assignment list for rows whose key exists. */
   queueInsert<T extends object>(entity: Entity<T>, rows: T[], onDuplicate?: string): void {
     if (rows[0] === undefined) return;
-    const [table, columns] = [this.tableOf(entity), Object.keys(rows[0]) as FieldOf<T>[]];
+    const table = this.tableOf(entity);
+    // A column that is left out is NULL too, and costs MySQL no parsing.
+    const isNeeded = (column: FieldOf<T>) =>
+      onDuplicate !== undefined || rows.some((row) => row[column] !== null);
+    const columns = (Object.keys(rows[0]) as FieldOf<T>[]).filter(isNeeded);
     const otherwise = onDuplicate ? `ON DUPLICATE KEY UPDATE ${onDuplicate}` : '';
     const shardKey = shardKeyOf(table) as FieldOf<T>;
-    // Rows that may exist are locked by this, so they go shard by shard as in `lock`.
+    // Rows that may exist are locked by this.
     const parts =
-      onDuplicate && isSpread(table) ? this.dialect.byShard(rows, (row) => String(row[shardKey])) : [rows];
+      onDuplicate && isSpread(table) ? this.byShard(rows, (row) => String(row[shardKey])) : [rows];
     for (const part of parts)
       this.pipeline.queue(
         `INSERT INTO ${table} (${escapeId(columns)}) VALUES ${valuesOf(part, columns)} ${otherwise}`,
@@ -165,9 +191,7 @@ export class Tx extends Sql {
     // On a small table the optimiser would scan, and wait for the locks of rows that it does not need.
     const from = `${table} FORCE INDEX (PRIMARY) WHERE ${key} IN (?) ${this.onOwnShards(table)} ORDER BY ${key}`;
     const statement = `SELECT * FROM ${from} FOR UPDATE ${whenBusy === 'skip' ? 'SKIP LOCKED' : ''}`;
-    // No server sees a deadlock that spans two shards, so locks that wait are taken in the order of the shards.
-    const parts =
-      whenBusy === 'wait' && key === shardKeyOf(table) ? this.dialect.byShard(ids, String) : [ids];
+    const parts = whenBusy === 'wait' && key === shardKeyOf(table) ? this.byShard(ids, String) : [ids];
     const rows = (await Promise.all(parts.map((part) => this.rows<T>(statement, [part])))).flat();
     if (rows[0] && liesWithSubject(table)) this.home ??= String(rows[0][shardKeyOf(table) as FieldOf<T>]);
     this.now = instantAt(this.clock.now().getTime());

@@ -14,6 +14,10 @@ export class LockedQuotas {
     this.holdings = indexBy(holdings, nameOfUser);
   }
 
+  has(user: QuotaUser): boolean {
+    return this.holdings.has(nameOfUser(user));
+  }
+
   allows(user: QuotaUser, units: number): boolean {
     const { perUserLimit } = present(this.quotas.get(user.quotaId));
     return (this.holdings.get(nameOfUser(user))?.units ?? 0) + units <= (perUserLimit ?? Infinity);

@@ -14,6 +14,11 @@ export class QuotasRepository extends RepositoryOf(Quota) {
     return sql.rows(`SELECT * FROM quota_holdings FORCE INDEX (PRIMARY) WHERE ${condition}`, values);
   }
 
+  /** It fails if one of them exists. */
+  queueNewHoldings(tx: Tx, holdings: Set<QuotaHolding>): void {
+    tx.queueInsert(QuotaHolding, [...holdings]);
+  }
+
   queueHoldings(tx: Tx, holdings: Set<QuotaHolding>): void {
     tx.queueInsert(QuotaHolding, [...holdings], overwriting('units'));
   }

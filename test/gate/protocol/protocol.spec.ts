@@ -35,6 +35,7 @@ test('the protocol keeps its promises through lost, repeated and reordered messa
   expect(runs.filter(({ violation }) => violation)).toEqual([]);
   for (const what of [
     'won',
+    'won with a late lock',
     'rejected',
     'repeated a win',
     'refused from memory',

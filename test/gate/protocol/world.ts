@@ -1,12 +1,16 @@
 // A model of the gate's protocol for one sale with a limit of one unit a user. It shares no code with the service.
 // Every message can be late, and all but those to MySQL can be lost. Redis can be flushed or rolled back at any step.
 
-const [UNITS, USERS, LEASE, FRESH] = [2, 5, 6, 40];
+const [USERS, LEASE, FRESH] = [5, 6, 40];
 
 /** Each is a guard of the real protocol, which a control takes out. */
 export const GUARDS = {
   'settlement counts the stock again': 'oversold',
   'a rejection is committed': 'a rejected entry won',
+  'a late lock counts the stock again': 'oversold',
+  'a late lock looks for a rejection': 'a rejected entry won',
+  'a late lock looks whether the sale is quiet': 'a winner was refused',
+  "a unique key guards a newcomer's holding": 'a user won twice',
   'a refusal is confirmed against MySQL': 'a winner was refused',
   'a lease needs a whole list of winners': 'a winner was refused',
   'a reopened sale is kept quiet': 'a winner was refused',
@@ -35,7 +39,7 @@ const emptyRedis = () => ({
 
 export class World {
   now = 0;
-  mysql = { version: 0, free: UNITS, quietUntil: 0, outcomes: {}, orders: [] };
+  mysql = { version: 0, free: 0, quietUntil: 0, outcomes: {}, orders: [] };
   redis = emptyRedis();
   /** What is on its way. Each has `run`, and `isLossy` if it can be lost or repeated. */
   messages = [];
@@ -52,7 +56,9 @@ export class World {
   constructor(
     private readonly random,
     private readonly without,
-  ) {}
+  ) {
+    this.mysql.free = this.pick([2, 3]);
+  }
 
   has = (guard) => guard !== this.without;
   pick = (items) => items[Math.floor(this.random() * items.length)];
@@ -157,7 +163,29 @@ export class World {
     const isWin = !this.holds(user) && (mysql.free > 0 || !this.has('settlement counts the stock again'));
     if (isWin || this.has('a rejection is committed')) mysql.outcomes[id] = true;
     if (!isWin) return this.rejected.add(id) && this.note('rejected');
+    return this.win({ id, user });
+  }
+
+  /** A batch that locks last may have read anything, so its guards must be enough. If one fails, it settles as usual. */
+  commitUnlocked({ id, user }) {
+    const { mysql } = this;
+    const failures = {
+      'a late lock counts the stock again': mysql.free <= 0,
+      'a late lock looks for a rejection': this.rejected.has(id) && mysql.outcomes[id],
+      'a late lock looks whether the sale is quiet': this.now < mysql.quietUntil,
+      "a unique key guards a newcomer's holding": this.hasEverWon(user),
+    };
+    if (Object.entries(failures).some(([guard, fails]) => fails && this.has(guard)))
+      return this.settle({ id, user });
+    mysql.outcomes[id] = true;
+    this.note('won with a late lock');
+    return this.win({ id, user });
+  }
+
+  win({ id, user }) {
+    const { mysql } = this;
     must(!this.rejected.has(id), 'a rejected entry won');
+    must(!this.holds(user), 'a user won twice');
     mysql.orders.push({ user, isOpen: true });
     Object.assign(mysql, { free: mysql.free - 1, version: mysql.version + 1 });
     must(mysql.free >= 0, 'oversold');
@@ -167,8 +195,9 @@ export class World {
   /** Any entry, since one may be set aside. Two workers may take the same. */
   consume(entry = this.pick(this.redis.journal)) {
     if (!entry) return;
+    const locksLast = this.random() < 0.5;
     this.send(() => {
-      if (!this.settle(entry)) return;
+      if (!(locksLast ? this.commitUnlocked(entry) : this.settle(entry))) return;
       const image = this.imageNow();
       this.send(() => this.finish(entry, image), true);
     });
