@@ -13,7 +13,7 @@ const ORDERS = 'orders o FORCE INDEX (PRIMARY, by_sale)';
 const IS_OWN = 'o.saleId IN (:saleIds) AND o.id BETWEEN :first AND :last';
 const WITH_PAYMENT = `${ORDERS} LEFT JOIN payments p ON p.id = o.paymentId @sharded(AND p.saleId = o.saleId) WHERE ${IS_OWN}`;
 
-const secondOf = (time: string) => `TIMESTAMPDIFF(SECOND, '1970-01-01', ${time})`;
+const secondOf = (time: string) => `TO_SECONDS(${time}) - TO_SECONDS('1970-01-01')`;
 const tallied = (second: string, from: string) =>
   `SELECT ${second} AS second, COUNT(*) AS count FROM ${from} GROUP BY 1 ORDER BY 1`;
 
