@@ -4,7 +4,7 @@ import { DeliveriesRepository } from './deliveries.repository';
 import { EventsRepository } from './events.repository';
 
 /** A row holds up to 250 events. */
-const ROWS_PER_STEP = 500;
+const ROWS_PER_STEP = 750;
 
 /** Deletes old events. It works from the start of the feed only, so the `purge` cursor alone says which are gone. */
 @Injectable()

@@ -8,7 +8,7 @@ import { PurgeRepository, SUBJECTS_PER_READ } from './purge.repository';
 
 const DAY_MS = 86_400_000;
 /** Old rows are seldom in memory, so a step may have to read a page of each index for each of its rows. */
-const STEP_TIMEOUT_MS = 25_000;
+const STEP_TIMEOUT_MS = 40_000;
 
 const purgedRows = new Counter({
   name: 'qiang_purged_rows_total',
@@ -16,7 +16,7 @@ const purgedRows = new Counter({
   labelNames: ['table'],
 });
 
-/** Deletes what is older than `RETENTION_DAYS`, a small batch of each table in turn. */
+/** Deletes what is older than `RETENTION_DAYS`, a batch of each table in turn. */
 @Injectable()
 export class PurgeCron {
   /** How far the round through the subjects with rejections has got. */

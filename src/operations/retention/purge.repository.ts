@@ -4,10 +4,10 @@ import { Outage, Sql, Tx } from '../../platform';
 import { liveAmong } from '../../reconciliation';
 
 /** In a rush a step is mostly its trips to MySQL, and the rest after it grows with those. So few rows would be slow. */
-const ROWS_PER_DELETE = 5_000;
+const ROWS_PER_DELETE = 7_500;
 export const SUBJECTS_PER_READ = 200;
 
-/** Each `delete` method takes one small batch, and returns how many rows that was. */
+/** Each `delete` method takes one batch, and returns how many rows that was. */
 @Injectable()
 export class PurgeRepository {
   /** Ids start with their time, so old rows are at the start. */
