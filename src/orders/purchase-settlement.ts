@@ -27,8 +27,8 @@ import { nameOfKey, PurchasesRepository } from './purchases.repository';
 
 /**
  * Turns a batch of purchases into orders, in one MySQL transaction. The batch comes from the journal, or straight
- * from requests on the direct path. The rules are applied again under the sale's row lock, and that is what
- * prevents overselling. The gate's `SettlementService` calls `open`, then for each entry `earlierWin` or else
+ * from requests on the direct path. The rules are applied again, and the stock is counted under the sale's row lock,
+ * which prevents overselling. The gate's `SettlementService` calls `open`, then for each entry `earlierWin` or else
  * `decide`, and then `write`. It commits, and only then are the buyers answered.
  */
 @Injectable()

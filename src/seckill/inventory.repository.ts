@@ -1,14 +1,14 @@
 import { randomInt } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { overwriting, pairsIn, sortedBy, type Sql, type Tx } from '../platform';
-import type { Buyer, StockChanges } from './locked-stock';
+import { type Buyer, nameOfBuyer, type StockChanges } from './locked-stock';
 import { Holding, PaidUnits, Sale } from './sale.entities';
 import type { Reservation } from './unlocked-stock';
 
 /** Transactions that choose the same slot wait for each other's commit. */
 const PAID_UNIT_SLOTS = 16;
 
-/** What buyers hold, and the sales' counters. A sale's row lock guards all of it but the paid units. */
+/** What buyers hold, and the sales' counters. No change commits without the sale's row lock, but that of the paid units. */
 @Injectable()
 export class InventoryRepository {
   async holdingsOf(sql: Sql, buyers: Buyer[]): Promise<Holding[]> {
@@ -39,12 +39,12 @@ export class InventoryRepository {
     );
   }
 
-  /** It fails if one of them exists. */
+  /** It fails if one of them exists. They are sorted, so that two batches with the same buyers do not deadlock. */
   queueNewHoldings(tx: Tx, { holdings }: StockChanges): void {
-    tx.queueInsert(Holding, [...holdings]);
+    tx.queueInsert(Holding, sortedBy([...holdings], nameOfBuyer));
   }
 
-  /** Counts them in sales that are locked by then. It fails if one was edited, has ended, is quiet or has too few units. */
+  /** Counts them in sales that are locked by then. It fails if one was edited, has ended, is quiet or would have none left. */
   takeUnits(tx: Tx, reservations: Reservation[]): Promise<unknown> {
     const ids = reservations.map(({ stock }) => stock.sale.id);
     const bySale = `CASE id ${'WHEN ? THEN ? '.repeat(ids.length)} END`;

@@ -65,6 +65,7 @@ export class InventoryService {
       const steps = Promise.all([
         this.sales.lock(tx, saleIds),
         this.inventory.takeUnits(tx, [...reservations.values()]),
+        // Without this, a batch in another sale of the promotion could overwrite a count that it has not seen.
         this.quotas.lock(tx, [...quotaIdsOf([...changes.sales]).values()]),
       ]);
       this.inventory.queuePaidUnits(tx, changes);

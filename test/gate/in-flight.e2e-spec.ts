@@ -1,5 +1,5 @@
 import { eventually, inSeconds, outcomeOf, rush, sum, tally, useQiang } from '../support';
-import { Gate } from '../support/gates';
+import { Gate, inAllLanes } from '../support/gates';
 import { meddlingWith } from '../support/meddling';
 import { buy, claim, polledToEnd, refused, stepsOf } from '../support/steps';
 
@@ -53,6 +53,28 @@ describe('a purchase in flight', () => {
 
     expect(answer).toMatchObject(refused(reason));
     expect(await stockOf(sale)).toMatchObject({ reserved: 0 });
+  });
+
+  it('gives back its deduction once, though repeats with new keys have put copies of it into the journal', async () => {
+    const sale = await Gate.ofSale(qiang, { quantity: 10 });
+    const user = qiang.user();
+    const release = await sale.holdJournal();
+    for (const key of ['first', 'second', 'third']) await sale.ask(user, { ...ASYNC, key });
+    // As if five more were pending in another lane, which stays held.
+    const [, , otherLane] = inAllLanes(sale.partitionKey('journal'));
+    await qiang.redis
+      .multi()
+      .hincrby(sale.key('deducted'), 'units', 5)
+      .xadd(otherLane, '1-1', 'record', '')
+      .exec();
+    expect(await qiang.redis.hget(sale.partitionKey('depths'), '1')).toBe('5');
+
+    await qiang.redis.del(sale.partitionKey('consumer'));
+    await eventually(async () => (await qiang.redis.xlen(sale.partitionKey('journal'))) === 0);
+    expect(await qiang.redis.hget(sale.key('deducted'), 'units')).toBe('5');
+    expect(await qiang.redis.hexists(sale.partitionKey('depths'), '1')).toBe(0);
+    await release();
+    await sale.agrees();
   });
 
   it('does not trap its buyer when its outcome reaches the gate after the cancel', async () => {

@@ -11,9 +11,9 @@ function placeWith(...heldUpIds) {
       kind: 'sale',
       subjectId,
       recordIds: [lastId],
-      entries: [],
+      entries: [{ id: 'entry' }],
     }));
-    const page = { lastId, size: slices.length, slices, unreadableIds: [] };
+    const page = { lastId, slices, unreadableIds: [] };
     return position.read(page).map(({ subjectId }) => subjectId);
   };
   return { position, heldUp, read };
@@ -80,12 +80,12 @@ describe('ReadingPosition', () => {
   it('comes back for an entry that was set aside, but only once it has got past it', async () => {
     const { position, read } = placeWith();
     read('1-0', ['a']);
-    position.setAside('1-0');
+    position.setAside('1-0', 'entry');
     expect([position.next(), position.isWaiting]).toEqual(['1-0', true]);
 
     await eventually(() => position.next() === START);
     read('1-0', ['a']);
-    position.setAside('1-0');
+    position.setAside('1-0', 'entry');
     const clock = jest.spyOn(performance, 'now').mockReturnValue(Number.MAX_SAFE_INTEGER);
     const whileAmongThem = position.next();
     read('2-0', ['a']);
@@ -93,5 +93,16 @@ describe('ReadingPosition', () => {
     clock.mockRestore();
 
     expect([whileAmongThem, oncePast]).toEqual(['1-0', START]);
+  });
+
+  it('comes back only for the entries of a record that were set aside', () => {
+    const { position } = placeWith();
+    const entries = [{ id: 'settled' }, { id: 'aside' }, { id: 'new' }];
+    const slice = { kind: 'packet', subjectId: 'a', recordIds: ['1-0', '1-0', '2-0'], entries };
+    position.setAside('1-0', 'aside');
+
+    expect(position.read({ lastId: '2-0', slices: [slice], unreadableIds: [] })).toEqual([
+      { ...slice, recordIds: ['1-0', '2-0'], entries: entries.slice(1) },
+    ]);
   });
 });

@@ -175,6 +175,16 @@ describe('among good entries', () => {
     );
   });
 
+  it.concurrent(
+    'an entry that leaves a needed column empty is rejected, and not tried for ever',
+    async () => {
+      const sale = await qiang.createSale();
+      const bad = purchaseEntry(sale, { key: null });
+      await settle(sale, [bad]);
+      expect(await poll(bad)).toMatchObject({ status: 'rejected', reason: 'invalid_state' });
+    },
+  );
+
   it.concurrent('records that are not entries are dropped, and the others settle', async () => {
     const sale = await qiang.createSale();
     const flaws = [

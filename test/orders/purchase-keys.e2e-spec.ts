@@ -212,7 +212,7 @@ describe('at the gate', () => {
 it('a 202, an outage of Redis, a repeat and a payment leave each user one order', async () => {
   const sale = await Gate.ofSale(qiang, { quantity: 100, perUserLimit: 2 });
   const users = Array.from({ length: 20 }, () => qiang.user());
-  await sale.holdJournal();
+  const release = await sale.holdJournal();
   expect(tally(await rush(20, (i) => buyLater(users[i], sale, 'k')))).toEqual({ 202: 20 });
   await qiang.redis.save();
   await qiang.redisServer.kill();
@@ -222,7 +222,7 @@ it('a 202, an outage of Redis, a repeat and a payment leave each user one order'
   await rush(20, async (i) => report(await orderOf(repeats[i])));
   await qiang.redisServer.start();
   await rm(join(qiang.redisServer.directory, 'dump.rdb'));
-  await eventually(async () => (await qiang.redis.del(sale.partitionKey('consumer'))) === 1);
+  await eventually(async () => (await release()) > 0);
   await sale.agrees();
 
   expect(await sale.wins()).toHaveLength(20);

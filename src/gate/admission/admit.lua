@@ -94,8 +94,10 @@ for i, name in ipairs(names) do
   local decision = decide(i, pendingEntry)
   answers[i] = type(decision) == 'string' and decision or ''
   if decision == BINDING then
-    -- It must be settled after the entry that it is bound to, which may be in another lane. A copy does no harm.
-    entries[#entries + 1] = pendingEntry or nil
+    -- It must be settled after the entry that it is bound to, which may be in another lane, so a copy goes ahead.
+    if pendingEntry then
+      entries[#entries + 1] = pendingEntry
+    end
     entries[#entries + 1] = entryOf(i, decision)
   elseif answers[i] == '' then
     local entry, count = entryOf(i, decision), #holders + 1

@@ -5,7 +5,7 @@ import { WaitingRequests } from '../admission/waiting-requests';
 import { GateKeys, type Lane, partitionOf, PARTITIONS } from '../gate-keys';
 import { SET_ASIDE_PAUSE_MS, SettlementService } from '../settlement/settlement.service';
 import { Journal } from './journal';
-import type { Slice } from './journal-page';
+import { partOf, type Slice } from './journal-page';
 
 /** The longest that a refund waits for entries in flight. Any that come later are told `ended`. */
 const HONOUR_TIMEOUT_MS = 5_000;
@@ -80,12 +80,7 @@ export class JournalFlusher {
   private async settle(lane: Lane, slice: Slice, triesLeft = TRIES): Promise<void> {
     const settled = { ...slice, ...(await this.settlement.settle(slice.entries)) };
     await this.journal.finish(lane, [settled]).finally(() => this.waiters.deliver([settled]));
-    const isLeft = (_: unknown, index: number) => !settled.outcomes[index];
-    const left = {
-      ...slice,
-      entries: slice.entries.filter(isLeft),
-      recordIds: slice.recordIds.filter(isLeft),
-    };
+    const left = partOf(slice, (index) => !settled.outcomes[index]);
     if (left.entries.length > 0 && triesLeft > 1)
       await sleep(SET_ASIDE_PAUSE_MS).then(() => this.settle(lane, left, triesLeft - 1));
   }

@@ -42,6 +42,13 @@ export function pageOf(ids: string[], records: string[], kinds: RushKinds): Jour
   return page;
 }
 
+/** The part of a slice whose entries pass the test. */
+export function partOf(slice: Slice, keeps: (index: number) => boolean): Slice {
+  const { kind, subjectId, recordIds, entries } = slice;
+  const isKept = (_: unknown, index: number) => keeps(index);
+  return { kind, subjectId, recordIds: recordIds.filter(isKept), entries: entries.filter(isKept) };
+}
+
 /** A record names its subject once, and lists its `entries`. Up to 0.2.0 a record was one entry. */
 function entriesIn(text: string): Entry[] {
   const record = parse(text);

@@ -2,7 +2,7 @@ import { Injectable, Logger, type OnModuleDestroy } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Batching, ignoreOutage } from '../../platform';
+import { Batching, type HeldUpWork, ignoreOutage, present } from '../../platform';
 import { WaitingRequests } from '../admission/waiting-requests';
 import { type Lane, PARTITIONS } from '../gate-keys';
 import { SettlementService } from '../settlement/settlement.service';
@@ -26,7 +26,7 @@ export class JournalConsumer implements OnModuleDestroy {
   private readonly running = new Set<Promise<void>>();
   /** The lanes whose records this process is settling. */
   private readonly busy = new Set<string>();
-  private readonly heldUp = this.batching.heldUpWork();
+  private readonly heldUp = new Map<string, HeldUpWork>();
   private stopping = false;
 
   constructor(
@@ -66,7 +66,7 @@ export class JournalConsumer implements OnModuleDestroy {
 
   private async drainWhileLocked(lane: Lane): Promise<void> {
     const token = randomUUID();
-    const position = new ReadingPosition((subjectId) => this.heldUp.has(subjectId));
+    const position = new ReadingPosition((subjectId) => this.heldUpIn(lane).has(subjectId));
     let looksLeft = 0;
     const ifEmpty = () => (looksLeft > 0 || position.isWaiting ? 'stay' : 'leave');
     const take = () => this.journal.take(lane, token, position.next(), ifEmpty());
@@ -86,18 +86,26 @@ export class JournalConsumer implements OnModuleDestroy {
     }
   }
 
+  private heldUpIn(lane: Lane): HeldUpWork {
+    const heldUp = this.heldUp.get(nameOfLane(lane)) ?? this.batching.heldUpWork();
+    this.heldUp.set(nameOfLane(lane), heldUp);
+    return heldUp;
+  }
+
   /** Returns the slices that are committed. One that is held up is left to finish by itself. */
   private async settle(lane: Lane, slices: Slice[], position: ReadingPosition): Promise<Settled[]> {
     const settled: Settled[] = [];
     let isLate = false;
     const settleOne = async (slice: Slice) => {
       const own = { ...slice, ...(await this.settlement.settle(slice.entries)) };
-      slice.recordIds.forEach((recordId, index) => own.outcomes[index] ?? position.setAside(recordId));
+      slice.entries.forEach(({ id }, index) => {
+        if (!own.outcomes[index]) position.setAside(present(slice.recordIds[index]), id);
+      });
       if (isLate) await Promise.all([this.finish(lane, [own]), this.journal.throttle(slice, false)]);
       else settled.push(own);
     };
     this.busy.add(nameOfLane(lane));
-    const left = await this.heldUp
+    const left = await this.heldUpIn(lane)
       .waitFor(new Map(slices.map((slice) => [slice.subjectId, settleOne(slice)])))
       .finally(() => this.busy.delete(nameOfLane(lane)));
     isLate = true;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { defineScript, idsOf, present, Redis, sum } from '../../platform';
+import { defineScript, distinct, idsOf, present, Redis, sum } from '../../platform';
 import { pendingNameOf, type Subject } from '../entry';
 import { GateKeys, type Lane, LANES, partitionOf } from '../gate-keys';
 import { RushKinds } from '../rush-kind';
@@ -15,7 +15,8 @@ const FINISH = defineScript('allowed', join(__dirname, 'finish.lua'));
 const BACKLOG = defineScript('allowed', join(__dirname, 'backlog.lua'));
 const THROTTLE = defineScript('allowed', join(__dirname, 'throttle.lua'));
 const BATCH_SIZE = 1_000;
-const RECORDS_PER_PAGE = 50;
+/** Their entries must fit into one command from Lua, which takes under 8,000 arguments. */
+const RECORDS_PER_PAGE = 25;
 /** Longer than settlement takes to give up on a locked row and try again. */
 const THROTTLE_MS = 10_000;
 
@@ -87,16 +88,15 @@ export class Journal {
   async finish(lane: Lane, slices: Settled[], unreadableIds: string[] = []): Promise<void> {
     const settled = slices.filter(({ outcomes }) => outcomes.some(Boolean));
     if (settled.length + unreadableIds.length === 0) return;
-    const records = new Map(unreadableIds.map((id) => [id, 1]));
+    const doneIds = new Set([...unreadableIds, ...settled.flatMap(({ recordIds }) => distinct(recordIds))]);
     const subjects = settled.map(({ entries, outcomes, image, recordIds }) => {
-      for (const id of recordIds) records.set(id, (records.get(id) ?? 0) + 1);
-      recordIds.forEach((id, index) => outcomes[index] ?? records.delete(id));
+      recordIds.forEach((id, index) => outcomes[index] ?? doneIds.delete(id));
       const decided = entries.filter((_, index) => outcomes[index]);
       const [deductions, deductionOf] = toldOnce(decided, ({ deducted }) => deducted ?? {});
       const names = decided.map(pendingNameOf);
       return { image: image && encode(image), ids: idsOf(decided), names, deductions, deductionOf };
     });
-    const batch = JSON.stringify({ records: Object.fromEntries(records), subjects });
+    const batch = JSON.stringify({ recordIds: [...doneIds], subjects });
     await this.redis.run(FINISH, this.keys.forScript(lane.partition, settled), [lane.number, batch]);
   }
 

@@ -1,6 +1,7 @@
+import { present } from '../../platform';
 import { SET_ASIDE_PAUSE_MS } from '../settlement/settlement.service';
 import { START } from './journal';
-import type { JournalPage, Slice } from './journal-page';
+import { type JournalPage, partOf, type Slice } from './journal-page';
 
 /**
  * Where a consumer reads next. Settled records are deleted, so that is usually the start. It reads on past the
@@ -9,7 +10,8 @@ import type { JournalPage, Slice } from './journal-page';
 export class ReadingPosition {
   private lastId = START;
   private readonly passedOver = new Set<string>();
-  private readonly setAsideIds = new Set<string>();
+  /** By record. Its other entries are settled, and need not be again. */
+  private readonly setAsideIds = new Map<string, Set<string>>();
   /** When to come back for those. */
   private returnAtMs = Infinity;
   /** It comes back only once it has got past them, so that however many they are, those behind get their turn. */
@@ -42,15 +44,23 @@ export class ReadingPosition {
       this.setAsideIds.size > 0 &&
       slices.some(({ recordIds }) => recordIds.some((id) => this.setAsideIds.has(id)));
     for (const { subjectId } of slices) if (this.isHeldUp(subjectId)) this.passOver(subjectId);
-    return slices.filter(({ subjectId }) => !this.passedOver.has(subjectId));
+    const ready = slices.filter(({ subjectId }) => !this.passedOver.has(subjectId));
+    return this.isAmongSetAside ? ready.map((slice) => this.unsettledOf(slice)) : ready;
   }
 
   passOver(subjectId: string): void {
     this.passedOver.add(subjectId);
   }
 
-  setAside(recordId: string): void {
-    this.setAsideIds.add(recordId);
+  setAside(recordId: string, entryId: string): void {
+    this.setAsideIds.set(recordId, (this.setAsideIds.get(recordId) ?? new Set<string>()).add(entryId));
     this.returnAtMs = Math.min(this.returnAtMs, performance.now() + SET_ASIDE_PAUSE_MS);
+  }
+
+  private unsettledOf(slice: Slice): Slice {
+    return partOf(slice, (index) => {
+      const entryIds = this.setAsideIds.get(present(slice.recordIds[index]));
+      return !entryIds || entryIds.has(present(slice.entries[index]).id);
+    });
   }
 }

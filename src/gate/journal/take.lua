@@ -4,7 +4,7 @@
 --
 -- ARGV: 1 the lane, 2 the consumer's token, 3 the most entries, 4 '1' to let go if there are none, 5 the id to read after
 -- Returns { ids, records }, or nil if another consumer has the lock.
--- @include ../store/gate.lua: JOURNALS, CONSUMERS
+-- @include ../store/gate.lua: JOURNALS, CONSUMERS, sizeOf
 local LOCK_MS = 2000
 -- Metadata makes an entry up to 60 times its usual size. A batch too large for MySQL would fail for ever.
 local MAX_BYTES = 512 * 1024
@@ -22,7 +22,7 @@ local function oldest(most)
     local read = redis.call('XRANGE', JOURNALS[lane], '(' .. (ids[#ids] or ARGV[5]), '+', 'COUNT', RECORDS_PER_READ)
     for _, record in ipairs(read) do
       ids[#ids + 1], records[#records + 1] = record[1], record[2][2]
-      entries, bytes = entries + (tonumber(record[2][4]) or 1), bytes + #record[2][2]
+      entries, bytes = entries + sizeOf(record), bytes + #record[2][2]
       if entries >= most or bytes >= MAX_BYTES then
         return ids, records
       end

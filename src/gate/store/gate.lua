@@ -24,6 +24,11 @@ local function keysOf(number)
   }
 end
 
+-- How many entries a record has, as XRANGE gives it.
+local function sizeOf(record)
+  return tonumber(record[2][4]) or 1
+end
+
 -- A distant start holds no memory for long: the gate is made again when it is needed.
 local function keepAlive(keys, opensAtMs)
   local expiresAt = math.min(math.max(now, tonumber(opensAtMs) or 0), now + LONGEST_WAIT_MS) + IDLE_LIFE_MS

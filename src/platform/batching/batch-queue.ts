@@ -9,7 +9,7 @@ import { type RowWaits, WhileUsed } from './row-waits';
 import { CROWD, Home, isOpen, type Place, SharedTransaction } from './shared-transaction';
 
 /** With two, one batch is prepared and answered while MySQL commits the other. */
-const LANES = 2;
+const BATCHES_AT_ONCE = 2;
 const MAX_OWN_QUEUES = 4;
 /** A subject keeps its own queue through pauses this long, since its row is likely to be busy again. */
 const OWN_QUEUE_LINGER_MS = 100;
@@ -150,7 +150,7 @@ export class BatchQueue<Member, Out> {
         return [];
       },
       {
-        lanes: LANES,
+        lanes: BATCHES_AT_ONCE,
         size,
         groupOf: this.database.isSharded ? ({ places }) => places[0]?.home?.shard : undefined,
         weightOf: ({ places }) => (weightOf ? sum(places, ({ member }) => weightOf(member)) : places.length),

@@ -89,6 +89,7 @@ export class SharedTransaction<Member, Out> {
       const members = places.map(({ member }) => member);
       const batch = await open(tx, members);
       const ready = tx.skipped.size === 0 ? places : places.filter(({ member }) => !this.isBusy(tx, member));
+      // Also for a batch that locks last, or one that is merely large would count as held up.
       for (const subjectId of new Set(ready.map(({ member }) => this.kind.subjectOf?.(member) ?? '')))
         this.rowWaits.noteLocked(subjectId);
       const decided = ready

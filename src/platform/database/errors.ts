@@ -3,8 +3,8 @@ import { QueryFailedError } from 'typeorm';
 const DUPLICATE_KEY = 1062;
 const UNKNOWN_STATEMENT = 1064;
 const DEADLOCK = 1213;
-const CHECK_VIOLATED = 3819;
-const WRONG_VALUE = 1366;
+/** A broken CHECK, a wrong value and a missing one blame the data, though their SQLSTATE does not say so. */
+const BAD_DATA = [3819, 1366, 1364];
 const OUT_OF_RANGE = 1690;
 const IDLE_TOO_LONG = 4031;
 /** `read_only` refuses with the first two. Under `innodb_read_only` the error depends on the server and the statement. */
@@ -61,7 +61,5 @@ export function isLostConnection(error: unknown): boolean {
 export function isOutage(error: unknown): boolean {
   const cause = driverErrorOf(error);
   if (cause === undefined) return error instanceof HalfCommitted;
-  return (
-    !/^(22|23|45)/.test(cause.sqlState ?? '') && cause.errno !== CHECK_VIOLATED && cause.errno !== WRONG_VALUE
-  );
+  return !/^(22|23|45)/.test(cause.sqlState ?? '') && !BAD_DATA.includes(cause.errno ?? 0);
 }

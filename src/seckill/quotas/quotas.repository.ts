@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { idsOf, overwriting, pairsIn, RepositoryOf, type Sql, type Tx } from '../../platform';
+import { idsOf, overwriting, pairsIn, RepositoryOf, sortedBy, type Sql, type Tx } from '../../platform';
 import { Quota, QuotaHolding, type QuotaUser } from './quota.entities';
 
 @Injectable()
@@ -16,7 +16,10 @@ export class QuotasRepository extends RepositoryOf(Quota) {
 
   /** It fails if one of them exists. */
   queueNewHoldings(tx: Tx, holdings: Set<QuotaHolding>): void {
-    tx.queueInsert(QuotaHolding, [...holdings]);
+    tx.queueInsert(
+      QuotaHolding,
+      sortedBy([...holdings], ({ userId }) => userId),
+    );
   }
 
   queueHoldings(tx: Tx, holdings: Set<QuotaHolding>): void {
