@@ -49,10 +49,16 @@ function recoveryTable(rounds) {
   summarise('any fault', faults);
 }
 
-function sharingTable({ steps }) {
+function sharingTable(sharing) {
   line('\nBatched step    ', 'requests', 'commits', 'shared');
-  for (const { step, members, transactions, shared } of steps)
+  for (const { step, members, transactions, shared } of sharing.steps)
     line(step, ...[members, transactions, shared].map(number));
+  const [committed, conflicts] = ['committed', 'conflict'].map((outcome) =>
+    number(sharing.lateLocks(outcome)),
+  );
+  console.log(
+    `${committed} batches of purchases locked their sale last, and ${conflicts} more met a conflict.`,
+  );
 }
 
 function requestCounts({ history, changes, sentUnderFaults }) {

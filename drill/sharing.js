@@ -16,7 +16,7 @@ const STEPS = [
 
 /** Counts the transactions that requests shared, to show that the faults met batches and not single requests. */
 class Sharing {
-  /** The last metrics of each life of an API process, since a restart resets them. */
+  /** The last metrics of each life of a process, since a restart resets them. */
   #metrics = new Map();
 
   constructor(stage) {
@@ -31,22 +31,27 @@ class Sharing {
       const response = await fetch(`${url}/metrics`, { headers, signal });
       if (response.ok) this.#metrics.set(pid, await response.text());
     };
-    await Promise.allSettled(this.stage.apis.map(scrape));
+    await Promise.allSettled([...this.stage.apis, ...this.stage.workers].map(scrape));
   }
 
   /** For each step, its committed `transactions`, how many of them were `shared`, and their `members`. */
   get steps() {
     return STEPS.map((step) => {
-      const transactions = this.#total(`count{work="${step}"}`);
-      const shared = transactions - this.#total(`bucket{le="1",work="${step}"}`);
-      return { step, transactions, shared, members: this.#total(`sum{work="${step}"}`) };
+      const transactions = this.#total(`qiang_batch_size_count{work="${step}"}`);
+      const shared = transactions - this.#total(`qiang_batch_size_bucket{le="1",work="${step}"}`);
+      return { step, transactions, shared, members: this.#total(`qiang_batch_size_sum{work="${step}"}`) };
     });
+  }
+
+  /** How many batches of purchases that locked their sale last had this outcome. */
+  lateLocks(outcome) {
+    return this.#total(`qiang_late_locks_total{work="settle-sale",outcome="${outcome}"}`);
   }
 
   #total(series) {
     return [...this.#metrics.values()]
       .flatMap((text) => text.split('\n'))
-      .filter((line) => line.startsWith(`qiang_batch_size_${series} `))
+      .filter((line) => line.startsWith(`${series} `))
       .reduce((total, line) => total + Number(line.split(' ')[1]), 0);
   }
 }

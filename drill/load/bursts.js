@@ -2,6 +2,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const calls = require('./calls');
 
 const GROUP_SIZE = 24;
+const STORM_SIZE = 96;
 const FUNDS = 2_000;
 const EMPTY_WALLET_CHANCE = 0.2;
 /** Requests go to the two API processes in turn, so of three copies two meet in one process. */
@@ -73,6 +74,17 @@ class Bursts {
     await Promise.all(repeats.map((call) => this.client.finish(call)));
   }
 
+  /** So many buy at once that their batches lock the sale last. They are more than its units, and it may be closed among them. */
+  async stormSale() {
+    const sale = await this.market.create(calls.createSale({ releases: [{ quantity: STORM_SIZE - 8 }] }));
+    const close = () => this.client.finish(calls.closeSale(sale.id));
+    await Promise.all([
+      this.#together(this.#newUsers(STORM_SIZE).map((user) => this.manners.buy(user, sale.id))),
+      this.random.chance(0.5) && sleep(this.random.between(0, 300)).then(close),
+    ]);
+    await close();
+  }
+
   /** Everyone pays in time, and the provider's callbacks come after the orders have expired. Nobody else wants the units. */
   async payBehindSlowProvider() {
     const sale = await this.market.create(
@@ -106,8 +118,8 @@ class Bursts {
     return this.random.pick([{ amount: 100 }, { restockQuantity: 1 }, {}]);
   }
 
-  #newUsers() {
-    return Array.from({ length: GROUP_SIZE }, () => `member-${++this.#users}`);
+  #newUsers(length = GROUP_SIZE) {
+    return Array.from({ length }, () => `member-${++this.#users}`);
   }
 
   async #newGroup() {

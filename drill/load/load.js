@@ -51,6 +51,7 @@ class Load {
       this.#repeat({ visitors: 1, pauseMs: 3_000 }, () => leavers.buyAndLeave()),
       this.#repeat({ visitors: 1, pauseMs: 300 }, () => bursts.moveMoney()),
       this.#repeat({ visitors: 3, pauseMs: 300 }, () => bursts.goThroughSale()),
+      this.#repeat({ visitors: 1, pauseMs: 1_000 }, () => bursts.stormSale()),
       this.#repeat({ visitors: 1, pauseMs: 300 }, () => bursts.payBehindSlowProvider()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => market.renewCampaigns()),
       this.#repeat({ visitors: 1, pauseMs: 300 }, () => market.renewFlashSales()),

@@ -74,6 +74,7 @@ describe('a crowd whose batch locks its sale last', () => {
       expect(await outcomesOf(sale)).toEqual({ won: 2 * CROWD });
     });
 
+    expect(await batchMetricsOf(qiang, 'settle-sale')).toMatchObject({ lateLocks: 2 });
     expect(await gateOf(sale).terms()).toMatchObject({ gone: 2 * CROWD });
     expect(await stockOf(sale)).toMatchObject({ available: 1, sold: 2 * CROWD });
   });

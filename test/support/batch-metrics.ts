@@ -3,13 +3,14 @@ import { eventually } from './helpers';
 /** What a deployment of one process has counted so far for one kind of batched work. */
 export async function batchMetricsOf(qiang, work) {
   const lines = (await qiang.admin.get('/metrics')).text.split('\n');
-  const valueOf = (name) =>
-    Number(lines.find((line) => line.startsWith(`${name}{work="${work}"}`))?.split(' ')[1] ?? 0);
+  const valueOf = (name, labels = '') =>
+    Number(lines.find((line) => line.startsWith(`${name}{work="${work}"${labels}}`))?.split(' ')[1] ?? 0);
   return {
     batches: valueOf('qiang_batch_size_count'),
     members: valueOf('qiang_batch_size_sum'),
     busy: valueOf('qiang_busy_rows_total'),
-    conflicts: valueOf('qiang_batch_conflicts_total'),
+    conflicts: valueOf('qiang_late_locks_total', ',outcome="conflict"'),
+    lateLocks: valueOf('qiang_late_locks_total', ',outcome="committed"'),
   };
 }
 

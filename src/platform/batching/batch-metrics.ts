@@ -7,10 +7,10 @@ export const batchSizes = new Histogram({
   buckets: [1, 4, 16, 64, 256, 1024],
 });
 
-export const lostRaces = new Counter({
-  name: 'qiang_batch_conflicts_total',
-  help: 'Shared transactions that took their lock last, found that their rows had changed, and were done again.',
-  labelNames: ['work'],
+export const lateLocks = new Counter({
+  name: 'qiang_late_locks_total',
+  help: 'Shared transactions that took their lock last: `committed`, or done again after a `conflict`.',
+  labelNames: ['work', 'outcome'],
 });
 
 export const busyRows = new Counter({

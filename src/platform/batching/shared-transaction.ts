@@ -5,7 +5,7 @@ import { isDuplicateKey, isFailedGuard } from '../database/errors';
 import type { Tx, WhenBusy } from '../database/sql';
 import { Outage } from '../refusal';
 import { type BatchKind, type LoggedAction, NEEDS_LOCK, type OpenBatch } from './batch';
-import { batchSizes, busyRows, lostRaces } from './batch-metrics';
+import { batchSizes, busyRows, lateLocks } from './batch-metrics';
 import type { RowWaits } from './row-waits';
 
 export interface Home {
@@ -49,11 +49,14 @@ export class SharedTransaction<Member, Out> {
   private async commitUnlocked(places: Place<Member, Out>[]): Promise<void> {
     const { name, openUnlocked } = this.kind;
     if (!openUnlocked) return;
-    await this.commit(places, 'wait', openUnlocked).catch((error: unknown) => {
+    try {
+      await this.commit(places, 'wait', openUnlocked);
+      if (!places.every(isOpen)) lateLocks.inc({ work: name, outcome: 'committed' });
+    } catch (error) {
       if (error instanceof Outage) throw error;
-      if (isDuplicateKey(error) || isFailedGuard(error)) lostRaces.inc({ work: name });
+      if (isDuplicateKey(error) || isFailedGuard(error)) lateLocks.inc({ work: name, outcome: 'conflict' });
       else logger.error(error);
-    });
+    }
   }
 
   /** A batch that fails on its data is halved until the bad member is alone. */
