@@ -47,6 +47,7 @@ async function runScenario(rig, step, build) {
   try {
     await stage.open();
     const figures = await run(stage);
+    if (figures.rate === 0) throw new Error(`Nothing was ${figures.unit}.`);
     return { ...figures, audit: await stage.audit() };
   } catch (error) {
     return { failure: `${error.stack}\n${stage.logs.slice(-2_000)}` };

@@ -4,7 +4,11 @@ const { roundsOf } = require('./results');
 /** The targets against the releases, by their commits. Any other commit has none. */
 const TIMES_A_RELEASE = {
   '0be7c0c': { claims: 1.5, purchases: 1.5, 'whole-sale': 20 },
-  f2efb6e: { claims: 1.3, purchases: 1.4, 'distant-gate': 2 },
+  f2efb6e: { claims: 1.3, purchases: 1.4, 'distant-gate': 2, draw: 3, report: 3, audit: 3, purge: 3 },
+};
+/** The scenarios that are compared by the seconds that they take, and not by a rate. */
+const DURATIONS = {
+  'report-and-audit': { report: 'reportSeconds', audit: 'auditSeconds' },
 };
 const MAX_MEMORY_MB = 400;
 
@@ -26,6 +30,8 @@ const TARGETS = [
     atMost: 0.25,
   },
   { title: "The sale's row lock for a win, µs", of: ['purchases'], value: lockedUs },
+  { title: "Redis's CPU for a win, µs", of: ['purchases'], value: redisUs },
+  { title: 'Bytes of redo log for a win', of: ['purchases'], value: (r) => r.redoBytes / r.requests },
   {
     title: "Redis's CPU for a win, of the bare server's time for a request",
     of: ['purchases', 'bare'],
@@ -209,17 +215,24 @@ function ownMeasures(rounds) {
   }));
 }
 
+function speedUps(ours, theirs) {
+  const durations = Object.entries(DURATIONS[ours.name] ?? {});
+  if (durations.length > 0) return durations.map(([name, figure]) => [name, theirs[figure] / ours[figure]]);
+  return ours.rate === undefined ? [] : [[ours.name, ratio(ours, theirs)]];
+}
+
 /** Each scenario that ran on another commit, against our run of it in the same round. */
 function comparisons(rounds) {
   const measures = new Map();
   for (const round of rounds) {
-    for (const theirs of round.filter(({ commit, rate }) => commit && rate !== undefined)) {
-      const { name, commit } = theirs;
-      const ours = round.find((run) => run.name === name && !run.commit);
-      if (!ours) continue;
-      const atLeast = TIMES_A_RELEASE[commit]?.[name];
-      if (!measures.has(name)) measures.set(name, { title: `${name}, times ${commit}`, atLeast, values: [] });
-      measures.get(name).values.push(ratio(ours, theirs));
+    for (const theirs of round.filter(({ commit }) => commit)) {
+      const ours = round.find((run) => run.name === theirs.name && !run.commit);
+      for (const [name, value] of ours ? speedUps(ours, theirs) : []) {
+        const atLeast = TIMES_A_RELEASE[theirs.commit]?.[name];
+        if (!measures.has(name))
+          measures.set(name, { title: `${name}, times ${theirs.commit}`, atLeast, values: [] });
+        measures.get(name).values.push(value);
+      }
     }
   }
   return [...measures.values()];
