@@ -11,7 +11,7 @@ const CORE = {
   wallets: FOUNDATIONS,
   packets: [...FOUNDATIONS, 'gate', 'wallets'],
   verifier: [],
-  seckill: [...FOUNDATIONS, 'gate', 'verifier'],
+  seckill: [...FOUNDATIONS, 'gate', 'providers', 'verifier'],
   orders: [...FOUNDATIONS, 'gate', 'seckill', 'providers', 'reports'],
   promotions: [...FOUNDATIONS, 'gate', 'seckill', 'orders', 'verifier'],
   raffles: [...FOUNDATIONS, 'gate', 'seckill', 'orders', 'verifier'],
@@ -45,6 +45,7 @@ const MODULES = {
     'reconciliation',
     'operations/operators',
   ],
+  'operations/doctor': ['platform', 'access', 'providers'],
   'operations/retention': ['platform', 'events', 'gate', 'reconciliation'],
   'operations/metrics': [
     ...FOUNDATIONS,

@@ -5,7 +5,7 @@ const CHANGES = {
   payments: 'payments WHERE checkoutId IS NULL',
   checkouts: 'checkouts',
   cancels: `orders WHERE status = 'cancelled'`,
-  refunds: `refunds WHERE cause = 'requested'`,
+  refunds: `refunds WHERE cause = 'requested' AND outsideAt IS NULL`,
   'refund reports':
     'refund_steps s JOIN refunds r ON r.id = s.refundId AND r.subjectId = s.subjectId WHERE r.attempt = 0',
   restocks: 'restocks',

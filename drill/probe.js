@@ -1,3 +1,4 @@
+const { DateTime } = require('luxon');
 const calls = require('./load/calls');
 const { until } = require('./until');
 
@@ -20,9 +21,11 @@ const DUE = `SELECT (SELECT COUNT(*) FROM orders WHERE status = 'awaiting_paymen
   + (SELECT COUNT(*) FROM sales WHERE rafflePhase <> 'drawn' AND raffleClosesAt < ?)
   + (SELECT COUNT(*) FROM rain_rounds WHERE closedAt IS NULL AND endsAt < ?) AS n`;
 
-const OWED = `SELECT id FROM refunds WHERE attempt > 0 AND status <> 'completed'`;
+const OWED = `SELECT r.id FROM refunds r JOIN payments p ON p.id = r.paymentId AND p.saleId = r.subjectId
+  WHERE r.attempt > 0 AND r.status <> 'completed' AND NOT p.disputeStatus <=> 'lost'`;
 const COLLECTED = 'SELECT COUNT(*) AS n FROM payments WHERE checkoutId IS NOT NULL';
 const OPEN_REFUND_TASKS = `SELECT COUNT(*) AS n FROM provider_tasks WHERE kind = 'refund' AND dueAt < UTC_TIMESTAMP() + INTERVAL 1 DAY`;
+const CHECKED_SINCE = 'SELECT COUNT(*) AS n FROM statements WHERE provider = ? AND day = ? AND checkedAt > ?';
 const SETTLING_MS = 120_000;
 
 /** Tries what G5 promises, as new users would. An offer is `{ op: 'claim' or 'buy', id }`. */
@@ -82,16 +85,39 @@ class Probe {
   }
 
   /** Once the providers behave: has owed refunds tried again, as an operator would, until nothing more is to come. */
-  seesProvidersSettled(providers) {
+  async seesProvidersSettled(providers) {
+    const taken = () => Object.values(providers.books()).flatMap(({ payments }) => payments).length;
+    await until(
+      SETTLING_MS,
+      async () => providers.isAtRest && (await this.#count(COLLECTED)) >= taken(),
+      500,
+    );
     const isSettled = async () => {
       const wasAtRest = providers.isAtRest;
-      const taken = Object.values(providers.books()).flatMap(({ payments }) => payments).length;
-      const hasAll = (await this.#count(COLLECTED)) >= taken;
       const owed = await this.query(OWED);
       await Promise.all(owed.map((refund) => this.client.finish(calls.retryRefund(refund))));
-      return wasAtRest && hasAll && owed.length === 0 && (await this.#count(OPEN_REFUND_TASKS)) === 0;
+      return wasAtRest && owed.length === 0 && (await this.#count(OPEN_REFUND_TASKS)) === 0;
     };
-    return until(SETTLING_MS, isSettled, 2_000);
+    // The check finds what Qiang was not told of. A refund that it must leave for one of ours is found by the second.
+    for (let pass = 0; pass < 2; pass++) {
+      await Promise.all(providers.standIns.map(({ name }) => this.#seesStatementsChecked(name)));
+      await until(SETTLING_MS, isSettled, 2_000);
+    }
+  }
+
+  /** Has the daily check read every day of this drill. */
+  async #seesStatementsChecked(provider) {
+    const since = new Date();
+    const zone = provider === 'stripe' ? 'UTC' : 'UTC+8';
+    for (const days of [1, 0]) {
+      const day = DateTime.fromJSDate(since, { zone }).minus({ days }).toISODate();
+      await this.client.finish(calls.checkStatement(provider, day));
+      await until(
+        SETTLING_MS,
+        async () => (await this.#count(CHECKED_SINCE, [provider, day, since])) > 0,
+        500,
+      );
+    }
   }
 
   async #ask(call) {

@@ -5,6 +5,10 @@ const FAULT_CHANCE = 0.12;
 const LOST_CHANCE = 0.3;
 const REPEAT_CHANCE = 0.3;
 const LATE_FAILURE_CHANCE = 0.1;
+const BY_HAND_CHANCE = 0.15;
+const DISPUTE_CHANCE = 0.2;
+/** Less than Qiang is told, so that it has to learn the limit. */
+const CALLS_PER_SECOND = 6;
 const MAX_DELAY_MS = 4_000;
 const TICK_MS = 100;
 const RETRY_MS = 500;
@@ -22,6 +26,7 @@ class Providers {
     return {
       ...Object.assign({}, ...this.standIns.map(({ env }) => env)),
       PUBLIC_URL: 'https://qiang.example',
+      ...Object.fromEntries(this.standIns.map(({ name }) => [`${name.toUpperCase()}_RATE`, '25'])),
       PROVIDER_TIMEOUT_SECONDS: '1',
       CHECKOUT_HOLD_SECONDS: '3',
     };
@@ -34,12 +39,14 @@ class Providers {
 
   misbehave(random, ports) {
     Object.assign(this, { random, ports, isMisbehaving: true });
-    for (const standIn of this.standIns)
+    for (const standIn of this.standIns) {
+      Object.assign(standIn, { callsPerSecond: CALLS_PER_SECOND, refundsApartMs: 2_000 });
       standIn.meddle = (operation) => {
         if (operation === 'refund')
           standIn.refundFate = this.#maybe(0.3, ['hang', 'refuse'], 'refund ') ?? 'succeed';
-        return this.#maybe(FAULT_CHANCE, ['429', '500', 'hang', 'lost'], 'call ');
+        return this.#maybe(FAULT_CHANCE, ['500', 'hang', 'lost'], 'call ');
       };
+    }
     this.timer = setInterval(() => this.standIns.forEach((standIn) => this.#tick(standIn)), TICK_MS);
   }
 
@@ -47,10 +54,12 @@ class Providers {
     this.isMisbehaving = false;
   }
 
-  /** No refund is in progress, and no notification is on its way. */
+  /** No refund or dispute is in progress, and no notification is on its way. */
   get isAtRest() {
-    const isBusy = ({ outbox, refunds }) =>
-      outbox.length > 0 || refunds.some(({ status }) => status === 'processing');
+    const isBusy = ({ outbox, refunds, disputes }) =>
+      outbox.length > 0 ||
+      disputes.some(({ status }) => status === 'open') ||
+      refunds.some(({ status }) => status === 'processing');
     return this.#deliveries.size === 0 && !this.standIns.some(isBusy);
   }
 
@@ -64,11 +73,30 @@ class Providers {
     return this.#post(standIn, standIn.oddNotification(checkout, this.random.pick(standIn.flaws)));
   }
 
+  /** A little after a payment, somebody may refund in the dashboard, or the buyer go to their bank. */
+  async #followPayment(standIn, trade) {
+    await sleep(this.random.between(0, MAX_DELAY_MS));
+    const left = standIn.refundable(trade);
+    if (left > 0 && this.#maybe(BY_HAND_CHANCE, ['by hand'], 'refund '))
+      standIn.refundByHand(trade, this.random.pick([left, Math.ceil(left / 3)]));
+    else if (standIn.openDispute && this.#maybe(DISPUTE_CHANCE, ['opened'], 'dispute '))
+      standIn.openDispute(trade);
+  }
+
   #tick(standIn) {
+    if (standIn.limited > 0) this.counts.set(`${standIn.name} 429`, standIn.limited);
+    for (const trade of standIn.paidTrades.values()) {
+      if (this.#doubted.has(trade)) continue;
+      this.#doubted.add(trade);
+      this.#followPayment(standIn, trade);
+    }
+    for (const dispute of standIn.disputes)
+      if (dispute.status === 'open' && this.random.chance(0.05))
+        standIn.closeDispute(dispute, this.random.pick(['won', 'lost']));
     for (const refund of standIn.refunds) {
       if (refund.status === 'processing' && this.random.chance(0.1))
         standIn.endRefund(refund, this.#maybe(0.4, ['failed'], 'hanging refund ') ?? 'succeeded');
-      if (refund.status !== 'succeeded' || this.#doubted.has(refund)) continue;
+      if (refund.status !== 'succeeded' || refund.details.isByHand || this.#doubted.has(refund)) continue;
       this.#doubted.add(refund);
       if (
         standIn.mayEnd(refund, 'failed') &&
@@ -77,8 +105,9 @@ class Providers {
         standIn.endRefund(refund, 'failed');
     }
     for (const notification of standIn.outbox.splice(0)) {
-      // Without its notification, Qiang would learn of a late failure only a week later.
-      if (notification.kind !== 'refund' && this.#maybe(LOST_CHANCE, ['lost'], 'notification ')) continue;
+      // Without Stripe's notification, Qiang would learn of a refund's late failure only a week later.
+      const mayBeLost = notification.kind !== 'refund' || standIn.name !== 'stripe';
+      if (mayBeLost && this.#maybe(LOST_CHANCE, ['lost'], 'notification ')) continue;
       this.#deliver(standIn, notification);
       if (this.#maybe(REPEAT_CHANCE, ['repeated'], 'notification ')) this.#deliver(standIn, notification);
     }

@@ -22,6 +22,7 @@ import { PromotionTerms1799400000200 } from './1799400000200-promotion-terms';
 import { ErasureAndFullAudit1799400000300 } from './1799400000300-erasure-and-full-audit';
 import { SaleListings1799400000400 } from './1799400000400-sale-listings';
 import { CheaperOrders1799500000000 } from './1799500000000-cheaper-orders';
+import { ProviderAccounts1799600000001 } from './1799600000001-provider-accounts';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -49,4 +50,5 @@ export const migrations = [
   ErasureAndFullAudit1799400000300,
   SaleListings1799400000400,
   CheaperOrders1799500000000,
+  ProviderAccounts1799600000001,
 ];

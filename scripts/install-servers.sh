@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the programs that Qiang's private servers need, if they are missing.
 #
-#   install-servers.sh [database] [mysql] [mariadb] [redis] [redis-7.2.4] [wrk] [nginx] [docker-compose] [promtool] [etcd] [vitess]
+#   install-servers.sh [database] [mysql] [mariadb] [redis] [redis-7.2.4] [wrk] [nginx] [docker-compose] [promtool] [etcd] [vitess] [stripe-mock]
 #   The default is: database redis
 #
 # "database" is content with either MySQL or MariaDB. micromamba and apt unpack into ./.servers, so
@@ -9,7 +9,7 @@
 set -eu
 
 servers=$PWD/.servers
-PATH=$PATH:/usr/sbin:$servers/bin
+PATH=$PATH:/usr/sbin:/usr/local/go/bin:$servers/bin
 
 has() { command -v "$1" >/dev/null 2>&1; }
 say() { echo "$*" >&2; }
@@ -23,9 +23,9 @@ is_present() {
     mysql) is_mysql mysqld || is_mysql "$servers/bin/mysqld" ;;
     mariadb) has mariadbd ;;
     redis) [ -n "${QIANG_REDIS_SERVER:-}" ] || has redis-server || has valkey-server ;;
-    redis-7.2.4 | wrk | nginx | docker-compose | promtool | etcd) has "$1" ;;
+    redis-7.2.4 | wrk | nginx | docker-compose | promtool | etcd | stripe-mock) has "$1" ;;
     vitess) has vtgate && has vttablet && has vtctld && has vtctldclient && has vtorc ;;
-    *) say "Unknown program \"$1\". Choose from: database, mysql, mariadb, redis, redis-7.2.4, wrk, nginx, docker-compose, promtool, etcd, vitess." && exit 2 ;;
+    *) say "Unknown program \"$1\". Choose from: database, mysql, mariadb, redis, redis-7.2.4, wrk, nginx, docker-compose, promtool, etcd, vitess, stripe-mock." && exit 2 ;;
   esac
 }
 
@@ -89,6 +89,10 @@ install_with_micromamba() {
       mkdir -p "$servers/bin" && ln -sf "../$1/bin/redis-server" "$servers/bin/$1"
       ;;
     docker-compose | etcd) from_conda "$1" "$1" ;;
+    stripe-mock)
+      micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$servers/go" go-nocgo >&2
+      (PATH=$servers/go/bin:$PATH && install_with_go "$1")
+      ;;
   esac
 }
 
@@ -130,7 +134,7 @@ install_with_brew() {
 }
 
 # `go install` refuses a version after a command's name, since Vitess's go.mod has an exclude. So a module of our own names it.
-install_with_go() (
+install_vitess() (
   mkdir -p "$servers/vitess" && cd "$servers/vitess"
   [ -f go.mod ] || go mod init servers
   go get vitess.io/vitess@v0.24.4
@@ -139,11 +143,19 @@ install_with_go() (
   done
 ) >&2
 
+install_with_go() {
+  case $1 in
+    vitess) install_vitess ;;
+    stripe-mock) GOBIN=$servers/bin CGO_ENABLED=0 go install github.com/stripe/stripe-mock@v0.203.0 >&2 ;;
+  esac
+}
+
 # conda-forge has no MariaDB server or wrk, and Debian has no MySQL.
 managers_for() {
   case $1 in
     mysql | docker-compose | etcd) echo micromamba brew ;;
     vitess) echo go ;;
+    stripe-mock) echo go micromamba ;;
     redis-7.2.4) echo micromamba ;;
     mariadb | nginx | promtool | wrk) echo apt-get brew ;;
     *) echo micromamba apt-get brew ;;

@@ -4,6 +4,7 @@ import { EventsModule } from './events';
 import { FEATURES } from './features';
 import { GateModule } from './gate';
 import { ConsoleModule, DemoModule } from './operations/console';
+import { DoctorModule } from './operations/doctor';
 import { MetricsModule } from './operations/metrics';
 import { OperatorsModule } from './operations/operators';
 import { RetentionModule } from './operations/retention';
@@ -46,6 +47,7 @@ export class AppModule implements OnModuleInit {
         UsersModule,
         RetentionModule,
         MetricsModule,
+        DoctorModule,
         ...(role === 'worker' ? [] : [ConsoleModule]),
         ...(demo ? [DemoModule, PretendModule] : []),
       ],

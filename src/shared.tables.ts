@@ -35,6 +35,7 @@ export const SHARED_TABLES: Tables = {
   webhook_deliveries: onFirstShard('position'),
 
   provider_tasks: { shardKey: 'ownerId' },
+  provider_budgets: onFirstShard('name'),
   statements: onFirstShard('provider'),
   refusal_counts: { shardKey: 'subjectId' },
   imported_sales: { shardKey: 'saleId' },

@@ -12,7 +12,7 @@ const QUERIES = {
   orders: `SELECT id, saleId, purchaseId, userId, quantity, quantity * unitPrice + adjustment AS total, status, payBy, heldUntil, paymentId, refundedAmount,
              restockedQuantity, createdAt, JSON_UNQUOTE(JSON_EXTRACT(metadata, '$.intent')) AS intent FROM orders`,
   payments:
-    'SELECT id, orderId, provider, reference, checkoutId, amount, outcome, paidAt, createdAt FROM payments',
+    'SELECT id, orderId, provider, reference, checkoutId, amount, outcome, disputeStatus, disputedAmount, paidAt, createdAt FROM payments',
   restocks: 'SELECT id, orderId, quantity FROM restocks',
   raffles: 'SELECT id, seed, beacon, listHash FROM raffles WHERE drawnAt IS NOT NULL',
   tickets: `SELECT t.id, t.saleId, userId, state, orderId, createdAt, r.number AS \`rank\` FROM tickets t
@@ -24,7 +24,7 @@ const QUERIES = {
   wins: `SELECT id, w.rainId, userId, w.round, tap, amount, prize, code FROM rain_wins w
     LEFT JOIN rain_prizes p ON p.rainId = w.rainId AND p.round = w.round AND p.number = w.prize`,
   refundSteps: 'SELECT refundId, status, reference, note FROM refund_steps ORDER BY number',
-  refunds: `SELECT id, userId, orderId, packetId, rainId, paymentId, amount, restockQuantity, cause, status, note, reference
+  refunds: `SELECT id, userId, orderId, packetId, rainId, paymentId, amount, restockQuantity, cause, status, note, reference, outsideAt
             FROM refunds`,
   wallets: 'SELECT userId, balance FROM wallets',
   transfers: `SELECT id, holder, kind, amount, balanceAfter, reference FROM ledger_entries
@@ -101,7 +101,8 @@ function effectsOfKeys({
       .filter(({ provider, checkoutId }) => provider !== 'wallet' && checkoutId === null)
       .map((row) => ({ ...row, op: 'report', key: row.reference })),
     ...refunds
-      .filter(({ cause }) => cause === 'requested')
+      // One that was made at the provider has no request, unless it took the place of one of ours.
+      .filter(({ cause, outsideAt, note }) => cause === 'requested' && (!outsideAt || note))
       .map((row) => ({ ...row, op: 'refund', key: row.note })),
     ...restocks.map((row) => ({ ...row, op: 'restock', key: `restock ${row.orderId}` })),
   ];

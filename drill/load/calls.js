@@ -154,6 +154,13 @@ const adjust = (subject, adjustment) => ({
 
 const retryRefund = ({ id }) => ({ op: 'retry', path: `/v1/admin/refunds/${id}/retry`, subject: id });
 
+const checkStatement = (provider, day) => ({
+  op: 'check-statement',
+  path: `/v1/admin/providers/${provider}/statements`,
+  asked: { day },
+  subject: provider,
+});
+
 const report = (subject, amount, paidAt) =>
   keyed(
     'report',
@@ -245,6 +252,7 @@ module.exports = {
   report,
   restock,
   retryRefund,
+  checkStatement,
   send,
   sendCampaign,
   takeTicket,

@@ -63,6 +63,7 @@ class Market {
 
   async newCheckoutSale() {
     const terms = {
+      price: 999,
       releases: [{ quantity: 200 }],
       paymentWindowSeconds: 3,
       endsAt: calls.inSeconds(FLASH_SALE_SECONDS),

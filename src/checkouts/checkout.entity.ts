@@ -24,6 +24,8 @@ export class Checkout {
    */
   @Column('text') handout!: string | null;
   @Column('datetime') expiresAt!: Date;
+  /** When its buyer may ask again, if they had to wait for the provider's limit. */
+  @Column('datetime') turnAt!: Date | null;
   /** When Qiang began to close it. From then on its link is not given to the buyer again. */
   @Column('datetime') withdrawnAt!: Date | null;
   @Column('datetime') createdAt!: Date;

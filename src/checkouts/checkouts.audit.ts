@@ -12,6 +12,14 @@ const RULES = [
     `orders o LEFT JOIN checkouts c ON ${IS_CHECKOUT_OF_ORDER} AND c.id = o.checkoutId WHERE o.checkoutId IS NOT NULL AND @only(o.saleId)`,
   ),
   equal(
+    'open_checkout_is_watched',
+    'o.id',
+    '1',
+    '(SELECT COUNT(*) FROM provider_tasks t WHERE t.ownerId = o.saleId AND t.id = o.checkoutId)',
+    `orders o JOIN checkouts c ON ${IS_CHECKOUT_OF_ORDER} AND c.id = o.checkoutId
+      WHERE o.status = 'awaiting_payment' AND c.handout IS NOT NULL AND @only(o.saleId)`,
+  ),
+  equal(
     'collected_payment_matches_checkout',
     'p.id',
     'p.amount',

@@ -1,4 +1,4 @@
-import { Body, Controller, Get, Patch, Post, Req, Res } from '@nestjs/common';
+import { Body, Controller, Get, Param, Patch, Post, Req, Res } from '@nestjs/common';
 import { ApiExcludeEndpoint } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { OrderView } from '../orders';
@@ -20,7 +20,8 @@ export class CheckoutsController {
   @Post('v1/orders/:id/checkouts')
   @Batched()
   @Route({
-    summary: "Start paying the caller's order at a provider. A repeat gets the same checkout",
+    summary:
+      "Start paying the caller's order at a provider. A repeat gets the same checkout, and a 503 says when its turn is",
     returns: CheckoutView,
     statuses: [201, 200],
     refuses: ['invalid_state', 'provider_refused', 'rate_limited'],
@@ -48,9 +49,10 @@ export class CheckoutsController {
     return this.checkouts.list(id);
   }
 
-  @Get(RETURN_PATH)
+  @Get([RETURN_PATH, `${RETURN_PATH}/:id`])
   @ApiExcludeEndpoint()
-  showReturnPage(@Res() reply: FastifyReply) {
+  async showReturnPage(@Param('id') orderId: string | undefined, @Res() reply: FastifyReply) {
+    if (orderId && /^[0-9a-z]{1,32}$/.test(orderId)) await this.checkouts.noteReturn(orderId);
     return sendPage(reply, RETURN_PAGE);
   }
 }

@@ -5,7 +5,7 @@ export class CheckoutDto {
   @Required(is.text(64))
   provider!: string;
 
-  /** For WeChat Pay `native`, `jsapi` or `h5`, and for Alipay `page`, `wap` or `qr`. The first is the default. */
+  /** For WeChat Pay `native`, `jsapi`, `h5`, `app` or `miniprogram`, and for Alipay `page`, `wap`, `qr` or `app`. The first is the default. */
   @Nullable(is.text(16))
   channel?: string | null;
 
@@ -13,7 +13,7 @@ export class CheckoutDto {
   @Nullable(is.url)
   returnUrl?: string | null;
 
-  /** The buyer's `openid` under your app, which WeChat's `jsapi` needs. */
+  /** The buyer's `openid` under your app, which WeChat's `jsapi` and `miniprogram` need. */
   @Nullable(is.text(128))
   openId?: string | null;
 }

@@ -9,6 +9,7 @@ import { RefundsModule } from '../refunds';
 import { SeckillModule } from '../seckill';
 import { Checkout } from './checkout.entity';
 import { CheckoutEndingsService } from './checkout-endings.service';
+import { CheckoutStartsService } from './checkout-starts.service';
 import { CheckoutStepsService } from './checkout-steps.service';
 import { CHECKOUT_AUDIT } from './checkouts.audit';
 import { CheckoutsController } from './checkouts.controller';
@@ -28,7 +29,13 @@ import { NotificationsController } from './notifications.controller';
     SeckillModule,
   ],
   controllers: [CheckoutsController, NotificationsController],
-  providers: [CheckoutEndingsService, CheckoutsRepository, CheckoutsService, CheckoutStepsService],
+  providers: [
+    CheckoutEndingsService,
+    CheckoutsRepository,
+    CheckoutsService,
+    CheckoutStartsService,
+    CheckoutStepsService,
+  ],
   exports: [CheckoutsRepository],
 })
 export class CheckoutsModule {}

@@ -24,6 +24,6 @@ export class CheckoutsRepository {
   }
 
   queueSave(tx: Tx, checkouts: Checkout[]): void {
-    tx.queueInsert(Checkout, checkouts, overwriting('handout', 'withdrawnAt'));
+    tx.queueInsert(Checkout, checkouts, overwriting('handout', 'expiresAt', 'turnAt', 'withdrawnAt'));
   }
 }

@@ -1,9 +1,16 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { RateLimits } from '../access';
-import { OrdersRepository, OrderStepsService, type OrderView, PaymentsRepository } from '../orders';
+import {
+  CheckoutLooksService,
+  OrdersRepository,
+  OrderStepsService,
+  type OrderView,
+  PaymentsRepository,
+} from '../orders';
 import {
   type ActionLogWriter,
   Answer,
+  byId,
   Database,
   ignoreOutage,
   invalid,
@@ -16,9 +23,10 @@ import {
   type Settings,
   SETTINGS,
 } from '../platform';
-import { type BuyerContext, type CheckoutState, Providers } from '../providers';
+import { type BuyerContext, type CheckoutState, Providers, ProviderTasksRepository } from '../providers';
 import type { Checkout } from './checkout.entity';
 import { CheckoutEndingsService } from './checkout-endings.service';
+import { CheckoutStartsService } from './checkout-starts.service';
 import { CheckoutStepsService } from './checkout-steps.service';
 import type { AdjustOrderDto, CheckoutDto } from './checkouts.dto';
 import { CheckoutsRepository } from './checkouts.repository';
@@ -45,11 +53,19 @@ export interface CheckoutRequest {
 
 @Injectable()
 export class CheckoutsService {
+  private readonly readOrder = this.database.batchedRead(async (sql, ids: string[]) => {
+    const found = byId(await this.ordersRepository.findAll(sql, ids));
+    return ids.map((id) => found.get(id));
+  });
+
   constructor(
     private readonly database: Database,
     private readonly limits: RateLimits,
     private readonly orders: OrderStepsService,
     private readonly steps: CheckoutStepsService,
+    private readonly starts: CheckoutStartsService,
+    private readonly looks: CheckoutLooksService,
+    private readonly tasks: ProviderTasksRepository,
     private readonly endings: CheckoutEndingsService,
     private readonly checkouts: CheckoutsRepository,
     private readonly payments: PaymentsRepository,
@@ -78,11 +94,15 @@ export class CheckoutsService {
       (earlier) => this.endings.close(earlier, ignoreOutage),
     );
     if (checkout instanceof Refusal) return checkout;
-    if (checkout.handout) return new Answer(200, checkoutView(checkout, 'open'));
-    const started = await this.providers.ask(options.provider, 'start a checkout', (each) =>
-      each.start(checkout, buyer),
-    );
-    return this.steps.take(order, (checkouts, locked) => checkouts.handOut(locked, checkout.id, started));
+    if (!checkout.handout) return this.starts.start(order, checkout, options, buyer);
+    this.looks.lookAt({ saleId: order.saleId, checkoutId: checkout.id });
+    return new Answer(200, checkoutView(checkout, 'open'));
+  }
+
+  /** The buyer is back from the provider, and has probably paid. */
+  async noteReturn(orderId: string): Promise<void> {
+    const order = await this.readOrder(orderId).catch(ignoreOutage);
+    if (order) this.looks.lookAt(order);
   }
 
   async adjust(
@@ -112,12 +132,22 @@ export class CheckoutsService {
       const order = await this.ordersRepository.find(sql, orderId);
       if (!order) return refuse('not_found');
       const checkouts = await this.checkouts.ofOrders(sql, [order]);
+      // A task ends only after the payment that it found is stored, so tasks are read first.
+      const tasks = await this.tasks.named(
+        sql,
+        checkouts.map(({ saleId, id }) => ({ ownerId: saleId, id })),
+      );
       const payments = await this.payments.ofOrder(sql, orderId);
-      const statusOf = ({ id }: Checkout) => {
-        if (payments.some(({ checkoutId }) => checkoutId === id)) return 'paid';
-        return id === order.checkoutId ? 'open' : 'closed';
+      const viewOf = (checkout: Checkout) => {
+        const { id, handout } = checkout;
+        if (payments.some(({ checkoutId }) => checkoutId === id)) return checkoutView(checkout, 'paid');
+        return checkoutView(
+          checkout,
+          id === order.checkoutId ? 'open' : 'closed',
+          handout !== null && tasks.has(id),
+        );
       };
-      return onlyPage(checkouts.reverse().map((checkout) => checkoutView(checkout, statusOf(checkout))));
+      return onlyPage(checkouts.reverse().map(viewOf));
     });
   }
 
@@ -147,13 +177,13 @@ export class CheckoutsService {
       return invalid('channel', 'not_a_choice', `must be one of ${choices}`, { choices });
     if (terms.needsOpenId && !dto.openId) return invalid('openId', 'required', `is needed for ${channel}`);
     const openId = (terms.needsOpenId && dto.openId) || null;
-    return { provider: provider.name, channel, openId, lifeMs: terms.lifeMs };
+    return { ...terms, provider: provider.name, channel, openId };
   }
 
-  private buyerOf({ dto, address, origin }: CheckoutRequest): Result<BuyerContext> {
+  private buyerOf({ orderId, dto, address, origin }: CheckoutRequest): Result<BuyerContext> {
     const { publicUrl, returnOrigins, corsOrigins } = this.settings;
     const baseUrl = publicUrl?.replace(/\/$/, '') ?? origin;
-    const back = URL.parse(dto.returnUrl ?? `${baseUrl}${RETURN_PATH}`);
+    const back = URL.parse(dto.returnUrl ?? `${baseUrl}${RETURN_PATH}/${orderId}`);
     const known = [URL.parse(baseUrl)?.origin, ...returnOrigins, ...corsOrigins];
     if (back && known.includes(back.origin)) return { baseUrl, returnUrl: back.href, address };
     return invalid(

@@ -8,20 +8,39 @@ export class CheckoutView {
   channel!: string;
   amount!: number;
   status!: 'open' | 'paid' | 'closed';
+  /** The provider has not yet said that it is paid or closed, so a payment may still turn up. */
+  awaitsProvider!: boolean;
   /** The page to send the buyer to. */
   url!: string | null;
   /** The text to show as a QR code. */
   qrCode!: string | null;
-  /** What to pass to WeChat's `requestPayment`. */
+  /** What to pass to WeChat's or Alipay's SDK in an app, a mini program or WeChat's browser. */
   appParameters!: Record<string, string> | null;
   /** After this, ask for another. */
   expiresAt!: Date;
   createdAt!: Date;
 }
 
-export function checkoutView(checkout: Checkout, status: CheckoutView['status']): CheckoutView {
+export function checkoutView(
+  checkout: Checkout,
+  status: CheckoutView['status'],
+  awaitsProvider = status === 'open',
+): CheckoutView {
   const { id, orderId, provider, channel, amount, expiresAt, createdAt } = checkout;
   const handout = status === 'open' ? handoutOf(checkout) : null;
   const { url = null, qrCode = null, appParameters = null } = handout ?? {};
-  return { id, orderId, provider, channel, amount, status, url, qrCode, appParameters, expiresAt, createdAt };
+  return {
+    id,
+    orderId,
+    provider,
+    channel,
+    amount,
+    status,
+    awaitsProvider,
+    url,
+    qrCode,
+    appParameters,
+    expiresAt,
+    createdAt,
+  };
 }

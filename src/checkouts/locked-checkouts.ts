@@ -10,13 +10,22 @@ import {
   type Result,
   toJsonText,
 } from '../platform';
-import { type Handout, MAX_NUMBERS, numberOf } from '../providers';
+import { type Channel, type Handout, MAX_NUMBERS, numberOf } from '../providers';
 import type { Checkout } from './checkout.entity';
 import type { AdjustOrderDto } from './checkouts.dto';
 import { checkoutView, type CheckoutView } from './checkouts.view';
 
+/** A buyer comes back a little after their turn, and the call then takes a moment too. */
+const WAIT_MARGIN_MS = 5_000;
+
 /** How a buyer wants to pay. */
-export type CheckoutOptions = Pick<Checkout, 'provider' | 'channel' | 'openId'> & { lifeMs: number };
+export type CheckoutOptions = Pick<Checkout, 'provider' | 'channel' | 'openId'> & Channel;
+
+export function comeBackIn(waitMs: number): Refusal {
+  const detail =
+    'The payment provider is busy. The order is kept for as much longer as its checkout must wait.';
+  return new Refusal('try_again', { detail, retryAfterSeconds: Math.ceil(waitMs / 1_000) });
+}
 
 /** Returned in place of a result: this checkout must first be closed at its provider, outside any transaction. */
 export class OpenCheckoutConflict {
@@ -43,16 +52,13 @@ export class LockedCheckouts {
    */
   reserve(
     order: Order,
-    { lifeMs, ...options }: CheckoutOptions,
+    { provider, channel, openId, lifeMs }: CheckoutOptions,
     closedId?: string,
   ): Result<Checkout | OpenCheckoutConflict> {
     const refusal = whyNotPayable(order, this.now);
     if (refusal) return refusal;
     const open = this.openOf(order);
-    const isWanted =
-      open?.provider === options.provider &&
-      open.channel === options.channel &&
-      open.openId === options.openId;
+    const isWanted = open?.provider === provider && open.channel === channel && open.openId === openId;
     if (isWanted && !open.withdrawnAt && open.expiresAt > this.now) return open;
 
     const earlier = this.byOrder.get(order.id) ?? [];
@@ -60,15 +66,21 @@ export class LockedCheckouts {
       return refuse('invalid_state', `An order has at most ${MAX_NUMBERS} checkouts.`);
     const conflict = this.dropOpenCheckout(order, closedId);
     if (conflict) return conflict;
+    // A buyer who changes their mind while they wait keeps their turn.
+    const last = earlier.findLast((each) => each.provider === provider);
+    const turnAt = last && !last.handout ? last.turnAt : null;
     const checkout: Checkout = {
       saleId: order.saleId,
       orderId: order.id,
       id: numberOf(order.id, earlier.length + 1),
-      ...options,
+      provider,
+      channel,
+      openId,
       amount: totalOf(order),
       title: present(this.titles.get(order.saleId)),
       handout: null,
       expiresAt: new Date(Math.min(order.payBy.getTime(), this.now.getTime() + lifeMs)),
+      turnAt,
       withdrawnAt: null,
       createdAt: this.now,
     };
@@ -83,12 +95,8 @@ export class LockedCheckouts {
    * is kept.
    */
   handOut(order: Order, id: string, started: Result<Handout>): Result<Answer<CheckoutView>> {
-    const open = this.openOf(order);
-    if (open?.id !== id || open.withdrawnAt)
-      return (
-        whyNotPayable(order, this.now) ??
-        refuse('try_again', 'The order changed while its checkout was started.')
-      );
+    const open = this.stillOpen(order, id);
+    if (open instanceof Refusal) return open;
     if (open.handout) return new Answer(200, checkoutView(open, 'open'));
     if (started instanceof Refusal) {
       // Drop this checkout, so that the next request tries with a new order number.
@@ -97,7 +105,27 @@ export class LockedCheckouts {
     }
     open.handout = toJsonText(started);
     this.changed.add(open);
+    this.orders.watchCheckout(order);
     return new Answer(201, checkoutView(open, 'open'));
+  }
+
+  /** Gives a checkout its turn, and the order as much more time as the wait takes. A turn that is still to come stays. */
+  putOff(order: Order, id: string, waitMs: number, lifeMs: number): Result<Answer<CheckoutView>> {
+    const open = this.stillOpen(order, id);
+    if (open instanceof Refusal) return open;
+    if (open.handout) return new Answer(200, checkoutView(open, 'open'));
+    if (!open.turnAt || open.turnAt <= this.now) {
+      open.turnAt = new Date(this.now.getTime() + Math.ceil(waitMs));
+      this.orders.postpone(order, Math.ceil(waitMs) + WAIT_MARGIN_MS);
+      open.expiresAt = new Date(Math.min(order.payBy.getTime(), open.turnAt.getTime() + lifeMs));
+      this.changed.add(open);
+    }
+    return comeBackIn(open.turnAt.getTime() - this.now.getTime());
+  }
+
+  /** The provider has closed it by itself, so the buyer's next request gets a new one. */
+  noteClosed(order: Order, id: string): void {
+    if (order.checkoutId === id) this.orders.endCheckout(order);
   }
 
   adjust(order: Order, dto: AdjustOrderDto, closedId?: string): Result<OrderView | OpenCheckoutConflict> {
@@ -109,6 +137,13 @@ export class LockedCheckouts {
     const metadata = dto.metadata === undefined ? order.metadata : toJsonText(dto.metadata);
     this.orders.adjust(order, { adjustment, metadata });
     return this.orders.view(order);
+  }
+
+  private stillOpen(order: Order, id: string): Result<Checkout> {
+    const open = this.openOf(order);
+    const refusal = whyNotPayable(order, this.now);
+    if (!refusal && open?.id === id && !open.withdrawnAt) return open;
+    return refusal ?? refuse('try_again', 'The order changed while its checkout was started.');
   }
 
   private openOf({ id, checkoutId }: Order): Checkout | undefined {

@@ -2,16 +2,17 @@ import { Controller, Logger, Post, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Counter } from 'prom-client';
 import { Public } from '../access';
-import { FastRoute, FileBody, Refusal, refuse, type Result, Route } from '../platform';
+import { PaymentsService } from '../payments';
+import { FastRoute, FileBody, Outage, Refusal, refuse, type Result, Route } from '../platform';
 import { idInNumber, type Notice, Providers } from '../providers';
-import { AutomaticRefundsService } from '../refunds';
+import { AutomaticRefundsService, DisputesService, OutsideRefundsService } from '../refunds';
 import { CheckoutEndingsService } from './checkout-endings.service';
 
 const MAX_BYTES = 256 * 1024;
 
 const notifications = new Counter({
   name: 'qiang_provider_notifications_total',
-  help: 'Notifications from payment providers: a payment, news of a refund, ignored, or refused.',
+  help: 'Notifications from payment providers: a payment, news of a refund or a dispute, ignored, or refused.',
   labelNames: ['provider', 'outcome'],
 });
 
@@ -23,6 +24,9 @@ export class NotificationsController {
     private readonly providers: Providers,
     private readonly endings: CheckoutEndingsService,
     private readonly refunds: AutomaticRefundsService,
+    private readonly outsideRefunds: OutsideRefundsService,
+    private readonly disputes: DisputesService,
+    private readonly payments: PaymentsService,
   ) {}
 
   @Post()
@@ -46,6 +50,17 @@ export class NotificationsController {
     if (notice instanceof Refusal) return 'refused';
     if ('refundNumber' in notice)
       return this.refunds.wake(idInNumber(notice.refundNumber)).then(() => 'refund');
+    if ('disputedReference' in notice) {
+      const payment = await this.payments.findCollected({ provider, reference: notice.disputedReference });
+      return payment ? this.disputes.review(payment).then(() => 'dispute') : 'ignored';
+    }
+    if ('refundedReference' in notice) {
+      const payment = await this.payments.findCollected({ provider, reference: notice.refundedReference });
+      if (!payment) return 'ignored';
+      if (await this.outsideRefunds.review(payment, notice.outsideNumber)) return 'refund';
+      // The provider sends it again later, and by then has answered for ours.
+      throw new Outage("A refund made at the provider waits for the outcome of one of Qiang's");
+    }
     const reported = await this.endings.reportNotified(provider, notice.charge);
     if (!(reported instanceof Refusal)) return 'payment';
     // Acknowledge it anyway, since a repeat would be refused too. The daily statement check reports the payment.

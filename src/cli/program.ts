@@ -17,6 +17,7 @@ import { NAMED_KINDS } from '../reconciliation';
 import type { Noted } from '../verifier';
 import { printAudit } from './audit';
 import { dev } from './dev';
+import { printDiagnosis } from './doctor';
 import { importSales } from './import';
 import { prepareShards } from './prepare-shards';
 import { Primary } from './primary';
@@ -78,6 +79,13 @@ program
   .action(async (options: { ignoreConnections?: true }) => {
     const applied = await applyMigrations(loadSettings(process.env, ['mysqlUrl']), options);
     console.log(applied.length > 0 ? `Applied ${applied.join(', ')}.` : 'The database is up to date.');
+  });
+
+program
+  .command('doctor')
+  .description('try the settings of `qiang serve`, say what to mend, and exit with 1 if anything has failed')
+  .action(async () => {
+    if (!(await printDiagnosis(loadSettings(envOrDev('MYSQL_URL'))))) process.exitCode = 1;
   });
 
 program

@@ -15,6 +15,12 @@ export interface Client {
   ): Promise<Schemas['TicketView']>;
   /** Resolves with a miss, or with a win once it is committed. A refusal, such as `ended`, is thrown as a `Problem`. */
   tap(rainId: string, body: Schemas['TapDto'], options?: CallOptions): Promise<Schemas['TapView']>;
+  /** Resolves with what the buyer needs in order to pay. In a rush it waits for the turn that Qiang gives it. */
+  checkOut(
+    orderId: string,
+    body: Schemas['CheckoutDto'],
+    options?: CallOptions,
+  ): Promise<Schemas['CheckoutView']>;
   get: Call<'get'>;
   post: Call<'post'>;
   put: Call<'put'>;
@@ -68,6 +74,7 @@ export function createClient(settings: ClientOptions): Client {
       };
       return (await finalAnswer({ ask, lookUp }, withDefaults(options))).view;
     },
+    checkOut: (id, body, options) => post('/v1/orders/{id}/checkouts', { ...options, id, body }),
     get,
     post,
     put: call('put'),

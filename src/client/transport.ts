@@ -4,11 +4,15 @@ const TIMEOUT_MS = 15_000;
 const RETRY_FOR_MS = 30_000;
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 2_000;
+const MAX_TURNS = 20;
 
 interface Patience {
   /** How long one try may take. 15 s by default. */
   timeoutMs?: number;
-  /** How long to go on trying after a 429, a 5xx or a lost answer. 30 s by default, and with 0 there is one try. */
+  /**
+   * How long to go on trying after a 429, a 5xx or a lost answer. With 0 there is one try. By default it is 30 s, on
+   * top of any wait for a checkout's turn.
+   */
   retryForMs?: number;
 }
 
@@ -35,11 +39,15 @@ export const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).j
 
 /** Spaces out the tries of one call. The pauses are random, so that a crowd does not come back all at once. */
 export class Pauses {
-  private readonly untilMs: number;
+  private untilMs: number;
   private nextMs = FIRST_PAUSE_MS;
 
   constructor(forMs = RETRY_FOR_MS) {
     this.untilMs = Date.now() + forMs;
+  }
+
+  allow(moreMs: number): void {
+    this.untilMs += moreMs;
   }
 
   /** Resolves with false, at once, if there is no time for another try. */
@@ -57,7 +65,9 @@ export async function send(client: ClientOptions, method: string, path: string, 
   const { body, key = method === 'POST' ? newKey() : undefined } = request;
   const isFile = body instanceof Blob || typeof body === 'string';
   const content = isFile ? body : JSON.stringify(body, refuseFalseNulls);
-  const pauses = new Pauses(request.retryForMs ?? client.retryForMs);
+  const retryForMs = request.retryForMs ?? client.retryForMs;
+  const pauses = new Pauses(retryForMs);
+  let turnsLeft = retryForMs === undefined ? MAX_TURNS : 0;
   let undecided: Problem | undefined;
   for (;;) {
     const token = typeof client.token === 'function' ? await client.token() : client.token;
@@ -74,8 +84,11 @@ export async function send(client: ClientOptions, method: string, path: string, 
     request.onProblem?.(answer);
     if (answer.isUndecided) undecided = answer;
     else if (answer.status !== 429) throw answer;
+    const askedMs = 1_000 * (answer.retryAfterSeconds ?? 0);
+    // A 503 that names a time is a turn, and the order is kept until then.
+    if (answer.status === 503 && askedMs > 0 && turnsLeft-- > 0) pauses.allow(askedMs + LONGEST_PAUSE_MS);
     // A rate limit says nothing of what became of an earlier try.
-    if (!(await pauses.wait(1_000 * (answer.retryAfterSeconds ?? 0)))) throw undecided ?? answer;
+    if (!(await pauses.wait(askedMs))) throw undecided ?? answer;
   }
 }
 

@@ -6,6 +6,7 @@ export const EVENT_VIEWS = {
   'order.paid': 'OrderView',
   'order.cancelled': 'OrderView',
   'order.expired': 'OrderView',
+  'order.disputed': 'OrderView',
   'refund.created': 'RefundView',
   'refund.completed': 'RefundView',
   'refund.failed': 'RefundView',

@@ -1,4 +1,5 @@
 export { CancellationsService } from './cancellations.service';
+export { CheckoutLooksService } from './checkout-looks.service';
 export { LockedOrders } from './locked-orders';
 export { eventsOfNew, newOrder } from './new-order';
 export { ORDERS_PER_BATCH, type OrderStep, OrderStepsService, saleOfStep } from './order-steps.service';
@@ -11,6 +12,7 @@ export {
   WALLET,
   wasPaid,
   whyNotPayable,
+  whyNotRefundable,
 } from './order.entities';
 export { AUDITED_PAYMENTS, HELD_UNITS, IS_LIVE, TOTAL, withOrder } from './orders.audit';
 export { OF_OWN_ORDERS } from './orders.tables';

@@ -1,11 +1,14 @@
 import type { EventType } from '../events';
 import { present, type Result } from '../platform';
-import type { Task } from '../providers';
+import type { Task, TaskKey } from '../providers';
 import type { LockedStock } from '../seckill';
 import { type Canceller, type Order, ownedBy, type Payment, totalOf } from './order.entities';
 import { orderView, type OrderView } from './orders.view';
 import type { PaymentsById } from './payments.repository';
 import { type Step, type Transition, TRANSITIONS } from './transitions';
+
+/** Most buyers have paid, and the provider has said so, before a checkout is first asked about. */
+const FIRST_POLL_MS = 10_000;
 
 export class OrderChanges {
   readonly orders = new Set<Order>();
@@ -13,7 +16,9 @@ export class OrderChanges {
   readonly terms = new Set<Order>();
   readonly cancelled: Order[] = [];
   readonly retaken: Order[] = [];
+  readonly postponed = new Set<Order>();
   readonly tasks: Task[] = [];
+  readonly endedTasks: TaskKey[] = [];
   readonly payments: Payment[] = [];
   readonly events: Partial<Record<EventType, OrderView[]>> = {};
 }
@@ -62,8 +67,12 @@ export class LockedOrders {
     this.abandonCheckout(order);
     this.changes.orders.add(order);
     if (stock) this.stock[stock](order);
-    if (event) (this.changes.events[event] ??= []).push(this.view(order));
+    if (event) this.emit(event, order);
     return true;
+  }
+
+  emit(event: EventType, order: Order): void {
+    (this.changes.events[event] ??= []).push(this.view(order));
   }
 
   /** Returns whether it still awaited payment. */
@@ -77,7 +86,7 @@ export class LockedOrders {
   /** Stores a payment, and pays the order with it if it is applied. An expired order needs `mayRetake`. */
   addPayment(order: Order, payment: Payment): void {
     this.changes.payments.push(payment);
-    if (payment.checkoutId !== null && payment.checkoutId === order.checkoutId) this.setCheckout(order, null);
+    if (payment.checkoutId !== null && payment.checkoutId === order.checkoutId) this.endCheckout(order);
     if (payment.outcome !== 'applied') return;
     this.payments.set(payment.id, payment);
     order.paymentId = payment.id;
@@ -93,18 +102,40 @@ export class LockedOrders {
     this.changes.terms.add(order);
   }
 
-  /** A worker closes its open checkout at the provider, and reports it if it turns out to be paid. */
-  abandonCheckout(order: Order, kind: 'close' | 'expire' = 'close'): void {
-    const { saleId: ownerId, checkoutId: id, checkoutProvider: provider } = order;
-    if (id === null || provider === null) return;
-    this.changes.tasks.push({ ownerId, id, kind, provider });
+  /** The buyer can pay its open checkout from now on, so a worker asks about it in case no notification comes. */
+  watchCheckout(order: Order): void {
+    this.setTask(order, 'poll', FIRST_POLL_MS);
+  }
+
+  /** The provider has said that its open checkout is paid or closed, so nothing is left to ask. */
+  endCheckout(order: Order): void {
+    this.changes.endedTasks.push({ ownerId: order.saleId, id: present(order.checkoutId) });
     this.setCheckout(order, null);
   }
 
-  /** The order is due, and keeps its units until its checkout is closed or the time is up. */
-  holdForCheckout(order: Order, until: Date): void {
-    this.abandonCheckout(order, 'expire');
+  /** A worker closes its open checkout at the provider, and reports it if it turns out to be paid. */
+  abandonCheckout(order: Order): void {
+    if (order.checkoutId === null) return;
+    this.setTask(order, 'close');
+    this.setCheckout(order, null);
+  }
+
+  /** The order is due. A worker closes its checkout, and only then expires it. */
+  closeBeforeExpiry(order: Order): void {
+    this.setTask(order, 'expire');
+  }
+
+  hold(order: Order, until: Date): void {
     order.heldUntil = until;
+    this.changes.terms.add(order);
+  }
+
+  /** Gives the buyer longer to pay. */
+  postpone(order: Order, byMs: number): void {
+    const later = (time: Date) => new Date(time.getTime() + byMs);
+    order.payBy = later(order.payBy);
+    if (order.heldUntil) this.hold(order, later(order.heldUntil));
+    this.changes.postponed.add(order);
   }
 
   adjust(order: Order, terms: Pick<Order, 'adjustment' | 'metadata'>): void {
@@ -123,5 +154,15 @@ export class LockedOrders {
     order.restockedQuantity += quantity;
     this.changes.orders.add(order);
     this.stock.restock(order, quantity);
+  }
+
+  private setTask({ saleId, checkoutId, checkoutProvider }: Order, kind: Task['kind'], delayMs = 0): void {
+    this.changes.tasks.push({
+      ownerId: saleId,
+      id: present(checkoutId),
+      kind,
+      provider: present(checkoutProvider),
+      delayMs,
+    });
   }
 }

@@ -1,10 +1,13 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import { type Batch, Batching, Database, groupBy, type Settings, SETTINGS, type Tx } from '../platform';
+import { Providers, type ProviderTask, ProviderTasksRepository } from '../providers';
 import { ORDERS_PER_BATCH, type OrderStep, OrderStepsService, saleOfStep } from './order-steps.service';
 import { type OrderRef, OrdersRepository } from './orders.repository';
 
 const MAX_BATCHES_PER_RUN = 1_000;
+/** One failed call does not show that a provider is down. */
+const FAILURES_UNTIL_DOWN = 2;
 
 /** Expires unpaid orders. It needs only MySQL, and any number of workers may run it at once. */
 @Injectable()
@@ -23,6 +26,8 @@ export class OrderExpiryCron {
     private readonly batching: Batching,
     private readonly orders: OrdersRepository,
     private readonly steps: OrderStepsService,
+    private readonly providers: Providers,
+    private readonly tasks: ProviderTasksRepository,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
@@ -48,17 +53,27 @@ export class OrderExpiryCron {
   private async open(tx: Tx, steps: OrderStep[]): Promise<Batch<OrderStep, string[]>> {
     const orders = await this.steps.lockWithStock(tx, steps);
     const holdUntil = new Date(tx.now.getTime() + this.settings.checkoutHoldSeconds * 1_000);
+    const checkouts = orders.all.flatMap(({ saleId, checkoutId: id }) => (id ? { ownerId: saleId, id } : []));
+    const tasks = await this.tasks.named(tx, checkouts);
     return {
-      decide({ order: { id } }) {
+      decide: ({ order: { id } }) => {
         if (tx.skipped.has(id)) return [id];
         const order = orders.get(id);
         // Another worker may have put it on hold since it was found due.
         if ((order.heldUntil ?? order.payBy) > tx.now) return [];
-        if (order.checkoutId) orders.holdForCheckout(order, holdUntil);
+        const task = tasks.get(order.checkoutId ?? '');
+        const isClosing = task?.kind === 'expire';
+        if (order.checkoutId && !isClosing) orders.closeBeforeExpiry(order);
+        if (order.checkoutId && !(isClosing && this.getsNoAnswer(task))) orders.hold(order, holdUntil);
         else orders.advance(order, 'expire');
         return [];
       },
       write: orders.write,
     };
+  }
+
+  /** A task that only waits for its turn is not this, so its order is held for longer. */
+  private getsNoAnswer({ provider, tries, trouble }: ProviderTask): boolean {
+    return !this.providers.find(provider) || (trouble !== null && tries >= FAILURES_UNTIL_DOWN);
   }
 }

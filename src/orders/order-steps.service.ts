@@ -104,6 +104,7 @@ export class OrderStepsService {
         this.payments.queueInsert(tx, changes.payments);
         this.orders.queueChanges(tx, changes);
         this.tasks.queueSet(tx, changes.tasks);
+        this.tasks.queueDelete(tx, changes.endedTasks);
         this.outbox.emit(tx, changes.events);
         this.inventory.write(tx, stock);
       });

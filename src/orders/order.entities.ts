@@ -1,5 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import { type Refusal, refuse, refuseField, type Result } from '../platform';
+import type { Dispute } from '../providers';
 import type { OrderStatus } from './transitions';
 
 /** The provider of a payment from the buyer's wallet. The host cannot report one. */
@@ -27,6 +28,7 @@ export class Order {
   /** Shipping, or a discount if it is negative. */
   @Column('bigint') adjustment!: number;
   @Column('varchar') status!: OrderStatus;
+  /** It moves by as long as the buyer must wait for a checkout. */
   @Column('datetime') payBy!: Date;
   /** When its sale's grace ends, or its hold for a provider's answer. With neither, it falls due at `payBy`. */
   @Column('datetime') heldUntil!: Date | null;
@@ -87,8 +89,20 @@ export class Payment {
   @Column('varchar') outcome!: PaymentOutcome;
   /** The refund of a payment that was not applied. */
   @Column('varchar') refundId!: string | null;
+  /** A new payment leaves these three out of its insert. They change under its order's lock. */
+  @Column('varchar') disputeStatus?: Dispute['status'] | null;
+  @Column('bigint') disputedAmount?: number | null;
+  /** When the provider was asked, so that a slow answer cannot replace a newer one. */
+  @Column('datetime') disputeSeenAt?: Date | null;
   @Column('datetime') paidAt!: Date;
   @Column('datetime') createdAt!: Date;
+}
+
+/** The buyer's bank has taken the money back, or may, so a refund would pay twice. */
+export function whyNotRefundable({ disputeStatus: status }: Payment): Refusal | undefined {
+  return status === 'open' || status === 'lost'
+    ? refuse('payment_disputed', `The dispute is ${status}.`)
+    : undefined;
 }
 
 /** Units of a paid order that went back on sale without a refund. */

@@ -11,6 +11,7 @@ import { SALE, SaleGate, SeckillModule } from '../seckill';
 import { BlockingController } from './blocking.controller';
 import { BlockingService } from './blocking.service';
 import { CancellationsService } from './cancellations.service';
+import { CheckoutLooksService } from './checkout-looks.service';
 import { Order, Payment, Restock } from './order.entities';
 import { OrderExpiryCron } from './order-expiry.cron';
 import { OrderStepsService } from './order-steps.service';
@@ -51,6 +52,7 @@ import { RestocksService } from './restocks.service';
   providers: [
     BlockingService,
     CancellationsService,
+    CheckoutLooksService,
     OrderExpiryCron,
     OrdersRepository,
     OrdersService,
@@ -67,6 +69,7 @@ import { RestocksService } from './restocks.service';
   ],
   exports: [
     CancellationsService,
+    CheckoutLooksService,
     OrdersRepository,
     OrderStepsService,
     PaymentsRepository,

@@ -91,11 +91,12 @@ export class OrdersRepository extends RepositoryOf(Order) {
     return new Map(rows.map(({ orderId, amount }) => [orderId, amount]));
   }
 
-  queueChanges(tx: Tx, { orders, terms, cancelled, retaken }: OrderChanges): void {
+  queueChanges(tx: Tx, { orders, terms, cancelled, retaken, postponed }: OrderChanges): void {
     this.queueUpdate(tx, orders, ['status', 'paymentId', 'refundedAmount', 'restockedQuantity']);
     this.queueUpdate(tx, terms, ['checkoutId', 'checkoutProvider', 'heldUntil', 'adjustment', 'metadata']);
     this.queueUpdate(tx, cancelled, ['cancelledAt', 'cancelReason', 'cancelledBy']);
     this.queueUpdate(tx, retaken, ['retakenAt']);
+    this.queueUpdate(tx, postponed, ['payBy']);
   }
 
   queueRestocks(tx: Tx, restocks: Restock[]): void {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, mapPage, type Page, PageQuery, Refusal, type Result, type Sql } from '../platform';
+import { CheckoutLooksService } from './checkout-looks.service';
 import { type Order, ownedBy } from './order.entities';
 import type { OrdersQuery } from './orders.dto';
 import { OrdersRepository } from './orders.repository';
@@ -10,19 +11,23 @@ export class OrdersService {
   constructor(
     private readonly database: Database,
     private readonly orders: OrdersRepository,
+    private readonly looks: CheckoutLooksService,
   ) {}
 
   /** With a `userId`, another user's order is not found. Operators pass none. */
   find(id: string, userId?: string): Promise<Result<OrderView>> {
     return this.database.session(async (sql) => {
       const order = ownedBy(await this.orders.find(sql, id), userId);
-      return order instanceof Refusal ? order : shownTo(userId, (await this.viewerOf(sql, [order]))(order));
+      if (order instanceof Refusal) return order;
+      this.looks.lookAt(order);
+      return shownTo(userId, (await this.viewerOf(sql, [order]))(order));
     });
   }
 
   list(query: OrdersQuery): Promise<Page<OrderView>> {
     return this.database.session(async (sql) => {
       const page = await this.orders.pageOf(sql, query);
+      if (query.userId !== undefined) for (const order of page.items) this.looks.lookAt(order);
       return mapPage(page, await this.viewerOf(sql, page.items));
     });
   }

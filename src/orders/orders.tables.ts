@@ -44,7 +44,7 @@ export const ORDER_TABLES: Tables = {
         where: `checkoutId IS NULL AND provider <> 'wallet'`,
         copiedTo: 'payment_references',
       },
-      withheld: ['saleId'],
+      withheld: ['saleId', 'disputeSeenAt'],
     },
     timeline: [
       {

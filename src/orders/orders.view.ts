@@ -2,6 +2,12 @@ import { fromJsonText } from '../platform';
 import { type CancelReason, type Order, type Payment, type PaymentOutcome, totalOf } from './order.entities';
 import type { OrderStatus } from './transitions';
 
+export class DisputeView {
+  /** While it is `open` or `lost`, the payment cannot be refunded. */
+  status!: 'open' | 'won' | 'lost';
+  amount!: number;
+}
+
 export class PaymentView {
   id!: string;
   orderId!: string;
@@ -13,6 +19,7 @@ export class PaymentView {
   /** Anything but `applied` is refunded in full. */
   outcome!: PaymentOutcome;
   refundId!: string | null;
+  dispute!: DisputeView | null;
   paidAt!: Date;
   createdAt!: Date;
 }
@@ -38,12 +45,15 @@ export class OrderView {
   adjustment!: number;
   total!: number;
   status!: OrderStatus;
+  /** It moves by as long as the buyer must wait for a checkout. */
   payBy!: Date;
   /** Set once it is cancelled, unless version 0.1.0 did that. */
   cancellation!: CancellationView | null;
   /** A free order is paid with none. */
   payment!: PaymentView | null;
   paidAt!: Date | null;
+  /** Set if the buyer has disputed the payment with their bank. */
+  dispute!: DisputeView | null;
   refundedAmount!: number;
   /** The part of `refundedAmount` that has not reached the buyer: its refunds are `pending` or `failed`. */
   owedAmount!: number;
@@ -73,7 +83,28 @@ export class PurchaseView {
   metadata!: Record<string, string> | null;
 }
 
-export const paymentView = ({ saleId: _, ...view }: Payment): PaymentView => view;
+export function paymentView(payment: Payment): PaymentView {
+  const { id, orderId, provider, reference, checkoutId, amount, outcome, refundId, paidAt, createdAt } =
+    payment;
+  const dispute = disputeView(payment);
+  return {
+    id,
+    orderId,
+    provider,
+    reference,
+    checkoutId,
+    amount,
+    outcome,
+    refundId,
+    dispute,
+    paidAt,
+    createdAt,
+  };
+}
+
+function disputeView({ disputeStatus: status, disputedAmount: amount }: Payment): DisputeView | null {
+  return status ? { status, amount: amount ?? 0 } : null;
+}
 
 export function orderView(order: Order, payment: Payment | null = null, owedAmount = 0): OrderView {
   return {
@@ -91,6 +122,7 @@ export function orderView(order: Order, payment: Payment | null = null, owedAmou
     cancellation: cancellationView(order),
     payment: payment && paymentView(payment),
     paidAt: payment?.paidAt ?? (order.unitPrice === 0 ? order.createdAt : null),
+    dispute: payment && disputeView(payment),
     refundedAmount: order.refundedAmount,
     owedAmount,
     restockedQuantity: order.restockedQuantity,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { byId, pairsIn, RepositoryOf, type Sql } from '../platform';
+import { byId, pairsIn, RepositoryOf, type Sql, type Tx } from '../platform';
 import { Payment } from './order.entities';
 
 export type PaymentsById = Map<string | null, Payment>;
@@ -14,6 +14,10 @@ export class PaymentsRepository extends RepositoryOf(Payment) {
 
   ofOrder(sql: Sql, orderId: string): Promise<Payment[]> {
     return sql.use(this.table).findBy({ orderId });
+  }
+
+  queueDisputes(tx: Tx, payments: Iterable<Payment>): void {
+    this.queueUpdate(tx, payments, ['disputeStatus', 'disputedAmount', 'disputeSeenAt']);
   }
 
   /** At any provider. The index starts with the provider, and there are few of those. */

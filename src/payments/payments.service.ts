@@ -72,6 +72,17 @@ export class PaymentsService {
         },
       ),
   );
+  /** The payment with this reference, if Qiang collected it. */
+  readonly findCollected = this.database.batchedRead(
+    async (sql, names: Pick<Payment, 'provider' | 'reference'>[]) => {
+      const collected = (await this.payments.ofReferences(sql, names)).filter(({ checkoutId }) => checkoutId);
+      return names.map((name) =>
+        collected.find(
+          ({ provider, reference }) => provider === name.provider && reference === name.reference,
+        ),
+      );
+    },
+  );
 
   constructor(
     private readonly database: Database,

@@ -30,6 +30,7 @@ export const PROBLEMS = {
   invalid_state: [409, 'This cannot be done in the present state'],
   refund_exceeds_payment: [409, 'The refund is more than is left of the payment'],
   refund_already_paid: [409, 'The refund was already paid back'],
+  payment_disputed: [409, 'The buyer has disputed the payment, so it cannot be refunded'],
   provider_refused: [409, 'The payment provider refused'],
   cursor_expired: [410, 'Events after this cursor have been deleted'],
   too_large: [413, 'The body is too large'],

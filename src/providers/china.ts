@@ -1,10 +1,13 @@
 import { DateTime } from 'luxon';
-import { Currency, type Settings, SetupError } from '../platform';
+import type { X509Certificate } from 'node:crypto';
+import { Currency, diagnosis, type Diagnosis, type Settings, SetupError } from '../platform';
 import { ProviderError } from './provider';
 
 // What WeChat Pay and Alipay have in common.
 
 export const CHINA = 'UTC+8';
+
+const WARNING_DAYS = 30;
 
 export const inChina = (time: Date | number) => DateTime.fromMillis(Number(time), { zone: CHINA });
 
@@ -17,14 +20,30 @@ export function toFen(yuan = ''): number {
   return Number(whole + fraction.padEnd(2, '0'));
 }
 
-/** Removes emoji, control characters and the signs that WeChat Pay and Alipay refuse or garble in a title. */
-export function plainTitle(title: string, maxLength: number): string {
-  return (
-    title
-      .replace(/[^\p{L}\p{N} .,()%-]|[^\0-\uffff]/gu, ' ')
-      .trim()
-      .slice(0, maxLength) || 'Order'
-  );
+const CHARACTERS = new Intl.Segmenter();
+
+/** A title with a space for what its provider forbids, and cut to its limit between two whole characters. */
+export function titleFor(title: string, forbidden: RegExp, maxBytes: number): string {
+  const allowed = [...CHARACTERS.segment(title)]
+    .map(({ segment }) => (forbidden.test(segment) || /\p{Cc}/u.test(segment) ? '\0' : segment))
+    .join('')
+    .replace(/ *\0[\0 ]*/g, ' ')
+    .trim();
+  let kept = '';
+  for (const { segment } of CHARACTERS.segment(allowed)) {
+    if (Buffer.byteLength(kept + segment) > maxBytes) break;
+    kept += segment;
+  }
+  return kept || 'Order';
+}
+
+/** Nothing, unless the certificate has expired or soon will. */
+export function checkExpiry(setting: string, { validTo }: X509Certificate): Diagnosis[] {
+  const end = DateTime.fromJSDate(new Date(validTo), { zone: CHINA });
+  const daysLeft = end.diffNow().as('days');
+  if (daysLeft > WARNING_DAYS) return [];
+  const message = `${setting} is valid only until ${end.toFormat('yyyy-MM-dd')}. Download the new certificate.`;
+  return [diagnosis(daysLeft < 0 ? 'failed' : 'warning', message)];
 }
 
 export function requireYuan({ currency }: Settings, provider: string): void {

@@ -1,6 +1,6 @@
 import type { DateTime } from 'luxon';
 import type { IncomingHttpHeaders } from 'node:http';
-import { refuse, type Result } from '../platform';
+import { type Diagnosis, Outage, refuse, type Result } from '../platform';
 
 /** What an adapter is told of a checkout. Its `id` is our order number at the provider. */
 export interface CheckoutTerms {
@@ -10,6 +10,8 @@ export interface CheckoutTerms {
   title: string;
   openId: string | null;
   expiresAt: Date;
+  /** Set if the buyer had to wait until then. */
+  turnAt: Date | null;
   createdAt: Date;
 }
 
@@ -45,16 +47,47 @@ export interface Charge {
 export type CheckoutState = Charge | 'open' | 'processing' | 'closed';
 
 /**
- * A notification whose signature is verified. For a refund it gives only the number, and Qiang then asks for the
- * state. `undefined` is a notification that does not concern Qiang.
+ * A notification whose signature is verified. Of a refund or a dispute it gives only a name, since notifications come
+ * in any order, and Qiang then asks for the state. `undefined` is a notification that does not concern Qiang.
  */
-export type Notice = { charge: Charge } | { refundNumber: string } | undefined;
+export type Notice =
+  | { charge: Charge }
+  | { refundNumber: string }
+  | { refundedReference: string; outsideNumber?: string }
+  | { disputedReference: string }
+  | undefined;
+
+export interface PaymentTerms {
+  checkoutId: string | null;
+  reference: string;
+  amount: number;
+}
+
+/** A refund that Qiang did not ask for, such as one made in the provider's dashboard. */
+export interface OutsideRefund {
+  /** As the provider's statement has it. */
+  number: string;
+  amount: number;
+  status: 'processing' | 'completed' | 'failed';
+}
+
+/** What a provider can tell of a payment's refunds. */
+export interface RefundsAtProvider {
+  outside: OutsideRefund[];
+  /** What it has paid back or is paying, whoever asked. It may be more than it can list. */
+  refundedAtLeast: number;
+}
+
+export interface Dispute {
+  status: 'open' | 'won' | 'lost';
+  amount: number;
+}
 
 export interface RefundTerms {
   /** Our number for this attempt at the refund. */
   number: string;
   amount: number;
-  payment: { reference: string; amount: number };
+  payment: PaymentTerms;
 }
 
 /**
@@ -68,9 +101,9 @@ export type RefundState =
   | { status: 'failed'; reference: string; reason: string }
   | { status: 'refused'; reason: string };
 
-/** A payment or a refund in the provider's daily statement, which also lists the merchant's other business. */
+/** A payment, refund or dispute in the provider's daily statement, which also lists the merchant's other business. */
 export interface StatementLine {
-  kind: 'payment' | 'refund';
+  kind: 'payment' | 'refund' | 'dispute';
   /** The merchant's number for the order or the refund. */
   number: string;
   /** The provider's id for the payment, also on a refund's line. */
@@ -78,14 +111,31 @@ export interface StatementLine {
   amount: number;
 }
 
+export interface Channel {
+  /** How long its link lasts. */
+  lifeMs: number;
+  needsOpenId?: boolean;
+  /** Qiang signs the link itself, so a buyer never waits for a turn. */
+  needsNoCall?: boolean;
+}
+
+/** An adapter awaits this before each request that it sends. */
+export type Pace = () => Promise<void>;
+
 /**
  * One payment provider. `stripe/stripe.ts` is a short example. Amounts are minor units. A method throws whenever the
  * outcome is unknown or may change, and is then called again with the same terms, so each must be safe to repeat.
  */
 export interface Provider {
   readonly name: string;
-  /** For each way to pay, how long its link lasts. The first is the default. */
-  readonly channels: Record<string, { lifeMs: number; needsOpenId?: boolean }>;
+  /** The ways to pay. The first is the default. */
+  readonly channels: Record<string, Channel>;
+  /** How many calls a second it takes. */
+  readonly rate: number;
+  /** A stricter limit on refunds: how many a second, and how far apart those of one payment must be. */
+  readonly refundLimit?: { rate: number; apartMs: number };
+  /** It is likely to refuse a smaller total. */
+  readonly minimumAmount?: number;
   /** The body of the answer to a notification. */
   readonly acknowledgement: string;
   /** For how long a completed refund may still fail. */
@@ -101,12 +151,37 @@ export interface Provider {
   close(checkout: StartedCheckout): Promise<CheckoutState>;
   findRefund(refund: RefundTerms): Promise<RefundState | undefined>;
   refund(refund: RefundTerms): Promise<RefundState>;
+  /** A provider that cannot list a payment's refunds tells only of the one that `outsideNumber` names. */
+  refundsOf(payment: PaymentTerms, outsideNumber?: string): Promise<RefundsAtProvider>;
+  disputeOf?(payment: PaymentTerms): Promise<Dispute | undefined>;
+  /** Tries the settings with one call that changes nothing. It throws if no answer comes. */
+  check(): Promise<Diagnosis[]>;
 }
 
 /** A failed call, with a message that is safe to log. An SDK's own errors may contain keys. */
 export class ProviderError extends Error {}
 
+/** The provider's 429, in whatever form it has. */
+export class TooManyCalls extends ProviderError {}
+
+/** The call must wait for a limit. Unlike any other outage, it does not mean that the provider is down. */
+export class ProviderBusy extends Outage {
+  constructor(
+    message: string,
+    readonly waitMs = 1_000,
+  ) {
+    super(message);
+  }
+}
+
+/** Words for any failure of a call that are safe to log. */
+export function safeWordsFor(error: unknown): string {
+  if (error instanceof ProviderError || error instanceof Outage) return error.message;
+  const { code, type, name, statusCode } = error as Partial<Record<string, string | number>>;
+  return [code ?? type ?? name, statusCode].filter(Boolean).join(' ');
+}
+
 export const badNotification = (reason: string) => refuse('bad_notification', reason);
 
 export const notifyUrlOf = (baseUrl: string, { name }: Provider) =>
-  `${baseUrl}/v1/providers/${name}/notifications`;
+  `${baseUrl.replace(/\/$/, '')}/v1/providers/${name}/notifications`;

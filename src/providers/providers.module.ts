@@ -1,6 +1,9 @@
 import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { BudgetRow } from './budgets/budget';
+import { BudgetsRepository } from './budgets/budgets.repository';
+import { BudgetsService } from './budgets/budgets.service';
 import { Providers } from './providers';
 import { ProvidersController } from './providers.controller';
 import { ProvidersService } from './providers.service';
@@ -9,9 +12,19 @@ import { PROVIDER_QUEUE, ProviderTasks } from './tasks/provider-tasks.processor'
 import { ProviderTasksRepository } from './tasks/provider-tasks.repository';
 
 @Module({
-  imports: [TypeOrmModule.forFeature([ProviderTask]), BullModule.registerQueue({ name: PROVIDER_QUEUE })],
+  imports: [
+    TypeOrmModule.forFeature([BudgetRow, ProviderTask]),
+    BullModule.registerQueue({ name: PROVIDER_QUEUE }),
+  ],
   controllers: [ProvidersController],
-  providers: [Providers, ProvidersService, ProviderTasks, ProviderTasksRepository],
-  exports: [Providers, ProvidersService, ProviderTasks, ProviderTasksRepository],
+  providers: [
+    BudgetsRepository,
+    BudgetsService,
+    Providers,
+    ProvidersService,
+    ProviderTasks,
+    ProviderTasksRepository,
+  ],
+  exports: [BudgetsService, Providers, ProvidersService, ProviderTasks, ProviderTasksRepository],
 })
 export class ProvidersModule {}

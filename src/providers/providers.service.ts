@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../platform';
+import { BudgetsService } from './budgets/budgets.service';
 import type { Provider } from './provider';
 import { Providers } from './providers';
 import type { AdminProviderView, ProviderView, TroubledTaskView } from './providers.view';
@@ -20,6 +21,7 @@ export class ProvidersService {
   constructor(
     private readonly database: Database,
     private readonly providers: Providers,
+    private readonly budgets: BudgetsService,
     private readonly tasks: ProviderTasksRepository,
   ) {}
 
@@ -36,6 +38,8 @@ export class ProvidersService {
         views.push({
           ...providerView(provider),
           hasStatements: provider.statements !== undefined,
+          rateLimit: provider.rate,
+          rate: Math.floor(await this.budgets.rateOf(sql, provider)),
           dueTasks: due,
           troubledTasks: troubled,
           troubles: tasks.map(troubledTaskView),

@@ -1,11 +1,13 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Counter } from 'prom-client';
-import { invalid, Outage, type Result, type Settings, SETTINGS } from '../platform';
-import { type Provider, ProviderError } from './provider';
+import { invalid, Outage, present, type Result, type Settings, SETTINGS } from '../platform';
+import { adaptersFor } from './adapters';
+import { BudgetsService } from './budgets/budgets.service';
+import { type Provider, ProviderBusy, safeWordsFor, TooManyCalls } from './provider';
 
 const calls = new Counter({
   name: 'qiang_provider_calls_total',
-  help: 'Calls to payment providers, by whether a usable answer came.',
+  help: 'Calls to payment providers, by whether a usable answer came, none, or a 429 (limited).',
   labelNames: ['provider', 'operation', 'outcome'],
 });
 
@@ -14,15 +16,14 @@ const calls = new Counter({
 export class Providers implements OnModuleInit {
   private readonly byName = new Map<string, Provider>();
 
-  constructor(@Inject(SETTINGS) private readonly settings: Settings) {}
+  constructor(
+    private readonly budgets: BudgetsService,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
 
-  /** An SDK takes time and memory, so it is loaded only if it is used. */
   async onModuleInit(): Promise<void> {
-    const { settings } = this;
-    if (settings.stripeSecretKey) this.add(new (await import('./stripe/stripe.js')).StripeProvider(settings));
-    if (settings.wechatpayAppId)
-      this.add(new (await import('./wechatpay/wechatpay.js')).WechatPayProvider(settings));
-    if (settings.alipayAppId) this.add(new (await import('./alipay/alipay.js')).AlipayProvider(settings));
+    for (const adapter of adaptersFor(this.settings))
+      this.add(await adapter.open(() => this.budgets.pace(present(this.find(adapter.name)))));
   }
 
   get all(): Provider[] {
@@ -44,25 +45,40 @@ export class Providers implements OnModuleInit {
     return this.find(name) ?? invalid('provider', 'not_a_choice', message, { choices });
   }
 
+  /** The providers that are likely to refuse so small a total, with the least that each takes. */
+  minimumsAbove(amount: number): { provider: string; minimum: number }[] {
+    return this.all
+      .map(({ name: provider, minimumAmount: minimum = 0 }) => ({ provider, minimum }))
+      .filter(({ minimum }) => amount > 0 && amount < minimum);
+  }
+
   /** Calls a provider and counts the call. Any failure is thrown as an `Outage` that is safe to log. */
   async ask<T>(name: string, operation: string, call: (provider: Provider) => Promise<T>): Promise<T> {
     const provider = this.find(name);
     if (!provider) throw new Outage(`${name} is not set up in this process`);
+    const count = (outcome: string) => calls.inc({ provider: name, operation, outcome });
     try {
       const answer = await call(provider);
-      calls.inc({ provider: name, operation, outcome: 'answered' });
+      count('answered');
       return answer;
     } catch (error) {
-      calls.inc({ provider: name, operation, outcome: 'failed' });
-      throw error instanceof Outage
-        ? error
-        : new Outage(`${name} failed to ${operation}: ${safeWordsFor(error)}`);
+      if (error instanceof ProviderBusy) throw error;
+      count(error instanceof TooManyCalls ? 'limited' : 'failed');
+      if (error instanceof Outage) throw error;
+      const message = `${name} failed to ${operation}: ${safeWordsFor(error)}`;
+      if (!(error instanceof TooManyCalls)) throw new Outage(message);
+      await this.budgets.slowDown(provider);
+      throw new ProviderBusy(message);
     }
   }
-}
 
-function safeWordsFor(error: unknown): string {
-  if (error instanceof ProviderError) return error.message;
-  const { code, type, name, statusCode } = error as Partial<Record<string, string | number>>;
-  return [code ?? type ?? name, statusCode].filter(Boolean).join(' ');
+  /** Keeps to a provider's own limit on refunds. One that finds no room is told when to come back. */
+  async paceRefund(name: string): Promise<void> {
+    const rate = this.find(name)?.refundLimit?.rate;
+    if (rate === undefined) return;
+    const limit = { name: `${name} refunds`, rate };
+    await this.budgets.pace(limit).catch(async ({ message, waitMs }: ProviderBusy) => {
+      throw new ProviderBusy(message, waitMs + (await this.budgets.takeTurn(limit)));
+    });
+  }
 }

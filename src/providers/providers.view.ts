@@ -5,8 +5,8 @@ export class ProviderView {
 }
 
 export class TroubledTaskView {
-  kind!: 'close' | 'expire' | 'refund' | 'statement';
-  /** The checkout, the refund or the day. */
+  kind!: 'close' | 'expire' | 'poll' | 'look' | 'refund' | 'dispute' | 'statement';
+  /** The checkout, the refund, the order of a dispute, or the day. */
   id!: string;
   tries!: number;
   trouble!: string;
@@ -17,6 +17,10 @@ export class TroubledTaskView {
 export class AdminProviderView extends ProviderView {
   /** Whether it has statements to check. */
   hasStatements!: boolean;
+  /** The calls a second that its setting allows, over all processes. */
+  rateLimit!: number;
+  /** Those that Qiang allows itself now, which is fewer for a while after a 429. */
+  rate!: number;
   /** Questions to the provider that wait for a worker. */
   dueTasks!: number;
   /** Those whose last try failed. They are tried again, ever more rarely, and at least hourly. */

@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { type Payment, PaymentsRepository } from '../orders';
+import { type Payment, PaymentsRepository, whyNotRefundable } from '../orders';
 import {
   Batching,
   byId,
@@ -16,10 +16,13 @@ import {
   Providers,
   ProviderTasks,
   ProviderTasksRepository,
+  type RefundState,
   type RefundTerms,
   type Task,
   type TaskOutcome,
 } from '../providers';
+import { DisputesService } from './disputes.service';
+import { OutsideRefundsService } from './outside-refunds.service';
 import { isPaidByQiang, type Refund } from './refund.entity';
 import { refundTask } from './refund-issuer';
 import type { News } from './refund-steps';
@@ -65,6 +68,8 @@ export class AutomaticRefundsService implements OnModuleInit {
     private readonly refunds: RefundsRepository,
     private readonly payments: PaymentsRepository,
     private readonly service: RefundsService,
+    private readonly outside: OutsideRefundsService,
+    private readonly disputes: DisputesService,
     private readonly providers: Providers,
     private readonly tasks: ProviderTasks,
     private readonly taskRows: ProviderTasksRepository,
@@ -82,7 +87,9 @@ export class AutomaticRefundsService implements OnModuleInit {
 
   /** One that Qiang has given up is taken up again. Any other is only asked about sooner. */
   retry(id: string): Promise<Result<RefundView>> {
-    return this.change(id, (refund, task, tx) => {
+    return this.change(id, async (refund, task, tx) => {
+      const disputed = whyNotRefundable(present(await this.payments.find(tx, present(refund.paymentId))));
+      if (disputed) return disputed;
       if (refund.attempt > LAST_ATTEMPT)
         return refuse('invalid_state', 'It has failed too often. Pay it another way.');
       refund.givenUpAt = null;
@@ -93,7 +100,8 @@ export class AutomaticRefundsService implements OnModuleInit {
   /** For a refund that its provider will never answer for. One that is only slow is not given up. */
   giveUp(id: string): Promise<Result<RefundView>> {
     return this.change(id, async (refund, task, tx) => {
-      const isStuck = !this.providers.find(task.provider) || (await this.taskRows.troubleOf(tx, task));
+      const isStuck =
+        !this.providers.find(task.provider) || (await this.taskRows.named(tx, [task])).get(id)?.trouble;
       if (!isStuck && !refund.givenUpAt)
         return refuse('invalid_state', 'The provider is answering, and may pay it yet.');
       return void (refund.givenUpAt ??= tx.now);
@@ -119,21 +127,37 @@ export class AutomaticRefundsService implements OnModuleInit {
 
   private async pursue({ id, provider }: Task): Promise<TaskOutcome> {
     const found = await this.read(id);
-    if (!found) return 'done';
+    if (!found || found.refund.outsideAt) return 'done';
     const { refund, payment } = found;
     const terms = termsOfRefund(refund, payment);
     const known = await this.providers.ask(provider, 'find a refund', (each) => each.findRefund(terms));
-    if (!known && refund.status === 'completed') return 'done';
-    const state = known ?? (await this.providers.ask(provider, 'refund', (each) => each.refund(terms)));
-    if (state.status === 'processing') return 'again';
+    if (known) return this.store(refund, provider, known);
+    return refund.status === 'completed' ? 'done' : this.send(refund, payment);
+  }
 
+  private async send(owed: Refund, payment: Payment): Promise<TaskOutcome> {
+    const { provider } = payment;
+    const disputed = whyNotRefundable(payment);
+    if (disputed) return this.store(owed, provider, { status: 'refused', reason: disputed.code });
+    await this.providers.paceRefund(provider);
+    const refund = await this.outside.clearToSend(owed, payment);
+    if (!refund) return 'done';
+    const state = await this.providers.ask(provider, 'refund', (each) =>
+      each.refund(termsOfRefund(refund, payment)),
+    );
+    if (state.status === 'refused' && (await this.outside.explainsRefusal(refund, payment))) return 'again';
+    if ('reason' in state) await this.disputes.review(payment);
+    return this.store(refund, provider, state);
+  }
+
+  private async store({ id, attempt }: Refund, provider: string, state: RefundState): Promise<TaskOutcome> {
+    if (state.status === 'processing') return 'again';
     const isRefused = state.status === 'refused';
     const news: News = {
       status: isRefused ? 'failed' : state.status,
       reference: isRefused ? null : state.reference,
       note: 'reason' in state ? state.reason : null,
     };
-    const { attempt } = refund;
     const view = await this.service.report({ id, news, attempt, isRefused, logAction: undefined });
     if (view instanceof Refusal) throw new Outage(`The news of a refund was refused: ${view.code}`);
     // After a failure, the report has set the task anew if another attempt is to come.

@@ -1,4 +1,6 @@
 export { AutomaticRefundsService, termsOfRefund } from './automatic-refunds.service';
+export { DisputesService } from './disputes.service';
+export { OutsideRefundsService } from './outside-refunds.service';
 export { type NewRefunds, RefundIssuer } from './refund-issuer';
 export { Refund } from './refund.entity';
 export { REFUNDS, RefundsModule } from './refunds.module';

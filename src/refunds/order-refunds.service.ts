@@ -9,6 +9,7 @@ import {
   totalOf,
   WALLET,
   wasPaid,
+  whyNotRefundable,
 } from '../orders';
 import {
   type Answer,
@@ -103,6 +104,8 @@ function refundOrder(
   if (!payment) return refuse('invalid_state', `The order is ${wasPaid(order) ? 'free' : order.status}.`);
   if (payment.provider === WALLET && isAlias(order.userId))
     return refuse('invalid_state', 'The buyer was erased, so the wallet that paid is gone.');
+  const disputed = whyNotRefundable(payment);
+  if (disputed) return disputed;
   const left = totalOf(order) - order.refundedAmount;
   const held = order.quantity - order.restockedQuantity;
   const amount = dto.amount ?? left;

@@ -76,7 +76,10 @@ function transferOf({ userId, amount, orderId, packetId, rainId }: RefundView): 
   };
 }
 
-function newRefund({ payment, packetId, rainId, restockQuantity, note, ...debt }: Debt, now: Date): Refund {
+export function newRefund(
+  { payment, packetId, rainId, restockQuantity, note, ...debt }: Debt,
+  now: Date,
+): Refund {
   const toWallet = (payment?.provider ?? WALLET) === WALLET;
   return {
     ...debt,
@@ -91,6 +94,8 @@ function newRefund({ payment, packetId, rainId, restockQuantity, note, ...debt }
     reference: null,
     attempt: payment?.checkoutId ? 1 : 0,
     givenUpAt: null,
+    sentAt: null,
+    outsideAt: null,
     createdAt: timeOfId(debt.id),
     completedAt: toWallet ? now : null,
   };

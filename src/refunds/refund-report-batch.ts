@@ -65,8 +65,8 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
     if (!refund) return refuse('not_found');
     if (attempt === undefined && isPaidByQiang(refund))
       return refuse('invalid_state', 'Qiang pays this refund itself, and has not given up.');
-    // A slow worker's news of an earlier attempt.
-    if (attempt !== undefined && attempt !== refund.attempt) return this.view(refund);
+    // A slow worker's news of an earlier attempt, or of a refund that was since paid at the provider.
+    if (attempt !== undefined && (attempt !== refund.attempt || refund.outsideAt)) return this.view(refund);
     const news = this.asStored(refund, told);
     const isNew = isNewStep(refund, this.stepsOf(refund), news);
     if (isNew instanceof Refusal) {
@@ -100,6 +100,7 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
   /** After a failure of Qiang's own attempt, schedules the next or gives the refund up. */
   private retryOrGiveUp(refund: Refund, isRefused = false): void {
     this.changed.set(refund, this.stepsOf(refund));
+    refund.sentAt = null;
     const delayMs = isRefused ? undefined : PAUSES_MS[(refund.attempt++ - 1) % (PAUSES_MS.length + 1)];
     const task = refundTask(refund, present(this.payments.get(refund.paymentId)));
     if (delayMs === undefined) refund.givenUpAt ??= this.tx.now;
@@ -111,6 +112,7 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
     const was = refund.status;
     this.changed.set(refund, withStep(refund, this.stepsOf(refund), news, now));
     refund.status = news.status;
+    refund.outsideAt = null;
     refund.note ??= news.note;
     refund.reference = news.status === 'completed' ? news.reference : null;
     refund.completedAt = news.status === 'completed' ? now : null;

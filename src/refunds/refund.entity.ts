@@ -28,6 +28,10 @@ export class Refund {
   @Column('int') attempt!: number;
   /** When Qiang left it to an operator. */
   @Column('datetime') givenUpAt!: Date | null;
+  /** When Qiang last asked the provider to pay this attempt. Until then, and after a failure, no money can move for it. */
+  @Column('datetime') sentAt!: Date | null;
+  /** When Qiang learned that it was paid at the provider, without being asked to by Qiang. */
+  @Column('datetime') outsideAt!: Date | null;
   @Column('datetime') completedAt!: Date | null;
   @Column('datetime') createdAt!: Date;
 }

@@ -36,7 +36,7 @@ export class AdminRefundsController {
     summary: 'Refund a paid order, in full or in part',
     returns: RefundView,
     keyed: true,
-    refuses: ['invalid_state', 'refund_exceeds_payment'],
+    refuses: ['invalid_state', 'refund_exceeds_payment', 'payment_disputed'],
   })
   request(@Req() request: FastifyRequest) {
     const [key, id, dto] = [idempotencyKeyOf(request), idOf(request), checked(RefundDto, request.body)];
@@ -95,7 +95,7 @@ export class AdminRefundsController {
   @Route({
     summary: 'Have Qiang try an automatic refund again now',
     returns: RefundView,
-    refuses: ['invalid_state'],
+    refuses: ['invalid_state', 'payment_disputed'],
   })
   retry(@IdParam() id: string, @Body() _: EmptyBody) {
     return this.automatic.retry(id);

@@ -7,8 +7,11 @@ import type { Feature } from '../platform';
 import { ProvidersModule } from '../providers';
 import { WalletsModule } from '../wallets';
 import { AutomaticRefundsService } from './automatic-refunds.service';
+import { DisputesService } from './disputes.service';
 import { OrderRefundsService } from './order-refunds.service';
+import { OutsideRefundsService } from './outside-refunds.service';
 import { PacketExpiryCron } from './packet-expiry.cron';
+import { PROVIDER_NEWS_AUDIT } from './provider-news.audit';
 import { Refund, RefundStep } from './refund.entity';
 import { RefundIssuer } from './refund-issuer';
 import { REFUND_AUDIT } from './refunds.audit';
@@ -30,19 +33,21 @@ import { REFUND_TABLES } from './refunds.tables';
   controllers: [RefundsController, AdminRefundsController],
   providers: [
     AutomaticRefundsService,
+    DisputesService,
+    OutsideRefundsService,
     RefundsService,
     OrderRefundsService,
     RefundsRepository,
     RefundIssuer,
     PacketExpiryCron,
   ],
-  exports: [AutomaticRefundsService, RefundIssuer, RefundsRepository],
+  exports: [AutomaticRefundsService, DisputesService, OutsideRefundsService, RefundIssuer, RefundsRepository],
 })
 export class RefundsModule {}
 
 export const REFUNDS: Feature = {
   module: RefundsModule,
   tables: REFUND_TABLES,
-  audits: [REFUND_AUDIT],
+  audits: [REFUND_AUDIT, PROVIDER_NEWS_AUDIT],
   gauges: [REFUND_GAUGES],
 };

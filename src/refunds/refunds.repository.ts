@@ -20,6 +20,12 @@ export class RefundsRepository extends RepositoryOf(Refund) {
     return groupBy(await sql.rowsIn<Refund>(statement, orderIds), ({ paymentId }) => paymentId);
   }
 
+  /** Locks all the refunds of orders that are locked already. */
+  async lockOfOrders(tx: Tx, orderIds: string[]): Promise<Refund[]> {
+    const statement = `SELECT id FROM refunds FORCE INDEX (by_order) WHERE orderId IN (?) ${tx.onOwnShards('refunds')}`;
+    return this.lock(tx, idsOf(await tx.rowsIn<Refund>(statement, orderIds)), 'wait');
+  }
+
   async idsOfOrder(sql: Sql, orderId: string): Promise<string[]> {
     return idsOf(await sql.use(this.table).find({ select: { id: true }, where: { orderId } }));
   }
@@ -36,7 +42,17 @@ export class RefundsRepository extends RepositoryOf(Refund) {
   }
 
   queueSteps(tx: Tx, refunds: Iterable<Refund>, steps: RefundStep[]): void {
-    this.queueUpdate(tx, refunds, ['status', 'note', 'reference', 'completedAt', 'attempt', 'givenUpAt']);
+    this.queueUpdate(tx, refunds, [
+      'status',
+      'note',
+      'reference',
+      'completedAt',
+      'attempt',
+      'givenUpAt',
+      'amount',
+      'sentAt',
+      'outsideAt',
+    ]);
     tx.queueInsert(RefundStep, steps);
   }
 

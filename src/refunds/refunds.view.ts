@@ -25,6 +25,8 @@ export class RefundView {
   status!: RefundStatus;
   /** Qiang collected the payment, and pays this back itself. The host must not. */
   automatic!: boolean;
+  /** Somebody paid it in the provider's own dashboard. */
+  madeAtProvider!: boolean;
   /** When Qiang stopped trying an automatic refund that kept failing. An operator retries it, or pays it another way. */
   givenUpAt!: Date | null;
   /** The first that it was given. A later one is in its step. */
@@ -47,10 +49,11 @@ export function refundView(
   payment: Payment | null = null,
   stored?: RefundStep[],
 ): RefundView {
-  const { paymentId: _, subjectId: __, attempt, ...fields } = refund;
+  const { paymentId: _, subjectId: __, sentAt: ___, outsideAt, attempt, ...fields } = refund;
   return {
     ...fields,
     automatic: attempt > 0,
+    madeAtProvider: outsideAt !== null,
     payment: payment && paymentView(payment),
     steps: allSteps(refund, stored).map(stepView),
   };

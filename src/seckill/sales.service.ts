@@ -14,6 +14,7 @@ import {
   type Sql,
   type Tx,
 } from '../platform';
+import { Providers } from '../providers';
 import type { Chain } from '../verifier';
 import { InventoryRepository } from './inventory.repository';
 import { Drand } from './raffles/drand';
@@ -21,7 +22,7 @@ import { SaleGate } from './sale-gate';
 import { newSale } from './sale-rules';
 import type { CreateSaleDto, SalesQuery } from './sales.dto';
 import { SalesRepository } from './sales.repository';
-import { adminSaleView, type AdminSaleView } from './sales.view';
+import { adminSaleView, type AdminSaleView, type SaleWarningView } from './sales.view';
 import type { Stock } from './stock';
 
 const READ_TIMEOUT_MS = 5_000;
@@ -36,6 +37,7 @@ export class SalesService {
     private readonly inventory: InventoryRepository,
     private readonly gate: SaleGate,
     private readonly drand: Drand,
+    private readonly providers: Providers,
   ) {}
 
   async create(key: IdempotencyKey, dto: CreateSaleDto): Promise<Result<Answer<AdminSaleView>>> {
@@ -47,7 +49,7 @@ export class SalesService {
         // Checked after the key, so that a repeat gets its sale even if drand is away.
         if (chain instanceof Refusal) return chain;
         this.add(tx, [stock], chain);
-        return adminSaleView(stock, 0, tx.now);
+        return adminSaleView(stock, 0, tx.now, this.warningsOf(stock));
       },
       find: async (_sql, id) => present(await this.show(id)),
     });
@@ -73,7 +75,15 @@ export class SalesService {
   /** Paid units are counted apart from the sale's row, so `sql` must hold its lock or read a snapshot. */
   async viewsOf(sql: Sql, stocks: Stock[]): Promise<AdminSaleView[]> {
     const paid = await this.inventory.paidUnitsOf(sql, idsOf(stocks.map(({ sale }) => sale)));
-    return stocks.map((stock) => adminSaleView(stock, paid.get(stock.sale.id) ?? 0, sql.now));
+    return stocks.map((stock) =>
+      adminSaleView(stock, paid.get(stock.sale.id) ?? 0, sql.now, this.warningsOf(stock)),
+    );
+  }
+
+  warningsOf({ sale }: Stock): SaleWarningView[] {
+    return this.providers
+      .minimumsAbove(sale.price)
+      .map((each) => ({ code: 'below_provider_minimum', ...each }));
   }
 
   private async show(id: string): Promise<AdminSaleView | undefined> {

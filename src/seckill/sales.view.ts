@@ -91,6 +91,13 @@ export class TicketCountsView {
   offered!: number;
 }
 
+export class SaleWarningView {
+  /** The provider is likely to refuse a checkout for one unit. */
+  code!: 'below_provider_minimum';
+  provider!: string;
+  minimum!: number;
+}
+
 export class AdminSaleView extends SaleView {
   /** Whether `perUserLimit` changes with its promotion's. */
   followsPromotionLimit!: boolean;
@@ -102,6 +109,7 @@ export class AdminSaleView extends SaleView {
   releases!: ReleaseView[];
   stock!: StockView;
   tickets!: TicketCountsView;
+  warnings!: SaleWarningView[];
 }
 
 /** The sale as it was set up. An import stores its JSON, so these fields keep their order. */
@@ -153,13 +161,19 @@ export function releaseView(stock: Stock, release: Release): ReleaseView {
   return { id, saleId, quantity, at: stock.timeOf(release), followsStart: at === null };
 }
 
-export function adminSaleView(stock: Stock, paidUnits: number, now: Date): AdminSaleView {
+export function adminSaleView(
+  stock: Stock,
+  paidUnits: number,
+  now: Date,
+  warnings: SaleWarningView[],
+): AdminSaleView {
   const view = viewWithFigures(stock, now);
   const { followsLimitAt, pausedAt, ownPausedAt, promotionPausedAt, closedAt } = stock.sale;
   const { taken, returned, removed, ticketCount, waitingCount, offerCount } = stock.sale;
   const sold = stock.sale.sold + paidUnits;
   return {
     ...view,
+    warnings,
     followsPromotionLimit: followsLimitAt !== null,
     pausedAt,
     ownPausedAt,

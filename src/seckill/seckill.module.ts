@@ -3,6 +3,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { AccessModule } from '../access';
 import { GateModule } from '../gate';
 import type { Feature } from '../platform';
+import { ProvidersModule } from '../providers';
 import { AdminSalesController } from './admin-sales.controller';
 import { InventoryRepository } from './inventory.repository';
 import { InventoryService } from './inventory.service';
@@ -38,6 +39,7 @@ const exported = [
     TypeOrmModule.forFeature([Quota, QuotaHolding, Raffle]),
     AccessModule,
     GateModule,
+    ProvidersModule,
   ],
   controllers: [StorefrontController, AdminSalesController],
   providers: [...exported, InventoryRepository, ListingsRepository, RelistingCron],

@@ -4,12 +4,18 @@ const payment = { id: 'p1', provider: 'stripe', reference: 'pi_1', checkoutId: '
 const taken = { number: 'o11', reference: 'pi_1', amount: 500 };
 const paidBack = { paymentReference: 'pi_1', amount: 200 };
 
-function findings({ ours = [payment], status = 'completed', payments = [taken], refunds = [paidBack] }) {
+function findings({
+  ours = [payment],
+  status = 'completed',
+  payments = [taken],
+  refunds = [paidBack],
+  disputes = [],
+}) {
   const found = [];
   const tables = { payments: ours, refundsOf: (id) => (id ? [{ amount: 200, status }] : []) };
   checkBooks({
     tables,
-    books: { stripe: { payments, refunds } },
+    books: { stripe: { payments, refunds, disputes } },
     must: (holds, text) => holds || found.push(text),
   });
   return found.join();
@@ -22,6 +28,16 @@ it.each([
   ['a cent', { payments: [{ ...taken, amount: 501 }] }, /took 501/],
   ['a refund that was paid twice', { refunds: [paidBack, paidBack] }, /paid back 400/],
   ['a refund that Qiang still thinks is owed', { status: 'pending' }, /200 pending/],
+  [
+    'a refund by hand that Qiang missed',
+    { refunds: [paidBack, { ...paidBack, amount: 1 }] },
+    /paid back 201/,
+  ],
+  [
+    'a dispute that Qiang missed',
+    { disputes: [{ paymentReference: 'pi_1', status: 'lost' }] },
+    /dispute of pi_1 is lost/,
+  ],
 ])("the drill's check of the providers' books finds %s", (_, change, expected) => {
   expect(findings(change)).toMatch(expected);
 });

@@ -18,6 +18,51 @@ describe('what only Alipay does', () => {
       ]),
     );
   });
+
+  it.each([
+    'TRADE_HAS_CLOSE',
+    'BUYER_NOT_EXIST',
+    'NOT_ALLOW_PARTIAL_REFUND',
+    'ONLINE_TRADE_VOUCHER_NOT_ALLOW_REFUND',
+    'REFUND_FEE_ERROR',
+  ])('refuses a refund for good with %s, and Qiang leaves it to an operator', async (code) => {
+    const { order } = await till.paid();
+    alipay.refundRefusal = `ACQ.${code}`;
+    const { body: refund } = await till.refund(order);
+    await till
+      .untilRefund(refund, { note: `ACQ.${code}`, givenUpAt: expect.any(String) })
+      .finally(() => (alipay.refundRefusal = undefined));
+  });
+
+  it('has two public keys, and qiang doctor tells which is wrong. A private key may be PKCS #1', async () => {
+    const pkcs1 = alipay.merchantKeys.keys.privateKey
+      .export({ type: 'pkcs1', format: 'der' })
+      .toString('base64');
+    expect(
+      await Promise.all([
+        till.doctor({ ALIPAY_PRIVATE_KEY: pkcs1 }),
+        till.doctor({ ALIPAY_PUBLIC_KEY: alipay.merchantKeys.publicPem }),
+        till.doctor({ ALIPAY_PUBLIC_KEY: new AlipayStandIn().keys.publicPem }),
+      ]),
+    ).toMatchObject([
+      { code: 0 },
+      { code: 1, text: expect.stringContaining("not your application's own") },
+      { code: 1, text: expect.stringContaining('does not match ALIPAY_PUBLIC_KEY') },
+    ]);
+  });
+});
+
+describe('in certificate mode', () => {
+  const certified = new AlipayStandIn({ hasCertificates: true });
+  const own = useTill([certified]);
+
+  it.each(certified.channels)('a payment by %s is taken and paid back', async (channel) => {
+    const order = await own.order();
+    certified.pay((await own.ask(order, { channel })).body);
+    expect(await own.deliverAll()).toMatchObject([{ acknowledged: true }, { acknowledged: true }]);
+    await own.untilRefund((await own.refund(order)).body, { status: 'completed' });
+    expect(certified.badSignatures).toBe(0);
+  });
 });
 
 it.each([

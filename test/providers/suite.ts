@@ -1,5 +1,5 @@
-import { DateTime } from 'luxon';
 import { eventually, rush, tally } from '../support';
+import { describeAccount } from './account-suite';
 import { SHOP } from './till';
 
 /** What every adapter must do, through its real SDK, against a stand-in that keeps its provider's rules. */
@@ -82,15 +82,16 @@ export function describeAdapter(standIn, till) {
 
     it('answer 503 while the provider fails, and then start', async () => {
       const order = await till.order();
-      for (const fault of ['429', '500', 'hang', 'lost']) {
+      const ask = () => till.ask(order, { channel: standIn.channels.at(-1), openId: 'oBuyer' });
+      for (const fault of ['500', 'hang', 'lost', '429']) {
+        const { start } = standIn.calls;
         standIn.meddle = () => fault;
-        expect([fault, (await till.ask(order, { channel: standIn.channels.at(-1) })).status]).toEqual([
-          fault,
-          503,
-        ]);
+        expect([fault, (await ask()).status, standIn.calls.start > start]).toEqual([fault, 503, true]);
       }
       standIn.meddle = undefined;
-      const { status, body } = await till.ask(order, { channel: standIn.channels.at(-1) });
+      const { status, body } = await eventually(() =>
+        ask().then((answer) => answer.status !== 503 && answer),
+      );
       expect([status, standIn.pay(body)?.amount]).toEqual([201, 1990]);
       await till.deliverAll();
     });
@@ -184,35 +185,22 @@ export function describeAdapter(standIn, till) {
     });
   });
 
-  describe(`the books of ${standIn.name}`, () => {
-    const zone = standIn.name === 'stripe' ? 'UTC' : 'UTC+8';
-    const path = `/v1/admin/providers/${standIn.name}/statements`;
+  describeAccount(standIn, till);
 
-    /** Yesterday too, in case midnight has come since the payment. */
-    async function differences() {
-      const days = [0, 1].map((days) => DateTime.now().setZone(zone).minus({ days }).toISODate());
-      await qiang.sql('DELETE FROM statements WHERE day IN (?)', [days]);
-      for (const day of days) expect((await qiang.admin.post(path, { day })).status).toBe(204);
-      const checked = await till.soon(async () => {
-        const those = (await qiang.admin.list(path)).filter(({ day }) => days.includes(day));
-        return those.length === 2 && those;
-      });
-      expect(checked.some(({ lineCount }) => lineCount > 0)).toBe(true);
-      return checked.flatMap(({ differences }) => differences);
-    }
+  describe(`the books of ${standIn.name}`, () => {
+    const path = `/v1/admin/providers/${standIn.name}/statements`;
+    const { differences } = till;
 
     it("equal ours, whatever else the merchant's account holds, and show what differs either way", async () => {
-      const [kept, vanished] = [await till.paid(), await till.paid()];
+      const [kept, vanished] = [await till.paid({ title: 'Cups, 2, and a pot' }), await till.paid()];
       await till.untilRefund((await till.refund(kept.order, { amount: 90 })).body, completed);
       standIn.addStrayPayment({ number: '0123456789abcdef0123456789abcdef', amount: 5 });
       till.fail('statement', '500');
       expect(await differences()).toEqual([]);
 
       const stray = standIn.addStrayPayment({ number: `${kept.order.id}9`, amount: 77 });
-      standIn.endRefund(
-        standIn.addRefund(standIn.trades.get(kept.checkout.id), 'by_hand', 10, { id: 're_1', metadata: {} }),
-        'succeeded',
-      );
+      const lost = till.refundByHand(kept.trade, 10);
+      lost.number = lost.details.metadata.qiang_refund = `${kept.order.id}1`;
       standIn.paidTrades.delete(vanished.payment.reference);
       Object.assign(standIn.trades.get(vanished.checkout.id), { state: 'closed', paidAt: undefined });
       const found = (await differences()).map(({ kind, paymentReference, ours, theirs }) => [

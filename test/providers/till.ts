@@ -1,3 +1,4 @@
+import { DateTime } from 'luxon';
 import { eventually, useQiang } from '../support';
 import { stepsOf } from '../support/steps';
 
@@ -20,7 +21,9 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
       ...env,
     }),
   });
-  afterEach(() => {
+  afterEach(async () => {
+    // What one test's 429s have taught must not slow the next.
+    await qiang.sql('DELETE FROM provider_budgets');
     for (const each of standIns)
       Object.assign(each, { meddle: undefined, refundFate: 'succeed', outbox: [] });
   });
@@ -51,11 +54,39 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
       return { order, checkout };
     },
 
-    async paid() {
-      const { order, checkout } = await till.checkOut();
+    async paid(terms?) {
+      const { order, checkout } = await till.checkOut(terms);
       const payment = standIn.pay(checkout);
       await till.deliverAll();
-      return { order, checkout, payment };
+      return { order, checkout, payment, trade: standIn.trades.get(checkout.id) };
+    },
+
+    /** Someone refunded in the provider's dashboard, more than a minute ago. */
+    refundByHand(trade, amount, status?) {
+      const refund = standIn.refundByHand(trade, amount, status);
+      refund.details.createdAt -= standIn.refundsApartMs ?? 0;
+      return refund;
+    },
+
+    /** Has today's statement checked, and yesterday's in case midnight has come since a payment. Gives what differs. */
+    async differences() {
+      const path = `/v1/admin/providers/${standIn.name}/statements`;
+      const zone = standIn.name === 'stripe' ? 'UTC' : 'UTC+8';
+      const days = [0, 1].map((days) => DateTime.now().setZone(zone).minus({ days }).toISODate());
+      await qiang.sql('DELETE FROM statements WHERE day IN (?)', [days]);
+      for (const day of days) expect((await qiang.admin.post(path, { day })).status).toBe(204);
+      const checked = await till.soon(async () => {
+        const those = (await qiang.admin.list(path)).filter(({ day }) => days.includes(day));
+        return those.length === 2 && those;
+      });
+      expect(checked.some(({ lineCount }) => lineCount > 0)).toBe(true);
+      return checked.flatMap(({ differences }) => differences);
+    },
+
+    /** What `qiang doctor` says with these settings changed, and whether it is content. */
+    async doctor(env = {}) {
+      const { code, stdout, stderr } = await qiang.cli(['doctor'], { PUBLIC_URL: qiang.url, ...env });
+      return { code, text: stdout + stderr };
     },
 
     /** Each of these faults happens to one call, in turn. */
@@ -69,7 +100,7 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
       eventually(
         async () => {
           await qiang.sql(
-            'UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP(3), tries = 0 WHERE TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(3), dueAt) BETWEEN IF(tries > 0, 1, 30) AND 3600 AND (kind = "refund" OR tries > 0)',
+            'UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP(3), tries = 0 WHERE TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(3), dueAt) BETWEEN IF(tries > 0, 1, 30) AND 3600 AND kind <> "poll" AND (kind = "refund" OR tries > 0)',
           );
           return check();
         },

@@ -41,6 +41,11 @@ async function makeSales() {
     await qiang.admin.post(`/v1/admin/orders/${cancelled}/payments`, payment)
   ).body;
   await qiang.admin.post(`/v1/admin/sales/${sale.id}/removals`, { quantity: 1 });
+  await qiang.sql(
+    `INSERT INTO checkouts (saleId, orderId, id, provider, channel, amount, title, handout, expiresAt, createdAt)
+     VALUES (?, ?, 'closed', 'stripe', 'checkout', 500, 'Teapot', '{}', NOW(), NOW())`,
+    [sale.id, unpaid],
+  );
   const otherSale = (await qiang.createSale({ strategy: 'database' })).id;
   Object.assign(ids, { sale: sale.id, otherSale, unpaid, paid, late, lateRefund });
 }
@@ -195,6 +200,9 @@ const CASES = {
   failed_refund_is_owed: ['repaid', { reference: 'first' }, '$repaid', 1, 0],
   buyer_paid_for_order: ['patsEntry', { amount: -999 }, '$paid:pat', 900, 899],
   open_checkout_is_for_the_total: ['unpaid', { checkoutId: 'nothing' }, '$unpaid', 500, null],
+  open_checkout_is_watched: ['unpaid', { checkoutId: 'closed' }, '$unpaid', 1, 0],
+  open_dispute_is_watched: ['latePayment', { disputeStatus: 'open' }, '$late', 1, 0],
+  outside_refund_is_completed: ['lateRefund', { outsideAt: new Date() }, '$lateRefund', 1, 0],
   collected_payment_matches_checkout: ['latePayment', { checkoutId: 'nothing' }, '$late', 500, null],
   automatic_refund_is_pursued: ['lateRefund', { attempt: 1 }, '$lateRefund', 1, 0],
   free_order_is_paid: ['unpaid', { unitPrice: 0 }, '$unpaid', 1, 0],

@@ -5,5 +5,5 @@ export async function buy(baseUrl: string, token: string, saleId: string, ship: 
   const qiang = createClient({ baseUrl, token });
   const id = (await qiang.buy(saleId)).orderId as string;
   await ship(id);
-  return (await qiang.post('/v1/orders/{id}/checkouts', { id, body: { provider: 'pretend' } })).url;
+  return (await qiang.checkOut(id, { provider: 'pretend' })).url;
 }

@@ -15,6 +15,8 @@ const MAX_KEYS = 32;
 export class Jwks {
   /** Whether the last fetch worked, so that a key which is not known is surely not the host's. */
   isCurrent = false;
+  /** Why the last fetch failed. */
+  trouble?: string;
 
   private readonly logger = new Logger(Jwks.name);
   private readonly remote: ReturnType<typeof createRemoteJWKSet>;
@@ -47,11 +49,13 @@ export class Jwks {
       if (JSON.stringify(keys) !== this.lastKeys) this.onChange(keys);
       this.lastKeys = JSON.stringify(keys);
       this.isCurrent = true;
+      this.trouble = undefined;
       if (keys.length === 0) this.logger.warn('JWT_JWKS_URL lists no key for RS256, ES256 or EdDSA');
     } catch (error) {
       this.isCurrent = false;
       const { message, cause } = error as Error & { cause?: Error };
-      this.logger.warn(`Cannot read JWT_JWKS_URL: ${cause?.message ?? message}`);
+      this.trouble = cause?.message ?? message;
+      this.logger.warn(`Cannot read JWT_JWKS_URL: ${this.trouble}`);
     }
     this.nextFetchMs = performance.now() + COOL_DOWN_MS;
   }

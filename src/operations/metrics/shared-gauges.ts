@@ -29,6 +29,7 @@ const HELP: Record<string, string> = {
 const HELP_BY_PROVIDER = {
   provider_tasks_due: 'Questions to a payment provider that wait for a worker.',
   provider_tasks_troubled: 'Questions to a payment provider whose last try failed.',
+  provider_rate: 'The calls a second that Qiang allows itself at a payment provider. It falls after a 429.',
   statement_differences:
     "Differences between a provider's books and ours, over the last three days that are ready.",
 };
@@ -70,13 +71,14 @@ export class SharedGauges {
   }
 
   private async addProviders(registry: Registry): Promise<void> {
-    const [due, troubled, differences] = Object.entries(HELP_BY_PROVIDER).map(
+    const [due, troubled, allowed, differences] = Object.entries(HELP_BY_PROVIDER).map(
       ([name, help]) =>
         new Gauge({ name: `qiang_${name}`, help, labelNames: ['provider'], registers: [registry] }),
     );
-    for (const { name: provider, dueTasks, troubledTasks } of await this.providers.listWithTasks()) {
+    for (const { name: provider, dueTasks, troubledTasks, rate } of await this.providers.listWithTasks()) {
       due?.set({ provider }, dueTasks);
       troubled?.set({ provider }, troubledTasks);
+      allowed?.set({ provider }, rate);
       differences?.set({ provider }, await this.statements.recentDifferences(provider));
     }
   }

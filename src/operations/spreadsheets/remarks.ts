@@ -79,6 +79,7 @@ export const REMARKS = {
   whole_day:
     'is read as a whole day, so the sale runs to the end of that day, here and in any later such row',
   midnight: 'is read as midnight, so the sale ends as that day begins, here and in any later such row',
+  below_provider_minimum: 'is less than {provider} is likely to take, which is {minimum}',
   swapped_prices: 'is above the list price: the two columns may be swapped',
   overlaps_row: 'overlaps the sale of this sku in row {other}: each has its own stock and limit',
 };

@@ -18,6 +18,7 @@ import { SalesService } from '../../seckill';
 import { EarlierSales } from './earlier-sales';
 import { refuseSheet } from './flaws';
 import { type PlannedSale, Planner } from './plan';
+import { remark } from './remarks';
 import { SaleImportsRepository } from './sale-imports.repository';
 import { flawAt, readSheet } from './sheet';
 import { promotionOf } from './sheet-promotion';
@@ -51,7 +52,13 @@ export class SaleImportsService {
     if (sheet instanceof Refusal) return sheet;
     const stated = { zone: timeZone ? zoneNamed(timeZone) : undefined, dateOrder, allowFree };
     const plan = await new Planner(sheet, this.currency, stated, this.clock.now()).plan();
-    const warnings = warningsOf(sheet, plan.sales);
+    const warnings = warningsOf(sheet, plan.sales, (stock) =>
+      this.sales
+        .warningsOf(stock)
+        .map(({ code, provider, minimum }) =>
+          remark(code, { provider, minimum: this.currency.toMajorUnits(minimum) }),
+        ),
+    );
     const fileDigest = createHash('sha256').update(file).digest('hex');
 
     return this.database.transaction(async (tx) => {

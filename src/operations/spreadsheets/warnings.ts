@@ -1,12 +1,19 @@
 import { groupBy, sortedBy } from '../../platform';
+import type { Stock } from '../../seckill';
 import { firstByRow, type Flaw, flawInRow } from './flaws';
 import type { PlannedSale } from './plan';
 import { remark, type Remark } from './remarks';
 import { flawAt, type Sheet } from './sheet';
 import { splitTime } from './times';
 
+type Remarked = ReturnType<typeof remark>;
+
 /** What is allowed, and yet may not be what was meant. */
-export function warningsOf(sheet: Sheet, sales: PlannedSale[]): Flaw[] {
+export function warningsOf(
+  sheet: Sheet,
+  sales: PlannedSale[],
+  remarksOnPrice: (stock: Stock) => Remarked[],
+): Flaw[] {
   const bySku = groupBy(sales, ({ stock }) => stock.sale.sku);
   return firstByRow([
     ...sheet.totalsRows.map((row) => flawInRow(row, remark('totals_row'))),
@@ -14,6 +21,9 @@ export function warningsOf(sheet: Sheet, sales: PlannedSale[]): Flaw[] {
     ...sales
       .filter(isAboveListPrice)
       .map(({ firstRow }) => flawAt(sheet, firstRow, 'price', remark('swapped_prices'))),
+    ...sales.flatMap(({ firstRow, stock }) =>
+      remarksOnPrice(stock).map((each) => flawAt(sheet, firstRow, 'price', each)),
+    ),
     ...[...bySku.values()].flatMap((own) => overlaps(sheet, own)),
   ]);
 }

@@ -84,17 +84,43 @@ export const certificateFile: TextParser<string> = (path) => {
 };
 
 /** `\n` may stand for a line break, since a file of settings has none. */
+const withLineBreaks = (value: string) => value.replaceAll('\\n', '\n');
+
+const PEM_LABELS = { private: ['PRIVATE KEY', 'RSA PRIVATE KEY'], public: ['PUBLIC KEY'] };
+
+/** A key in PEM, or only the base64 between its BEGIN and END lines, which is what Alipay's tool prints. */
 export function rsaKey(kind: 'private' | 'public'): TextParser<KeyObject> {
-  return (value) => {
+  const read = (pem: string) => {
     try {
-      const key = (kind === 'private' ? createPrivateKey : createPublicKey)(value.replaceAll('\\n', '\n'));
-      ensure(key.asymmetricKeyType === 'rsa', 'RSA');
-      return key;
+      return (kind === 'private' ? createPrivateKey : createPublicKey)(pem);
     } catch {
-      throw new Error(`must be an RSA ${kind} key in PEM, with its BEGIN and END lines`);
+      return undefined;
     }
   };
+  return (value) => {
+    const given = withLineBreaks(value);
+    const bare = given.replace(/\s/g, '');
+    const wrapped = PEM_LABELS[kind].map(
+      (label) => `-----BEGIN ${label}-----\n${bare}\n-----END ${label}-----`,
+    );
+    const key = [given, ...wrapped].map(read).find(Boolean);
+    ensure(key?.asymmetricKeyType === 'rsa', `an RSA ${kind} key in PEM or in bare base64`);
+    return key;
+  };
 }
+
+/** Certificates in PEM, or the path of a file of them. The value is the PEM of each. */
+export const certificates: TextParser<[string, ...string[]]> = (value) => {
+  try {
+    const pem = value.includes('-----BEGIN') ? withLineBreaks(value) : readFileSync(value, 'utf8');
+    const [first = '', ...others] =
+      pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
+    for (const each of [first, ...others]) new X509Certificate(each);
+    return [first, ...others];
+  } catch {
+    throw new Error('must be certificates in PEM, or the path of a readable file of them');
+  }
+};
 
 /** `fetch` refuses a URL with a user name or password in it. */
 export const webAddress: TextParser<string> = (value) => {

@@ -170,6 +170,10 @@ export class Tx extends Sql {
       );
   }
 
+  queueDelete(entity: Entity<object>, condition: string, parameters: unknown[]): void {
+    this.pipeline.queue(bind(`DELETE FROM ${this.tableOf(entity)} WHERE ${condition}`, parameters));
+  }
+
   /** Writes back the named columns of rows that this transaction has locked. */
   queueUpdate<T extends { id: string }>(entity: Entity<T>, rows: T[], columns: FieldOf<T>[]): void {
     if (rows[0] === undefined) return;

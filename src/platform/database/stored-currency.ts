@@ -12,10 +12,10 @@ export class StoredCurrency {
   ) {}
 
   /** The first process to start stores its `CURRENCY`, and every later one must have the same. */
-  async requireSame(): Promise<void> {
+  async requireSame({ storesFirst = true } = {}): Promise<void> {
     const { currency } = this.settings;
     const stored = await this.database
-      .session(async (sql) => (await read(sql)) ?? storeFirst(sql, currency))
+      .session(async (sql) => (await read(sql)) ?? (storesFirst ? storeFirst(sql, currency) : currency))
       .catch((error: Error) => {
         throw new SetupError(`Cannot compare CURRENCY with the database's. ${error.message}`);
       });

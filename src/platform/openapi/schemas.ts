@@ -48,7 +48,11 @@ export const PROBLEM_SCHEMA: Schema = {
       type: 'array',
       items: { type: 'string', enum: ['blocked', 'balance', 'open_order', 'money_owed', 'live_part'] },
     },
-    retryAfterSeconds: { description: 'With `rate_limited`: as the `Retry-After` header.', type: 'integer' },
+    retryAfterSeconds: {
+      description:
+        'With `rate_limited`, and for a checkout that waits its turn: as the `Retry-After` header.',
+      type: 'integer',
+    },
   },
 };
 

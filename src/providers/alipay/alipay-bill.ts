@@ -1,10 +1,10 @@
-import { parse } from 'csv-parse/sync';
 import { unzipSync } from 'fflate';
 import { toFen } from '../china';
 import { ProviderError, type StatementLine } from '../provider';
 
 const TIMEOUT_MS = 120_000;
 const TITLE = '#支付宝业务明细查询';
+const TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
 
 /** The bill is a zip of two files in GBK: the day's details, and their summary. */
 export async function downloadAlipayBill(url: string): Promise<StatementLine[]> {
@@ -15,15 +15,12 @@ export async function downloadAlipayBill(url: string): Promise<StatementLine[]> 
     .map((file) => new TextDecoder('gbk').decode(file))
     .find((text) => text.startsWith(TITLE));
   if (!details) throw new ProviderError('the bill has no details');
-  const options = {
-    columns: true,
-    comment: '#',
-    comment_no_infix: true,
-    quote: false,
-    trim: true,
-    relax_column_count: true,
-  } as const;
-  return parse<Partial<Record<string, string>>>(details, options).map((cells) => {
+  const [columns = [], ...rows] = details
+    .split(/\r?\n/)
+    .filter((line) => line.trim() && !line.startsWith('#'))
+    .map((line) => line.split(',').map((cell) => cell.trim()));
+  return rows.map((row) => {
+    const cells = cellsOf(row, columns);
     const isRefund = cells['业务类型'] === '退款';
     return {
       kind: isRefund ? 'refund' : 'payment',
@@ -32,4 +29,14 @@ export async function downloadAlipayBill(url: string): Promise<StatementLine[]> 
       amount: toFen(cells['订单金额（元）']),
     };
   });
+}
+
+/** Nothing is quoted, so each comma in a title adds a cell. The title ends where the two times after it begin. */
+function cellsOf(row: string[], columns: string[]): Partial<Record<string, string>> {
+  const title = columns.indexOf('商品名称');
+  let commas = Math.max(row.length - columns.length, 0);
+  while (commas > 0 && ![1, 2].every((place) => TIME.test(row[title + commas + place] ?? ''))) commas--;
+  return Object.fromEntries(
+    columns.map((name, place) => [name, row[place > title ? place + commas : place]]),
+  );
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Result } from '../../platform';
+import { diagnosis, type Diagnosis, type Result } from '../../platform';
 import {
   badNotification,
   type BuyerContext,
@@ -11,6 +11,7 @@ import {
   type Handout,
   type Notice,
   type Provider,
+  type RefundsAtProvider,
   type RefundState,
   type RefundTerms,
   type StartedCheckout,
@@ -26,7 +27,8 @@ export interface PretendTrade {
 @Injectable()
 export class PretendProvider implements Provider {
   readonly name = 'pretend';
-  readonly channels = { page: { lifeMs: 86_400_000 } };
+  readonly channels = { page: { lifeMs: 86_400_000, needsNoCall: true } };
+  readonly rate = 1_000;
   readonly acknowledgement = '';
   readonly trades = new LRUCache<string, PretendTrade>({ max: 50_000 });
   private readonly secret = randomBytes(32);
@@ -72,6 +74,14 @@ export class PretendProvider implements Provider {
 
   refund({ number }: RefundTerms): Promise<RefundState> {
     return Promise.resolve({ status: 'completed', reference: `pretend-${number}` });
+  }
+
+  refundsOf(): Promise<RefundsAtProvider> {
+    return Promise.resolve({ outside: [], refundedAtLeast: 0 });
+  }
+
+  check(): Promise<Diagnosis[]> {
+    return Promise.resolve([diagnosis('ok', 'It takes no real money, and needs no account.')]);
   }
 
   private sign(body: Buffer | string): Buffer {

@@ -1,7 +1,17 @@
+import { Logger } from '@nestjs/common';
 import type { DateTime } from 'luxon';
 import type { IncomingHttpHeaders } from 'node:http';
 import Stripe from 'stripe';
-import { Currency, present, refuse, type Result, type Settings, SetupError } from '../../platform';
+import {
+  Currency,
+  type Diagnosis,
+  present,
+  refuse,
+  type Result,
+  type Settings,
+  SetupError,
+  sum,
+} from '../../platform';
 import { isOwnNumber } from '../numbers';
 import {
   badNotification,
@@ -9,14 +19,22 @@ import {
   type Charge,
   type CheckoutState,
   type CheckoutTerms,
+  type Dispute,
   type Handout,
   type Notice,
+  notifyUrlOf,
+  type Pace,
+  type PaymentTerms,
   type Provider,
+  type RefundsAtProvider,
   type RefundState,
   type RefundTerms,
   type StartedCheckout,
   type StatementLine,
+  TooManyCalls,
 } from '../provider';
+import { checkStripe } from './stripe-check';
+import { minimumIn, SLOW_METHODS } from './stripe-terms';
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
@@ -24,6 +42,17 @@ const DAY_MS = 24 * 60 * MINUTE_MS;
 const SHORTEST_SESSION_MS = 35 * MINUTE_MS;
 /** Stripe counts these in other minor units than ISO 4217 does. */
 const OTHER_UNITS = ['ISK', 'MGA', 'UGX'];
+
+const REFUND_EVENTS = ['refund.created', 'refund.updated', 'refund.failed', 'charge.refund.updated'];
+/** The other statuses of a dispute, and those of an inquiry, mean that it is open. */
+const DISPUTE_ENDS: Partial<Record<string, Dispute['status']>> = {
+  lost: 'lost',
+  won: 'won',
+  prevented: 'won',
+  warning_closed: 'won',
+};
+const THIN_EVENTS =
+  'This endpoint sends thin events, which Qiang cannot read. Make one that sends snapshot events.';
 
 const seconds = (timeMs: number) => Math.floor(timeMs / 1_000);
 const stripeIdOf = (object: string | { id: string } | null) =>
@@ -38,12 +67,17 @@ export class StripeProvider implements Provider {
   readonly acknowledgement = '';
   readonly refundsSettleInMs = 30 * DAY_MS;
   readonly statements = { zone: 'UTC', read: (day: DateTime) => this.linesOf(day) };
+  readonly rate: number;
+  readonly minimumAmount: number;
+  private readonly logger = new Logger('Stripe');
   private readonly stripe: Stripe;
   private readonly currency: string;
-  private readonly webhookSecret: string;
   private readonly isLive: boolean;
 
-  constructor(settings: Settings) {
+  constructor(
+    private readonly settings: Settings,
+    private readonly pace: Pace,
+  ) {
     const { currency, stripeSecretKey: key } = settings;
     if (OTHER_UNITS.includes(currency) || new Currency(currency).digits > 2)
       throw new SetupError(
@@ -60,7 +94,8 @@ export class StripeProvider implements Provider {
       telemetry: false,
     });
     this.currency = currency.toLowerCase();
-    this.webhookSecret = present(settings.stripeWebhookSecret);
+    this.rate = settings.stripeRate;
+    this.minimumAmount = minimumIn(currency);
     this.isLive = present(key).includes('k_live_');
   }
 
@@ -76,29 +111,34 @@ export class StripeProvider implements Provider {
       product_data: { name: title.trim() || 'Order' },
     };
     try {
-      const session = await this.stripe.checkout.sessions.create({
-        mode: 'payment',
-        client_reference_id: id,
-        line_items: [{ quantity: 1, price_data: price }],
-        payment_intent_data: { metadata: { qiang_checkout: id } },
-        success_url: returnUrl,
-        cancel_url: returnUrl,
-        expires_at: seconds(Math.max(expiresAt.getTime(), Date.now() + SHORTEST_SESSION_MS)),
-      });
+      const session = await this.call(({ checkout: { sessions } }) =>
+        sessions.create({
+          mode: 'payment',
+          client_reference_id: id,
+          line_items: [{ quantity: 1, price_data: price }],
+          payment_intent_data: { metadata: { qiang_checkout: id } },
+          excluded_payment_method_types: SLOW_METHODS,
+          success_url: returnUrl,
+          cancel_url: returnUrl,
+          expires_at: seconds(Math.max(expiresAt.getTime(), Date.now() + SHORTEST_SESSION_MS)),
+        }),
+      );
       return { providerId: session.id, url: present(session.url) };
     } catch (error) {
-      if (isRefusal(error)) return refuse('provider_refused', `Stripe said ${error.code ?? error.param}.`);
-      throw error;
+      if (!isRefusal(error)) throw error;
+      return error.code === 'amount_too_small'
+        ? this.tooSmall(amount)
+        : refuse('provider_refused', `Stripe said ${error.code ?? error.param}.`);
     }
   }
 
   verify(body: Buffer, headers: IncomingHttpHeaders): Result<Notice> {
-    const signature = headers['stripe-signature'] ?? '';
-    let event: Stripe.Event;
-    try {
-      event = this.stripe.webhooks.constructEvent(body, signature, this.webhookSecret);
-    } catch {
+    if (!present(this.settings.stripeWebhookSecret).some((secret) => this.isSigned(body, headers, secret)))
       return badNotification('The signature is wrong or too old.');
+    const event = JSON.parse(body.toString()) as Stripe.Event | { object: 'v2.core.event' };
+    if (event.object === 'v2.core.event') {
+      this.logger.warn(THIN_EVENTS);
+      return badNotification(THIN_EVENTS);
     }
     const notice = this.noticeOf(event);
     const isForOthers = Boolean(event.account) || Boolean(event.livemode) !== this.isLive;
@@ -107,7 +147,9 @@ export class StripeProvider implements Provider {
 
   async query({ providerId }: StartedCheckout): Promise<CheckoutState> {
     const expand = ['payment_intent.latest_charge'];
-    const session = await this.stripe.checkout.sessions.retrieve(present(providerId), { expand });
+    const session = await this.call(({ checkout }) =>
+      checkout.sessions.retrieve(present(providerId), { expand }),
+    );
     const intent = session.payment_intent as Stripe.PaymentIntent | null;
     const charge = intent?.latest_charge as Stripe.Charge | null | undefined;
     if (session.payment_status === 'paid') return chargeOf(session, charge?.created ?? seconds(Date.now()));
@@ -118,7 +160,7 @@ export class StripeProvider implements Provider {
 
   async close(checkout: StartedCheckout): Promise<CheckoutState> {
     try {
-      await this.stripe.checkout.sessions.expire(present(checkout.providerId));
+      await this.call((stripe) => stripe.checkout.sessions.expire(present(checkout.providerId)));
       return 'closed';
     } catch (error) {
       // The refusal does not say whether the session was paid or had expired.
@@ -132,31 +174,119 @@ export class StripeProvider implements Provider {
    * prevent a second refund.
    */
   async findRefund({ number, payment }: RefundTerms): Promise<RefundState | undefined> {
-    for await (const refund of this.stripe.refunds.list({ payment_intent: payment.reference, limit: 100 }))
-      if (refund.metadata?.qiang_refund === number) return stateOf(refund);
-    return undefined;
+    const refund = (await this.listRefunds(payment)).find((each) => numberOfRefund(each) === number);
+    return refund && stateOf(refund);
   }
 
   async refund({ number, amount, payment }: RefundTerms): Promise<RefundState> {
     const terms = { payment_intent: payment.reference, amount, metadata: { qiang_refund: number } };
     try {
-      return stateOf(await this.stripe.refunds.create(terms, { idempotencyKey: number }));
+      return stateOf(await this.call(({ refunds }) => refunds.create(terms, { idempotencyKey: number })));
     } catch (error) {
       if (!isRefusal(error)) throw error;
       const reason = error.code ?? 'invalid_request';
-      // Stripe would replay this refusal for the same key even once there is money, so the next try needs a new
-      // number.
-      return reason === 'balance_insufficient'
+      // These may pass. Stripe would go on replaying them for the same key, so the next try needs a new number.
+      return ['balance_insufficient', 'charge_disputed'].includes(reason)
         ? { status: 'failed', reference: number, reason }
         : { status: 'refused', reason };
     }
   }
 
+  async refundsOf(payment: PaymentTerms): Promise<RefundsAtProvider> {
+    const all = (await this.listRefunds(payment)).map((refund) => ({
+      number: numberOfRefund(refund),
+      amount: refund.amount,
+      status: stateOf(refund).status,
+    }));
+    return {
+      outside: all.filter(({ number }) => !isOwnNumber(number)),
+      refundedAtLeast: sum(all, ({ amount, status }) => (status === 'failed' ? 0 : amount)),
+    };
+  }
+
+  /** A payment rarely has several. Then those that are open count, or else those that are lost. */
+  async disputeOf({ reference }: PaymentTerms): Promise<Dispute | undefined> {
+    const { data } = await this.call(({ disputes }) =>
+      disputes.list({ payment_intent: reference, limit: 100 }),
+    );
+    for (const status of ['open', 'lost', 'won'] as const) {
+      const those = data.filter((dispute) => (DISPUTE_ENDS[dispute.status] ?? 'open') === status);
+      if (those.length > 0) return { status, amount: sum(those, ({ amount }) => amount) };
+    }
+    return undefined;
+  }
+
+  check(): Promise<Diagnosis[]> {
+    const address = notifyUrlOf(present(this.settings.publicUrl), this);
+    return checkStripe(
+      this.call(({ webhookEndpoints }) => webhookEndpoints.list({ limit: 100 })),
+      address,
+      this.isLive,
+    );
+  }
+
+  private async call<T>(send: (stripe: Stripe) => Promise<T>): Promise<T> {
+    await this.pace();
+    return send(this.stripe).catch((error: unknown) => {
+      // Stripe also answers 429 when one object is busy, which says nothing of the rate.
+      const isLimit = error instanceof Stripe.errors.StripeRateLimitError && error.code !== 'lock_timeout';
+      throw isLimit ? new TooManyCalls('rate_limit') : error;
+    });
+  }
+
+  /** The SDK would fetch the later pages by itself, outside the budget. */
+  private async *each<T extends { id: string }>(
+    list: (page: Stripe.PaginationParams) => Promise<Stripe.ApiList<T>>,
+  ): AsyncIterable<T> {
+    for (let after: string | undefined; ;) {
+      const page = await this.call(() => list({ limit: 100, starting_after: after }));
+      yield* page.data;
+      if (!page.has_more) return;
+      after = page.data.at(-1)?.id;
+    }
+  }
+
+  private async listRefunds({ reference }: PaymentTerms): Promise<Stripe.Refund[]> {
+    const refunds: Stripe.Refund[] = [];
+    for await (const refund of this.each((page) =>
+      this.stripe.refunds.list({ payment_intent: reference, ...page }),
+    ))
+      refunds.push(refund);
+    return refunds;
+  }
+
+  private tooSmall(amount: number): Result<never> {
+    const currency = new Currency(this.settings.currency);
+    const show = (minorUnits: number) => `${currency.code} ${currency.toMajorUnits(minorUnits)}`;
+    const hint = amount < this.minimumAmount ? `, which is about ${show(this.minimumAmount)}` : '';
+    return refuse('provider_refused', `The total of ${show(amount)} is below Stripe's minimum${hint}.`);
+  }
+
+  private isSigned(body: Buffer, headers: IncomingHttpHeaders, secret: string): boolean {
+    const { signature, DEFAULT_TOLERANCE } = this.stripe.webhooks;
+    try {
+      return present(signature).verifyHeader(
+        body,
+        headers['stripe-signature'] ?? '',
+        secret,
+        DEFAULT_TOLERANCE,
+      );
+    } catch {
+      return false;
+    }
+  }
+
   private noticeOf(event: Stripe.Event): Result<Notice> {
     const { type, created, data } = event;
-    if (type === 'refund.updated' || type === 'refund.failed' || type === 'charge.refund.updated') {
-      const refundNumber = data.object.metadata?.qiang_refund;
-      return isOwnNumber(refundNumber) ? { refundNumber } : undefined;
+    if (type.startsWith('charge.dispute.'))
+      return { disputedReference: stripeIdOf((data.object as Stripe.Dispute).payment_intent) };
+    if (type === 'charge.refunded') return { refundedReference: stripeIdOf(data.object.payment_intent) };
+    if (REFUND_EVENTS.includes(type)) {
+      const refund = data.object as Stripe.Refund;
+      const refundNumber = numberOfRefund(refund);
+      return refundNumber === refund.id
+        ? { refundedReference: stripeIdOf(refund.payment_intent) }
+        : { refundNumber };
     }
     if (type !== 'checkout.session.completed' && type !== 'checkout.session.async_payment_succeeded')
       return undefined;
@@ -169,17 +299,27 @@ export class StripeProvider implements Provider {
   }
 
   private async *linesOf(day: DateTime): AsyncIterable<StatementLine> {
-    const query = { created: { gte: day.toSeconds(), lt: day.plus({ days: 1 }).toSeconds() }, limit: 100 };
-    for await (const charge of this.stripe.charges.list(query))
+    const created = { gte: day.toSeconds(), lt: day.plus({ days: 1 }).toSeconds() };
+    const { charges, refunds, disputes } = this.stripe;
+    for await (const charge of this.each((page) => charges.list({ created, ...page })))
       if (charge.status === 'succeeded')
         yield lineOf('payment', charge.metadata.qiang_checkout ?? '', charge);
-    for await (const refund of this.stripe.refunds.list(query))
-      if (refund.status === 'succeeded')
-        yield lineOf('refund', refund.metadata?.qiang_refund ?? refund.id, refund);
+    for await (const refund of this.each((page) => refunds.list({ created, ...page })))
+      if (refund.status === 'succeeded') yield lineOf('refund', numberOfRefund(refund), refund);
+    for await (const dispute of this.each((page) => disputes.list({ created, ...page })))
+      yield lineOf('dispute', dispute.id, dispute);
   }
 }
 
-function lineOf(kind: StatementLine['kind'], number: string, money: Stripe.Charge | Stripe.Refund) {
+function numberOfRefund({ id, metadata }: Stripe.Refund): string {
+  return isOwnNumber(metadata?.qiang_refund) ? metadata.qiang_refund : id;
+}
+
+function lineOf(
+  kind: StatementLine['kind'],
+  number: string,
+  money: Stripe.Charge | Stripe.Refund | Stripe.Dispute,
+) {
   return { kind, number, paymentReference: stripeIdOf(money.payment_intent), amount: money.amount };
 }
 
@@ -192,7 +332,11 @@ function chargeOf(session: Stripe.Checkout.Session, paidAtSeconds: number): Char
   };
 }
 
-function stateOf({ id: reference, status, failure_reason: reason }: Stripe.Refund): RefundState {
+function stateOf({
+  id: reference,
+  status,
+  failure_reason: reason,
+}: Stripe.Refund): Exclude<RefundState, { status: 'refused' }> {
   if (status === 'succeeded') return { status: 'completed', reference };
   if (status === 'failed' || status === 'canceled')
     return { status: 'failed', reference, reason: reason ?? status };

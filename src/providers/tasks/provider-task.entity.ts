@@ -1,14 +1,19 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** `expire` closes a checkout and then expires its order, which keeps its units until the provider has answered. */
-export type TaskKind = 'close' | 'expire' | 'refund' | 'statement';
+/**
+ * `expire` closes a checkout and then expires its order, which keeps its units until the provider has answered. `poll`
+ * asks whether an open checkout was paid, and becomes a `look` when somebody waits for the answer.
+ */
+export const TASK_KINDS = ['expire', 'look', 'close', 'refund', 'dispute', 'statement', 'poll'] as const;
+
+export type TaskKind = (typeof TASK_KINDS)[number];
 
 /** Something that Qiang must still ask of a provider. It is stored in the transaction that makes it necessary. */
 @Entity('provider_tasks')
 export class ProviderTask {
-  /** The sale of a checkout, the user of a refund, or the provider of a statement. */
+  /** The sale, or the provider of a statement. */
   @PrimaryColumn('varbinary') ownerId!: string;
-  /** The checkout, the refund or the day. */
+  /** The checkout, the refund, the order of a dispute, or the day. */
   @PrimaryColumn('varchar') id!: string;
   @Column('varchar') kind!: TaskKind;
   @Column('varchar') provider!: string;
@@ -24,4 +29,6 @@ export class ProviderTask {
   @Column('varchar') trouble!: string | null;
 }
 
-export type Task = Pick<ProviderTask, 'ownerId' | 'id' | 'kind' | 'provider'> & { delayMs?: number };
+export type TaskKey = Pick<ProviderTask, 'ownerId' | 'id'>;
+
+export type Task = TaskKey & Pick<ProviderTask, 'kind' | 'provider'> & { delayMs?: number };

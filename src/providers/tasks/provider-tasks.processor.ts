@@ -14,6 +14,8 @@ import {
   type Sql,
   withDeadline,
 } from '../../platform';
+import { BudgetsService } from '../budgets/budgets.service';
+import { type Provider, ProviderBusy } from '../provider';
 import { Providers } from '../providers';
 import type { ProviderTask, Task, TaskKind } from './provider-task.entity';
 import { ProviderTasksRepository } from './provider-tasks.repository';
@@ -22,6 +24,9 @@ export const PROVIDER_QUEUE = 'providers';
 
 /** The pause after each unfinished run in turn. The last one applies to all later runs. */
 const PAUSES_SECONDS = [1, 2, 4, 8, 15, 30, 60, 300, 900, 3_600];
+const POLL_PAUSES_SECONDS = [5, 10, 20, 40, 60];
+/** Polls are only a safeguard, so a worker spends at most this part of a provider's limit on them. */
+const POLLS_SHARE = 0.25;
 /** A run makes at most this many calls to its provider, so its lease lasts that many timeouts. */
 const CALLS_PER_RUN = 4;
 const STATEMENT_LEASE_MS = 30 * 60_000;
@@ -61,6 +66,7 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
     private readonly database: Database,
     private readonly tasks: ProviderTasksRepository,
     private readonly providers: Providers,
+    private readonly budgets: BudgetsService,
     @InjectQueue(PROVIDER_QUEUE) private readonly queue: Queue<ProviderTask>,
     @Inject(SETTINGS) private readonly settings: Settings,
     @Inject(ROLE) private readonly role: Role,
@@ -83,19 +89,14 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
 
   @Cron(CronExpression.EVERY_SECOND, { waitForCompletion: true })
   async enqueueDue(): Promise<void> {
-    const { providerRate, providerTimeoutSeconds } = this.settings;
-    const leaseMsOf = ({ kind }: Task) =>
-      kind === 'statement' ? STATEMENT_LEASE_MS : CALLS_PER_RUN * providerTimeoutSeconds * 1_000;
     if (this.providers.all.length === 0) return;
     const waiting = await withinOneSecond(this.queue.getWaitingCount());
-    if (waiting !== undefined && waiting >= providerRate) return;
-    for (const { name } of this.providers.all) {
-      const room = Math.min(providerRate, this.maxRunning - (this.running.get(name) ?? 0));
-      const due =
-        room > 0 ? await this.database.transaction((tx) => this.tasks.lease(tx, name, room, leaseMsOf)) : [];
+    if (waiting !== undefined && waiting >= this.settings.providerRate) return;
+    for (const provider of this.providers.all) {
+      const due = await this.lease(provider);
       if (due.length === 0) continue;
       const opts = { removeOnComplete: true, removeOnFail: true };
-      const jobs = due.map((data) => ({ name: `${name} ${data.kind}`, data, opts }));
+      const jobs = due.map((data) => ({ name: `${provider.name} ${data.kind}`, data, opts }));
       if (waiting !== undefined && (await withinOneSecond(this.queue.addBulk(jobs)))) continue;
       // Redis is away. Overdue orders wait for these tasks only for a limited time, so run them in this process.
       for (const job of jobs) this.process(job).catch((error: Error) => this.onError(error));
@@ -105,25 +106,14 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
   async process({ data: task }: { data: ProviderTask }): Promise<void> {
     const count = (change: number) =>
       this.running.set(task.provider, (this.running.get(task.provider) ?? 0) + change);
-    let trouble: string | null = null;
     count(1);
     const outcome = await present(this.handlers.get(task.kind))(task)
       .catch((error: Error) => {
-        this.logger.error(error);
-        trouble =
-          error instanceof Outage
-            ? error.message.slice(0, MAX_TROUBLE_LENGTH)
-            : 'an error, which is in the log';
-        return 'again' as const;
+        if (!(error instanceof ProviderBusy)) this.logger.error(error);
+        return error;
       })
       .finally(() => count(-1));
-    const end = (sql: Sql) => {
-      if (outcome === 'done') return this.tasks.end(sql, task);
-      if (outcome instanceof Date) return this.tasks.end(sql, task, { dueAt: outcome, tries: 0, trouble });
-      const pauseMs = 1_000 * present(PAUSES_SECONDS[task.tries] ?? PAUSES_SECONDS.at(-1));
-      const dueAt = new Date(sql.now.getTime() + pauseMs);
-      return this.tasks.end(sql, task, { dueAt, tries: task.tries + 1, trouble });
-    };
+    const end = (sql: Sql) => this.tasks.end(sql, task, nextRunOf(task, outcome, sql.now));
     await this.endings.add({ ownerId: task.ownerId, end });
   }
 
@@ -131,4 +121,34 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
   onError(error: Error): void {
     this.logger.warn(error.message);
   }
+
+  /** As many tasks as this worker has room for, and the provider's budget allows. */
+  private async lease(provider: Provider): Promise<ProviderTask[]> {
+    const { providerRate, providerTimeoutSeconds } = this.settings;
+    const { name, rate } = provider;
+    const room = Math.min(providerRate, this.maxRunning - (this.running.get(name) ?? 0));
+    if (room <= 0) return [];
+    const maxPolls = Math.min(Math.ceil(rate * POLLS_SHARE), room);
+    const due = await this.database.session((sql) => this.tasks.due(sql, name, room, maxPolls));
+    const allowed = due.length > 0 ? await this.budgets.takeTasks(provider, due.length) : 0;
+    if (allowed === 0) return [];
+    const leaseMsOf = ({ kind }: Task) =>
+      kind === 'statement' ? STATEMENT_LEASE_MS : CALLS_PER_RUN * providerTimeoutSeconds * 1_000;
+    return this.database.transaction((tx) => this.tasks.lease(tx, name, allowed, maxPolls, leaseMsOf));
+  }
 }
+
+function nextRunOf(task: ProviderTask, outcome: TaskOutcome | Error, now: Date) {
+  const after = (waitMs: number) => new Date(now.getTime() + waitMs);
+  if (outcome === 'done') return undefined;
+  // Waiting for a limit is not a failure.
+  if (outcome instanceof ProviderBusy) return { ...task, dueAt: after(outcome.waitMs) };
+  if (outcome instanceof Date) return { ...task, dueAt: outcome, tries: 0, trouble: null };
+  const kind = task.kind === 'look' ? 'poll' : task.kind;
+  const pauses = kind === 'poll' ? POLL_PAUSES_SECONDS : PAUSES_SECONDS;
+  const dueAt = after(1_000 * present(pauses[task.tries] ?? pauses.at(-1)));
+  return { kind, dueAt, tries: task.tries + 1, trouble: outcome === 'again' ? null : troubleOf(outcome) };
+}
+
+const troubleOf = (error: Error) =>
+  error instanceof Outage ? error.message.slice(0, MAX_TROUBLE_LENGTH) : 'an error, which is in the log';

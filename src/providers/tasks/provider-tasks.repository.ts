@@ -1,14 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { IsNull, LessThanOrEqual, Not, type Repository } from 'typeorm';
-import { newId, overwriting, type Sql, type Tx } from '../../platform';
-import { ProviderTask, type Task } from './provider-task.entity';
+import { byId, newId, overwriting, pairsIn, type Sql, type Tx } from '../../platform';
+import { ProviderTask, type Task, TASK_KINDS, type TaskKey } from './provider-task.entity';
 
 const MAX_TROUBLED = 20;
-/**
- * An `expire` task is backdated by this much. Its order holds units, so it must go before any backlog of other tasks.
- */
-const HEAD_START_MS = 7 * 86_400_000;
 
 @Injectable()
 export class ProviderTasksRepository {
@@ -16,7 +12,11 @@ export class ProviderTasksRepository {
 
   /** Schedules the tasks for now, or after their delay. One that exists already is scheduled anew. */
   queueSet(tx: Tx, tasks: Task[]): void {
-    tx.queueInsert(ProviderTask, rowsOf(tx, tasks), overwriting('stamp', 'dueAt', 'tries'));
+    tx.queueInsert(
+      ProviderTask,
+      rowsOf(tx, tasks),
+      overwriting('kind', 'stamp', 'dueAt', 'tries', 'trouble'),
+    );
   }
 
   /** Like `queueSet`, but a task that exists already is left as it is. */
@@ -24,8 +24,55 @@ export class ProviderTasksRepository {
     tx.queueInsert(ProviderTask, rowsOf(tx, tasks), 'id = id');
   }
 
-  async troubleOf(sql: Sql, { ownerId, id }: Task): Promise<string | null> {
-    return (await sql.use(this.table).findOneBy({ ownerId, id }))?.trouble ?? null;
+  queueDelete(tx: Tx, keys: TaskKey[]): void {
+    if (keys.length > 0) tx.queueDelete(ProviderTask, ...pairsIn(keys, 'ownerId', 'id'));
+  }
+
+  /** Turns those of these tasks that are polls into looks, which are due now. */
+  async hurryPolls(sql: Sql, keys: TaskKey[]): Promise<void> {
+    const [condition, values] = pairsIn(keys, 'ownerId', 'id');
+    await sql.run(
+      `UPDATE provider_tasks FORCE INDEX (PRIMARY) SET kind = 'look', stamp = ?, dueAt = ?, tries = 0
+       WHERE ${condition} AND kind = 'poll'`,
+      [newId(sql.now), sql.now, ...values],
+    );
+  }
+
+  /** By id. */
+  async named(sql: Sql, keys: TaskKey[]): Promise<Map<string, ProviderTask>> {
+    if (keys.length === 0) return new Map();
+    const [condition, values] = pairsIn(keys, 'ownerId', 'id');
+    return byId(
+      await sql.rows<ProviderTask>(
+        `SELECT * FROM provider_tasks FORCE INDEX (PRIMARY) WHERE ${condition}`,
+        values,
+      ),
+    );
+  }
+
+  /**
+   * The tasks that go next. The kinds take turns, so that no backlog of one holds up another. Polls get only what is
+   * left, and at most `maxPolls`.
+   */
+  async due(
+    sql: Sql,
+    provider: string,
+    limit: number,
+    maxPolls: number,
+    locking = '',
+  ): Promise<ProviderTask[]> {
+    const statement = `SELECT * FROM provider_tasks FORCE INDEX (by_due) WHERE provider = ? AND kind = ? AND dueAt <= ?
+      ORDER BY dueAt LIMIT ? ${locking}`;
+    const byKind = await Promise.all(
+      TASK_KINDS.map((kind) =>
+        sql.rows<ProviderTask>(statement, [provider, kind, sql.now, kind === 'poll' ? maxPolls : limit]),
+      ),
+    );
+    return byKind
+      .flatMap((tasks) => tasks.map((task, place) => ({ task, round: task.kind === 'poll' ? limit : place })))
+      .sort((a, b) => a.round - b.round || a.task.dueAt.getTime() - b.task.dueAt.getTime())
+      .slice(0, limit)
+      .map(({ task }) => task);
   }
 
   /** Leases due tasks to this worker. Each is due again when its lease ends, in case the worker has died. */
@@ -33,13 +80,10 @@ export class ProviderTasksRepository {
     tx: Tx,
     provider: string,
     limit: number,
+    maxPolls: number,
     leaseMsOf: (task: Task) => number,
   ): Promise<ProviderTask[]> {
-    const due = await tx.rows<ProviderTask>(
-      `SELECT * FROM provider_tasks FORCE INDEX (by_due) WHERE provider = ? AND dueAt <= ?
-       ORDER BY dueAt LIMIT ? FOR UPDATE SKIP LOCKED`,
-      [provider, tx.now, limit],
-    );
+    const due = await this.due(tx, provider, limit, maxPolls, 'FOR UPDATE SKIP LOCKED');
     const leased = due.map((task) => ({
       ...task,
       stamp: newId(tx.now),
@@ -53,12 +97,12 @@ export class ProviderTasksRepository {
    * Reschedules a task, or deletes it if there is no `next`. One whose stamp has changed is left alone. It is written
    * by hand so that a batch of these shares one message to MySQL.
    */
-  end(sql: Sql, task: ProviderTask, next?: Pick<ProviderTask, 'dueAt' | 'tries' | 'trouble'>) {
+  end(sql: Sql, task: ProviderTask, next?: Pick<ProviderTask, 'kind' | 'dueAt' | 'tries' | 'trouble'>) {
     const which = 'WHERE ownerId = ? AND id = ? AND stamp = ?';
     const key = [task.ownerId, task.id, task.stamp];
     if (!next) return sql.run(`DELETE FROM provider_tasks ${which}`, key);
-    const values = [next.dueAt, next.tries, next.trouble, ...key];
-    return sql.run(`UPDATE provider_tasks SET dueAt = ?, tries = ?, trouble = ? ${which}`, values);
+    const values = [next.kind, next.dueAt, next.tries, next.trouble, ...key];
+    return sql.run(`UPDATE provider_tasks SET kind = ?, dueAt = ?, tries = ?, trouble = ? ${which}`, values);
   }
 
   /** How many tasks are due, and how many failed in their last run. */
@@ -79,7 +123,7 @@ export class ProviderTasksRepository {
 
 function rowsOf({ now }: Tx, tasks: Task[]): ProviderTask[] {
   return tasks.map(({ ownerId, id, kind, provider, delayMs = 0 }) => {
-    const dueAt = new Date(now.getTime() + (kind === 'expire' ? -HEAD_START_MS : delayMs));
+    const dueAt = new Date(now.getTime() + delayMs);
     return { ownerId, id, kind, provider, stamp: newId(now), dueAt, tries: 0, trouble: null };
   });
 }

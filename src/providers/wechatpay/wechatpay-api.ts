@@ -1,10 +1,11 @@
-import type { KeyObject } from 'node:crypto';
+import { type KeyObject, X509Certificate } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Aes, Formatter, Hash, Rsa, Wechatpay } from 'wechatpay-axios-plugin';
-import { present, type Settings } from '../../platform';
-import { ProviderError } from '../provider';
+import { present, type Settings, SetupError } from '../../platform';
+import { type Pace, ProviderError, TooManyCalls } from '../provider';
 
 const MAX_AGE_SECONDS = 300;
+const TOO_MANY = 429;
 
 /** An answer that is not a success. WeChat Pay does not sign those. */
 export class WechatPayError extends ProviderError {
@@ -28,24 +29,38 @@ interface Sealed {
 
 /** WeChat Pay's API v3 through its SDK, which signs each request and verifies each success. */
 export class WechatPayApi {
-  readonly merchant: { appid: string; mchid: string };
+  readonly mchid: string;
+  readonly certificates: X509Certificate[];
   private readonly sdk: Wechatpay;
   private readonly privateKey: KeyObject;
-  private readonly publicKey: KeyObject;
+  /** WeChat Pay's keys, by what `Wechatpay-Serial` calls them. While a merchant switches, either kind may sign. */
+  private readonly keys = new Map<string, KeyObject>();
 
-  constructor(private readonly settings: Settings) {
-    this.merchant = { appid: present(settings.wechatpayAppId), mchid: present(settings.wechatpayMerchantId) };
+  constructor(
+    private readonly settings: Settings,
+    private readonly pace: Pace,
+  ) {
+    const { wechatpayPublicKeyId: keyId, wechatpayPublicKey, wechatpayPlatformCertificates } = settings;
+    this.mchid = present(settings.wechatpayMerchantId);
     this.privateKey = present(settings.wechatpayPrivateKey);
-    this.publicKey = present(settings.wechatpayPublicKey);
+    this.certificates = wechatpayPlatformCertificates?.map((pem) => new X509Certificate(pem)) ?? [];
+    // A serial number may be written with or without its leading zeros.
+    for (const { serialNumber, publicKey } of this.certificates)
+      this.keys.set(serialNumber, publicKey).set(serialNumber.replace(/^0+/, ''), publicKey);
+    if (keyId) this.keys.set(keyId, present(wechatpayPublicKey));
+    if (this.keys.has(present(settings.wechatpaySerial)))
+      throw new SetupError(
+        "WECHATPAY_SERIAL must be that of your own certificate, and not of one of WeChat Pay's",
+      );
     this.sdk = new Wechatpay({
-      mchid: this.merchant.mchid,
+      mchid: this.mchid,
       serial: present(settings.wechatpaySerial),
       privateKey: this.privateKey.export({ format: 'pem', type: 'pkcs8' }),
-      certs: { [present(settings.wechatpayPublicKeyId)]: this.publicKey },
+      certs: Object.fromEntries(this.keys),
       baseURL: settings.wechatpayApiUrl,
       timeout: settings.providerTimeoutSeconds * 1_000,
-      // While a merchant has both certificates and a public key, this header picks the key that signs the answer.
-      headers: { 'Wechatpay-Serial': present(settings.wechatpayPublicKeyId) },
+      // While a merchant has both certificates and a public key, this header asks for the public key.
+      headers: keyId ? { 'Wechatpay-Serial': keyId } : {},
       proxy: false,
       maxRedirects: 0,
     });
@@ -53,11 +68,11 @@ export class WechatPayApi {
 
   /** The SDK rewrites capitals in a path, so the path has the placeholder `{number}` and the value is passed apart. */
   get<T>(path: string, params: object = {}, number?: string): Promise<T> {
-    return dataOf(this.sdk.chain(path).get<T>({ params, number }));
+    return this.send(() => this.sdk.chain(path).get<T>({ params, number }));
   }
 
   post<T>(path: string, body: object, number?: string): Promise<T> {
-    return dataOf(this.sdk.chain(path).post<object, { data: T }>(body, { number }));
+    return this.send(() => this.sdk.chain(path).post<object, { data: T }>(body, { number }));
   }
 
   /** A bill is not signed, so it is checked against the hash that came with its address. */
@@ -68,21 +83,34 @@ export class WechatPayApi {
       responseType: 'arraybuffer' as const,
       transformResponse: [],
     };
-    const file = await dataOf(this.sdk.chain(pathname.slice(1)).get<Buffer>(options));
+    const file = await this.send(() => this.sdk.chain(pathname.slice(1)).get<Buffer>(options));
     if (Hash.sha1(file) !== sha1.toLowerCase()) throw new ProviderError('the bill does not match its hash');
     return file;
   }
 
   /** What the JSAPI in WeChat's browser, or a mini program, needs in order to pay. */
-  appParametersFor(prepayId: string): Record<string, string> {
+  webParametersFor(appId: string, prepayId: string): Record<string, string> {
     const signed = {
-      appId: this.merchant.appid,
+      appId,
       timeStamp: String(Formatter.timestamp()),
       nonceStr: Formatter.nonce(),
       package: `prepay_id=${prepayId}`,
     };
-    const paySign = Rsa.sign(Formatter.joinedByLineFeed(...Object.values(signed)), this.privateKey);
-    return { ...signed, signType: 'RSA', paySign };
+    return { ...signed, signType: 'RSA', paySign: this.sign(signed) };
+  }
+
+  /** What WeChat's SDK in a mobile app needs. */
+  appParametersFor(appid: string, prepayid: string): Record<string, string> {
+    const signed = { appid, timestamp: String(Formatter.timestamp()), noncestr: Formatter.nonce(), prepayid };
+    return { ...signed, partnerid: this.mchid, package: 'Sign=WXPay', sign: this.sign(signed) };
+  }
+
+  get hasPublicKey(): boolean {
+    return this.settings.wechatpayPublicKey !== null;
+  }
+
+  knowsKey(headers: IncomingHttpHeaders): boolean {
+    return this.keys.has(String(headers['wechatpay-serial']));
   }
 
   /**
@@ -90,12 +118,16 @@ export class WechatPayApi {
    * purpose to test merchants.
    */
   open<T>(body: Buffer, headers: IncomingHttpHeaders): { type: string; content: T } | undefined {
-    const [time = '', nonce = '', signature = ''] = ['timestamp', 'nonce', 'signature'].map((name) =>
-      String(headers[`wechatpay-${name}`]),
-    );
+    const [time = '', nonce = '', signature = '', serial = ''] = [
+      'timestamp',
+      'nonce',
+      'signature',
+      'serial',
+    ].map((name) => String(headers[`wechatpay-${name}`]));
     const text = body.toString();
     const isFresh = Math.abs(Formatter.timestamp() - Number(time)) <= MAX_AGE_SECONDS;
-    if (!isFresh || !Rsa.verify(Formatter.response(time, nonce, text), signature, this.publicKey))
+    const publicKey = this.keys.get(serial);
+    if (!isFresh || !publicKey || !Rsa.verify(Formatter.response(time, nonce, text), signature, publicKey))
       return undefined;
     const { event_type: type, resource } = JSON.parse(text) as Sealed;
     const key = present(this.settings.wechatpayApiV3Key);
@@ -106,14 +138,21 @@ export class WechatPayApi {
       return undefined;
     }
   }
-}
 
-async function dataOf<T>(answering: Promise<{ data: T }>): Promise<T> {
-  try {
-    return (await answering).data;
-  } catch (error) {
-    const { status = 0, data } =
-      (error as { response?: { status: number; data?: { code?: unknown } } }).response ?? {};
-    throw status >= 400 && typeof data?.code === 'string' ? new WechatPayError(data.code) : error;
+  private sign(fields: Record<string, string>): string {
+    return Rsa.sign(Formatter.joinedByLineFeed(...Object.values(fields)), this.privateKey);
+  }
+
+  private async send<T>(request: () => Promise<{ data: T }>): Promise<T> {
+    await this.pace();
+    try {
+      return (await request()).data;
+    } catch (error) {
+      const { status = 0, data } =
+        (error as { response?: { status: number; data?: { code?: unknown } } }).response ?? {};
+      const code = typeof data?.code === 'string' ? data.code : undefined;
+      if (status === TOO_MANY) throw new TooManyCalls(code ?? 'FREQUENCY_LIMITED');
+      throw status >= 400 && code ? new WechatPayError(code) : error;
+    }
   }
 }

@@ -1,8 +1,7 @@
 import type { DateTime } from 'luxon';
 import type { IncomingHttpHeaders } from 'node:http';
-import { Formatter } from 'wechatpay-axios-plugin';
-import { refuse, type Result, type Settings } from '../../platform';
-import { CHINA, inChina, plainTitle, requireYuan, toFen, YUAN } from '../china';
+import { type Diagnosis, present, refuse, type Result, type Settings } from '../../platform';
+import { CHINA, inChina, requireYuan, titleFor, YUAN } from '../china';
 import { isOwnNumber } from '../numbers';
 import {
   badNotification,
@@ -13,18 +12,27 @@ import {
   type Handout,
   type Notice,
   notifyUrlOf,
+  type Pace,
+  type PaymentTerms,
   type Provider,
+  ProviderBusy,
   ProviderError,
+  type RefundsAtProvider,
   type RefundState,
   type RefundTerms,
   type StartedCheckout,
   type StatementLine,
+  TooManyCalls,
 } from '../provider';
 import { expecting, WechatPayApi, WechatPayError } from './wechatpay-api';
+import { linesOfWechatPayBill } from './wechatpay-bill';
+import { checkWechatPay } from './wechatpay-check';
 
 const LINK_LIFE_MS = 2 * 3_600_000;
-/** Some of WeChat Pay's documents limit a title to 127 bytes, and a Chinese character takes three. */
-const MAX_TITLE_LENGTH = 42;
+/** Some of WeChat Pay's documents count a title in bytes, and others in characters. */
+const MAX_TITLE_BYTES = 127;
+/** WeChat Pay takes no character that needs four bytes, as most emoji do. */
+const NOT_IN_A_TITLE = /[\u{10000}-\u{10ffff}]/u;
 const ORDER = 'v3/pay/transactions/out-trade-no/{number}';
 const REFUNDS = 'v3/refund/domestic/refunds';
 const START_REFUSALS = [
@@ -54,7 +62,9 @@ interface Transaction {
 interface WechatRefund {
   out_refund_no: string;
   refund_id: string;
+  transaction_id: string;
   status: string;
+  amount: { refund: number };
 }
 
 export class WechatPayProvider implements Provider {
@@ -63,61 +73,79 @@ export class WechatPayProvider implements Provider {
     native: { lifeMs: LINK_LIFE_MS },
     jsapi: { lifeMs: LINK_LIFE_MS, needsOpenId: true },
     h5: { lifeMs: 5 * 60_000 },
+    app: { lifeMs: LINK_LIFE_MS },
+    miniprogram: { lifeMs: LINK_LIFE_MS, needsOpenId: true },
   };
+  readonly rate: number;
+  /** WeChat Pay takes only six failing refund calls a second, and any call may fail. */
+  readonly refundLimit = { rate: 6, apartMs: 60_000 };
   readonly acknowledgement = '';
   readonly statements = { zone: CHINA, read: (day: DateTime) => this.linesOf(day) };
   private readonly api: WechatPayApi;
 
-  constructor(settings: Settings) {
+  constructor(
+    private readonly settings: Settings,
+    pace: Pace,
+  ) {
     requireYuan(settings, 'WeChat Pay');
-    this.api = new WechatPayApi(settings);
+    this.api = new WechatPayApi(settings, pace);
+    this.rate = settings.wechatpayRate;
   }
 
   async start(checkout: CheckoutTerms, buyer: BuyerContext): Promise<Result<Handout>> {
     const { baseUrl, returnUrl, address } = buyer;
     const { id, channel, amount, title, openId, expiresAt } = checkout;
+    const [appid, product] = [this.appIdFor(channel), channel === 'miniprogram' ? 'jsapi' : channel];
     const answer = await this.api
-      .post<Record<'code_url' | 'h5_url' | 'prepay_id', string>>(`v3/pay/transactions/${channel}`, {
-        ...this.api.merchant,
+      .post<Record<'code_url' | 'h5_url' | 'prepay_id', string>>(`v3/pay/transactions/${product}`, {
+        appid,
+        mchid: this.api.mchid,
         out_trade_no: id,
-        description: plainTitle(title, MAX_TITLE_LENGTH),
+        description: titleFor(title, NOT_IN_A_TITLE, MAX_TITLE_BYTES),
         amount: { total: amount, currency: YUAN.code },
         time_expire: inChina(expiresAt).toFormat("yyyy-MM-dd'T'HH:mm:ssZZ"),
         notify_url: notifyUrlOf(baseUrl, this),
-        ...(channel === 'jsapi' && { payer: { openid: openId } }),
+        ...(product === 'jsapi' && { payer: { openid: openId } }),
         ...(channel === 'h5' && { scene_info: { payer_client_ip: address, h5_info: { type: 'Wap' } } }),
       })
       .catch(expecting(...START_REFUSALS));
+    // An earlier try got through, with the end that the checkout had then. The next one has a new number.
+    if (answer === 'OUT_TRADE_NO_USED') return refuse('try_again');
     if (typeof answer === 'string') return refuse('provider_refused', `WeChat Pay said ${answer}.`);
     if (channel === 'native') return { qrCode: answer.code_url };
     if (channel === 'h5') return { url: `${answer.h5_url}&redirect_url=${encodeURIComponent(returnUrl)}` };
-    return { appParameters: this.api.appParametersFor(answer.prepay_id) };
+    if (channel === 'app') return { appParameters: this.api.appParametersFor(appid, answer.prepay_id) };
+    return { appParameters: this.api.webParametersFor(appid, answer.prepay_id) };
   }
 
   verify(body: Buffer, headers: IncomingHttpHeaders): Result<Notice> {
+    if (!this.api.knowsKey(headers))
+      return badNotification('Wechatpay-Serial names a key that is not among the settings.');
     const opened = this.api.open<Transaction & WechatRefund>(body, headers);
     if (!opened)
       return badNotification('The signature is wrong or too old, or the content cannot be decrypted.');
     const { type, content } = opened;
-    const { appid, mchid } = this.api.merchant;
-    if (content.mchid !== mchid) return badNotification('It is for another merchant.');
+    if (content.mchid !== this.api.mchid) return badNotification('It is for another merchant.');
     if (type.startsWith('REFUND.'))
-      return isOwnNumber(content.out_refund_no) ? { refundNumber: content.out_refund_no } : undefined;
+      return isOwnNumber(content.out_refund_no)
+        ? { refundNumber: content.out_refund_no }
+        : { refundedReference: content.transaction_id, outsideNumber: content.out_refund_no };
     if (content.trade_state !== 'SUCCESS' || !isOwnNumber(content.out_trade_no)) return undefined;
-    if (content.appid !== appid) return badNotification('It is for another app.');
+    if (!Object.keys(this.channels).some((channel) => this.appIdFor(channel) === content.appid))
+      return badNotification('It is for another app.');
     return content.amount.currency === YUAN.code
       ? { charge: chargeOf(content) }
       : badNotification('It is in another currency.');
   }
 
   async query({ id }: StartedCheckout): Promise<CheckoutState> {
-    const order = await this.api.get<Transaction>(ORDER, { mchid: this.api.merchant.mchid }, id);
+    const order = await this.orderOf(id);
     if (['SUCCESS', 'REFUND'].includes(order.trade_state)) return chargeOf(order);
     return ['CLOSED', 'REVOKED'].includes(order.trade_state) ? 'closed' : 'open';
   }
 
   close(checkout: StartedCheckout): Promise<CheckoutState> {
-    return this.api.post(`${ORDER}/close`, { mchid: this.api.merchant.mchid }, checkout.id).then(
+    return this.api.post(`${ORDER}/close`, { mchid: this.api.mchid }, checkout.id).then(
       () => 'closed',
       // WeChat Pay documents two spellings of the code for "already paid", so after any refusal we query the order.
       async (error: unknown) => {
@@ -129,10 +157,8 @@ export class WechatPayProvider implements Provider {
   }
 
   async findRefund({ number }: RefundTerms): Promise<RefundState | undefined> {
-    const found = await this.api
-      .get<WechatRefund>(`${REFUNDS}/{number}`, {}, number)
-      .catch(expecting('RESOURCE_NOT_EXISTS'));
-    return typeof found === 'string' ? undefined : stateOf(found);
+    const found = await this.refundNamed(number);
+    return found && stateOf(found);
   }
 
   /** It sets no notification URL. A refund starts as `PROCESSING`, and Qiang polls it until it ends anyway. */
@@ -143,10 +169,54 @@ export class WechatPayProvider implements Provider {
         out_refund_no: number,
         amount: { refund: amount, total: payment.amount, currency: YUAN.code },
       })
-      .catch(expecting(...REFUND_REFUSALS));
+      .catch(expecting(...REFUND_REFUSALS))
+      .catch((error: unknown) => {
+        // This is the limit on one payment's refunds, so buyers need not be slowed down.
+        throw error instanceof TooManyCalls
+          ? new ProviderBusy(error.message, this.refundLimit.apartMs)
+          : error;
+      });
     if (typeof answer !== 'string') return stateOf(answer);
     // Another worker's request under this number may be why this one was refused.
     return (await this.findRefund({ number, amount, payment })) ?? { status: 'refused', reason: answer };
+  }
+
+  /** WeChat Pay lists no refunds. An order says only that it has one. */
+  async refundsOf(payment: PaymentTerms, outsideNumber?: string): Promise<RefundsAtProvider> {
+    if (outsideNumber === undefined) {
+      const order = await this.orderOf(present(payment.checkoutId));
+      return { outside: [], refundedAtLeast: order.trade_state === 'REFUND' ? 1 : 0 };
+    }
+    const found = await this.refundNamed(outsideNumber);
+    if (found?.transaction_id !== payment.reference || found.status !== 'SUCCESS')
+      return { outside: [], refundedAtLeast: 0 };
+    const { refund: amount } = found.amount;
+    return { outside: [{ number: outsideNumber, amount, status: 'completed' }], refundedAtLeast: amount };
+  }
+
+  check(): Promise<Diagnosis[]> {
+    return checkWechatPay(this.api);
+  }
+
+  /** A mobile app and a mini program each have an id of their own. */
+  private appIdFor(channel: string): string {
+    const {
+      wechatpayAppId,
+      wechatpayMobileAppId: app,
+      wechatpayMiniprogramAppId: miniprogram,
+    } = this.settings;
+    return { app, miniprogram }[channel] ?? present(wechatpayAppId);
+  }
+
+  private orderOf(id: string): Promise<Transaction> {
+    return this.api.get(ORDER, { mchid: this.api.mchid }, id);
+  }
+
+  private async refundNamed(number: string): Promise<WechatRefund | undefined> {
+    const found = await this.api
+      .get<WechatRefund>(`${REFUNDS}/{number}`, {}, encodeURIComponent(number))
+      .catch(expecting('RESOURCE_NOT_EXISTS'));
+    return typeof found === 'string' ? undefined : found;
   }
 
   private async *linesOf(day: DateTime): AsyncIterable<StatementLine> {
@@ -156,34 +226,10 @@ export class WechatPayProvider implements Provider {
         bill_type: 'ALL',
       })
       .catch(expecting('NO_STATEMENT_EXIST'));
-    if (typeof offer === 'string') return;
-    const [header = '', ...rows] = (await this.api.download(offer.download_url, offer.hash_value))
-      .toString()
-      .trim()
-      .split(/\r?\n/);
-    const columns = header.split(',');
-    // The last two lines are totals. The other amounts in a row are less any coupon.
-    for (const row of rows.slice(0, -2)) {
-      const cells = Formatter.castCsvLine(row, columns) as Partial<Record<string, string>>;
-      const line = (kind: StatementLine['kind'], numberColumn: string, amountColumn: string) => ({
-        kind,
-        number: cells[numberColumn] ?? '',
-        paymentReference: cells['微信订单号'] ?? '',
-        amount: toFen(cells[amountColumn]),
-      });
-      if (cells['交易状态'] === 'SUCCESS') yield line('payment', '商户订单号', '订单金额');
-      else if (hasMoved(cells['退款状态'], cells['商户退款单号']))
-        yield line('refund', '商户退款单号', '申请退款金额');
-    }
+    if (typeof offer !== 'string')
+      yield* linesOfWechatPayBill(await this.api.download(offer.download_url, offer.hash_value));
   }
 }
-
-/**
- * Whether a refund in the bill counts as paid out. The bill has the status of that night, which may be `PROCESSING`.
- * Our own refunds in that state are left out here, because the statement check asks about each of them.
- */
-const hasMoved = (status?: string, number?: string) =>
-  status === 'SUCCESS' || (status === 'PROCESSING' && !isOwnNumber(number));
 
 function chargeOf(transaction: Transaction): Charge {
   const { out_trade_no: checkoutId, transaction_id: reference, amount, success_time: time } = transaction;

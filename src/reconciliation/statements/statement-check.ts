@@ -1,10 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import type { DateTime } from 'luxon';
 import { asStarted, CheckoutsRepository } from '../../checkouts';
-import { PaymentsRepository } from '../../orders';
-import { Database, idFloor, indexBy, keysetPages, present, type Sql } from '../../platform';
+import { type Payment, PaymentsRepository } from '../../orders';
+import { chunks, Database, idFloor, indexBy, keysetPages, present, type Sql, sum } from '../../platform';
 import { isOwnNumber, numberOf, type Provider, Providers, type StatementLine } from '../../providers';
-import { type Refund, RefundsRepository, termsOfRefund } from '../../refunds';
+import {
+  DisputesService,
+  OutsideRefundsService,
+  type Refund,
+  RefundsRepository,
+  termsOfRefund,
+} from '../../refunds';
 import { ROWS_PER_READ, StatementsRepository } from './statements.repository';
 import type { StatementDifferenceView } from './statements.view';
 
@@ -29,7 +35,7 @@ class Tally {
   constructor(readonly provider: string) {}
 
   compare(
-    line: Omit<StatementLine, 'amount'>,
+    line: Pick<StatementDifferenceView, 'kind' | 'number' | 'paymentReference'>,
     orderId: string | null,
     ours: number | null,
     theirs: number | null,
@@ -40,7 +46,7 @@ class Tally {
   }
 }
 
-/** Compares a day of a provider's books with ours, both ways. It changes neither. */
+/** Compares a day of a provider's books with ours, both ways. It first records the disputes and the refunds made there. */
 @Injectable()
 export class StatementCheck {
   constructor(
@@ -49,45 +55,68 @@ export class StatementCheck {
     private readonly payments: PaymentsRepository,
     private readonly refunds: RefundsRepository,
     private readonly checkouts: CheckoutsRepository,
+    private readonly outsideRefunds: OutsideRefundsService,
+    private readonly disputes: DisputesService,
     private readonly providers: Providers,
   ) {}
 
   async run(provider: string, day: DateTime) {
     const tally = new Tally(provider);
+    const lines: StatementLine[] = [];
     await this.providers.ask(provider, 'read a statement', async ({ statements }) => {
-      const lines: StatementLine[] = [];
-      for await (const line of present(statements).read(day))
-        if (lines.push(line) === LINES_PER_READ) await this.compareTheirs(tally, lines.splice(0));
-      await this.compareTheirs(tally, lines);
+      for await (const line of present(statements).read(day)) lines.push(line);
     });
+    for (const some of chunks(lines, LINES_PER_READ)) await this.compareTheirs(tally, some);
     await this.compareOurPayments(tally, day);
     await this.compareOurRefunds(tally, day);
     return tally;
   }
 
   private async compareTheirs(tally: Tally, lines: StatementLine[]): Promise<void> {
-    if (lines.length === 0) return;
-    const { provider } = tally;
-    const references = lines.map(({ paymentReference: reference }) => ({ provider, reference }));
-    const [payments, refunds] = await this.database.session(async (sql) => {
-      const found = await this.payments.ofReferences(sql, references);
-      const refunded = lines.some(({ kind }) => kind === 'refund') ? found : [];
-      return [
-        indexBy(found, ({ reference }) => reference),
-        await this.refunds.completedOf(sql, refunded),
-      ] as const;
-    });
+    const references = lines.map(({ paymentReference: reference }) => ({
+      provider: tally.provider,
+      reference,
+    }));
+    const found = await this.database.session((sql) => this.payments.ofReferences(sql, references));
+    const payments = indexBy(found, ({ reference }) => reference);
+    const refunded = lines.flatMap(
+      (line) => (line.kind === 'refund' && payments.get(line.paymentReference)) || [],
+    );
+    const refunds = await this.completedOf(refunded);
     for (const line of lines) {
-      const payment = payments.get(line.paymentReference);
+      const { kind, number, paymentReference } = line;
+      const payment = payments.get(paymentReference);
       // The rest is the merchant's other business.
-      if (!isOwnNumber(line.number) && !payment?.checkoutId) continue;
-      const isThisOne = ({ id, attempt, reference }: Refund) =>
-        [numberOf(id, attempt), reference].includes(line.number);
-      const ours = line.kind === 'payment' ? payment : refunds.get(payment?.id ?? '')?.find(isThisOne);
+      if (!isOwnNumber(number) && !payment?.checkoutId) continue;
+      if (kind === 'dispute') {
+        if (payment) await this.disputes.review(payment);
+        continue;
+      }
+      const ours =
+        kind === 'payment' ? payment?.amount : payment && (await this.paidBack(line, payment, refunds));
       tally.lineCount++;
-      tally.seen.add(line.kind === 'payment' ? line.paymentReference : line.number);
-      tally.compare(line, payment?.orderId ?? null, ours?.amount ?? null, line.amount);
+      tally.seen.add(kind === 'payment' ? paymentReference : number);
+      tally.compare({ ...line, kind }, payment?.orderId ?? null, ours || null, line.amount);
     }
+  }
+
+  /** What Qiang has for a refund's line. One that was made at the provider may have paid several of ours. */
+  private async paidBack(
+    { number, amount }: StatementLine,
+    payment: Payment,
+    completed: Map<string | null, Refund[]>,
+  ): Promise<number> {
+    const isThisOne = ({ id, attempt, reference }: Refund) =>
+      [numberOf(id, attempt), reference].includes(number);
+    const amountIn = (refunds: typeof completed) =>
+      sum(refunds.get(payment.id)?.filter(isThisOne) ?? [], (refund) => refund.amount);
+    if (amountIn(completed) === amount || isOwnNumber(number)) return amountIn(completed);
+    await this.outsideRefunds.review(payment, number);
+    return amountIn(await this.completedOf([payment]));
+  }
+
+  private completedOf(payments: Payment[]) {
+    return this.database.session((sql) => this.refunds.completedOf(sql, payments));
   }
 
   /** A provider may book on another day than Qiang does, so it is asked about whatever its statement lacks. */

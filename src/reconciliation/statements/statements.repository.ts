@@ -45,7 +45,7 @@ export class StatementsRepository {
   paidBack(sql: Sql, provider: string, afterId: string, from: Date, to: Date): Promise<Refund[]> {
     return sql.rows(
       `SELECT r.* FROM refunds r FORCE INDEX (by_status) JOIN payments p ON p.id = r.paymentId @sharded(AND p.saleId = r.subjectId)
-       WHERE r.status = 'completed' AND r.id > ? AND r.attempt > 0 AND r.givenUpAt IS NULL
+       WHERE r.status = 'completed' AND r.id > ? AND r.attempt > 0 AND r.givenUpAt IS NULL AND r.outsideAt IS NULL
          AND r.completedAt >= ? AND r.completedAt < ? AND p.provider = ? ORDER BY r.id LIMIT ?`,
       [afterId, from, to, provider, ROWS_PER_READ],
     );

@@ -43,12 +43,12 @@ function zipInGbk(files) {
 
 const longTime = (time) => chinaTime(time).replace(/-(\d+)-(\d+)/, '年$1月$2日');
 
-/** Many cells end in a tab, which keeps a spreadsheet from reading them as numbers. */
+/** Nothing is quoted, though a title or a remark may have commas. Many cells end in a tab, which keeps a spreadsheet from reading them as numbers. */
 const row = (trade, type, time, amount, refundNumber) =>
   [
-    `${trade.reference}\t,${trade.number}\t,${type}\t,${trade.subject.replace(/[,\r\n]/g, ' ')}`,
+    `${trade.reference}\t,${trade.number}\t,${type}\t,${trade.subject}`,
     `${chinaTime(trade.createdAt)},${chinaTime(time)},\t,\t,\t,\t,*三(138****00)\t,${yuan(amount)},${yuan(amount)}`,
-    `0.00,0.00,0.00,0.00,0.00,,0.00\t,0.00,${refundNumber}\t,0.00,0.00,`,
+    `0.00,0.00,0.00,0.00,0.00,,0.00\t,0.00,${refundNumber}\t,0.00,0.00,${refundNumber && 'too big, sent back'}`,
   ].join(',');
 
 /** The bill of type `trade`: a zip of the day's details and their summary. */

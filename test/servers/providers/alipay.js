@@ -1,3 +1,4 @@
+const { createHash } = require('node:crypto');
 const { alipayBill } = require('./alipay-bill');
 const {
   fen,
@@ -17,6 +18,7 @@ const {
   firstInvalid,
   fits,
   fromChinaTime,
+  json,
   parseObject,
   randomDigits,
   randomHex,
@@ -30,6 +32,7 @@ const TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
 const PAGES = {
   'alipay.trade.page.pay': { channel: 'page', product: 'FAST_INSTANT_TRADE_PAY' },
   'alipay.trade.wap.pay': { channel: 'wap', product: 'QUICK_WAP_WAY' },
+  'alipay.trade.app.pay': { channel: 'app', product: 'QUICK_MSECURITY_PAY' },
 };
 const METHODS = new Map([
   ['alipay.trade.precreate', ['start', 'precreate']],
@@ -40,10 +43,14 @@ const METHODS = new Map([
   ['alipay.data.dataservice.bill.downloadurl.query', ['statement', 'offerBill']],
 ]);
 
+/** What Alipay calls a certificate: the MD5 of its issuer and its serial number. */
+const snOf = (name, serial) => createHash('md5').update(`CN=${name}${serial}`).digest('hex');
+const bare = (pem) => pem.replace(/-----.+|\n/g, '');
+
 /** Alipay's gateway.do. A trade is 'unopened', and unknown to the API, until the buyer opens or scans it. */
 class AlipayStandIn extends StandIn {
   name = 'alipay';
-  channels = ['page', 'wap', 'qr'];
+  channels = ['page', 'wap', 'app', 'qr'];
   flaws = ['forged', 'unpaid', 'other-merchant'];
   appId = `2021${randomDigits(12)}`;
   sellerId = `2088${randomDigits(12)}`;
@@ -52,12 +59,26 @@ class AlipayStandIn extends StandIn {
   qrCodes = new Map();
   openedTrades = new Map();
 
+  /** The code with which it refuses every refund, if any. */
+  refundRefusal = undefined;
+
+  /** An application has either certificates or a public key. */
+  constructor({ hasCertificates = false } = {}) {
+    super();
+    this.certificates = hasCertificates && {
+      ALIPAY_APP_CERTIFICATE: this.merchantKeys.certificate('app', 11),
+      ALIPAY_PUBLIC_CERTIFICATE: this.keys.certificate('alipay', 12) + this.keys.certificate('issuer', 13),
+      ALIPAY_ROOT_CERTIFICATE: this.keys.certificate('root', 14) + this.keys.certificate('older', 15),
+    };
+  }
+
+  /** The keys are as Alipay's tool prints them. */
   get env() {
     return {
       ALIPAY_APP_ID: this.appId,
       ALIPAY_SELLER_ID: this.sellerId,
-      ALIPAY_PRIVATE_KEY: this.merchantKeys.privatePem,
-      ALIPAY_PUBLIC_KEY: this.keys.publicPem,
+      ALIPAY_PRIVATE_KEY: bare(this.merchantKeys.privatePem),
+      ...(this.certificates || { ALIPAY_PUBLIC_KEY: bare(this.keys.publicPem) }),
       ALIPAY_API_URL: `${this.url}/gateway.do`,
     };
   }
@@ -78,12 +99,18 @@ class AlipayStandIn extends StandIn {
     return (
       fields.app_id === this.appId &&
       fields.sign_type === 'RSA2' &&
+      fields.app_cert_sn === (this.certificates ? snOf('app', 11) : undefined) &&
+      fields.alipay_root_cert_sn ===
+        (this.certificates ? `${snOf('root', 14)}_${snOf('older', 15)}` : undefined) &&
       this.merchantKeys.signed(textToSign(fields), sign)
     );
   }
 
   refuseStranger(request) {
     if (request.url.pathname === BILL_PATH || this.isSigned(parametersOf(request))) return null;
+    // It has no key to sign with for an application that it does not know.
+    if (parametersOf(request).app_id !== this.appId)
+      return json(200, { error_response: { code: '40002', sub_code: 'isv.invalid-app-id' } });
     return this.answer(request, {
       code: '40002',
       msg: 'Invalid Arguments',
@@ -120,7 +147,8 @@ class AlipayStandIn extends StandIn {
     const method = parametersOf(request).method ?? 'error';
     // Slashes are escaped as Alipay's are, so that a check of parsed and rewritten JSON fails.
     const text = JSON.stringify(content).replaceAll('/', '\\/');
-    const body = `{"${method.replaceAll('.', '_')}_response":${text},"sign":"${this.keys.sign(text)}"}`;
+    const certificate = this.certificates ? `"alipay_cert_sn":"${snOf('alipay', 12)}",` : '';
+    const body = `{"${method.replaceAll('.', '_')}_response":${text},${certificate}"sign":"${this.keys.sign(text)}"}`;
     return { status: 200, headers: { 'content-type': 'text/html;charset=utf-8' }, body };
   }
 
@@ -132,7 +160,7 @@ class AlipayStandIn extends StandIn {
       out_trade_no: fits(number, /^\w{1,64}$/),
       total_amount: amount > 0 && amount <= 1e10,
       subject: fits(subject, /^[^/=&]{1,256}$/u),
-      product_code: !product || order.product_code === product,
+      product_code: order.product_code === product,
       seller_id: (order.seller_id ?? this.sellerId) === this.sellerId,
       time_expire: expiry === undefined || (fits(expiry, TIME) && fromChinaTime(expiry)),
     });
@@ -154,7 +182,7 @@ class AlipayStandIn extends StandIn {
   }
 
   precreate(order, parameters) {
-    const { offer, field } = this.readOffer(order, parameters, { channel: 'qr' });
+    const { offer, field } = this.readOffer(order, parameters, { channel: 'qr', product: 'QR_CODE_OFFLINE' });
     if (field || offer.expiresAt <= Date.now()) return invalid(field ?? 'time_expire');
     const trade = this.find({ out_trade_no: offer.number });
     if (!trade) this.trades.set(offer.number, offer);
@@ -201,6 +229,8 @@ class AlipayStandIn extends StandIn {
     const number = fields.out_request_no || trade.number;
     const earlier = this.refundOf(trade, number);
     if (earlier) return earlier.amount === amount ? outcome(false) : refusal('ACQ.DISCORDANT_REPEAT_REQUEST');
+    if (this.refundRefusal) return refusal(this.refundRefusal);
+    if (statusOf(trade) === 'TRADE_CLOSED') return refusal('ACQ.TRADE_HAS_CLOSE');
     if (statusOf(trade) !== 'TRADE_SUCCESS') return refusal('ACQ.TRADE_STATUS_ERROR');
     if (!fields.out_request_no && amount !== trade.amount) return refusal('ACQ.REFUND_AMT_NOT_EQUAL_TOTAL');
     if (amount > this.refundable(trade)) return refusal('ACQ.REASON_TRADE_REFUND_FEE_ERR');
@@ -257,9 +287,10 @@ class AlipayStandIn extends StandIn {
   }
 
   offerOf(checkout) {
-    if (!checkout.url?.startsWith(`${this.env.ALIPAY_API_URL}?`))
-      return this.known(this.qrCodes.get(checkout.qrCode), checkout);
-    const parameters = parametersOf({ url: new URL(checkout.url) });
+    const gateway = `${this.url}/gateway.do?`;
+    const url = checkout.appParameters ? gateway + checkout.appParameters.orderString : checkout.url;
+    if (!url?.startsWith(gateway)) return this.known(this.qrCodes.get(checkout.qrCode), checkout);
+    const parameters = parametersOf({ url: new URL(url) });
     this.expectSigned(this.isSigned(parameters));
     const { offer, field } = this.readOffer(
       parseObject(parameters.biz_content),

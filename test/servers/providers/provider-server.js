@@ -3,6 +3,7 @@ const { createServer } = require('node:http');
 const { unescape } = require('node:querystring');
 const { text } = require('node:stream/consumers');
 const { HOUR } = require('./formats');
+const { RateWindow } = require('./rate-window');
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
@@ -16,7 +17,11 @@ const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
  * - `acknowledges(status, body)`: whether the merchant's answer ends the retries of a notification
  */
 class ProviderServer {
-  calls = { start: 0, query: 0, close: 0, refund: 0, 'refund-query': 0, statement: 0 };
+  calls = { start: 0, query: 0, close: 0, refund: 0, 'refund-query': 0, statement: 0, dispute: 0, check: 0 };
+  /** More calls than this in any second get a 429, and are counted in `limited`. */
+  callsPerSecond = 150;
+  limited = 0;
+  #window = new RateWindow();
   badSignatures = 0;
   patienceMs = 10_000;
   /** Gives an operation's fault, if any: '429', '500', 'hang' (not done) or 'lost' (done, and not answered). */
@@ -56,6 +61,11 @@ class ProviderServer {
     const route = this.route(request);
     if (!route) return send({ status: 501, body: 'The stand-in does not serve this request' });
     this.calls[route.operation]++;
+    if (this.#window.isFull(this.callsPerSecond)) {
+      this.limited++;
+      return send(this.failure('429', request));
+    }
+    this.#window.add();
     const fault = await this.meddle?.(route.operation);
     if (fault === 'hang') return;
     if (fault && fault !== 'lost') return send(this.failure(fault, request));

@@ -18,6 +18,7 @@ class StandIn extends ProviderServer {
   refundFate = 'succeed';
   outbox = [];
   refunds = [];
+  disputes = [];
   trades = new Map();
   paidTrades = new Map();
   downloads = new Map();
@@ -44,6 +45,15 @@ class StandIn extends ProviderServer {
     this.announceRefund(refund);
   }
 
+  /** Somebody refunds in the provider's dashboard, so the refund has nothing of Qiang's. */
+  refundByHand(trade, amount, status = 'succeeded') {
+    if (amount > this.refundable(trade)) throw new Error(`Less than ${amount} is left to refund`);
+    const id = `re_${randomHex(24)}`;
+    const refund = this.addRefund(trade, id, amount, { id, metadata: {}, isByHand: true });
+    if (status !== 'processing') this.endRefund(refund, status);
+    return refund;
+  }
+
   oddNotification(checkout, flaw) {
     if (!this.flaws.includes(flaw)) return null;
     const trade = this.tradeOf(checkout);
@@ -68,6 +78,11 @@ class StandIn extends ProviderServer {
     return {
       payments: [...this.paidTrades.values()].map(paymentOf),
       refunds: this.refunds.filter(({ status }) => status === 'succeeded'),
+      disputes: this.disputes.map(({ trade, status }) => ({
+        paymentReference: trade.reference,
+        amount: trade.amount,
+        status,
+      })),
     };
   }
 

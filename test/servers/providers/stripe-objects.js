@@ -80,6 +80,17 @@ const refund = ({ amount, status, details: { id, trade, createdAt, metadata } })
   status: status === 'processing' ? 'pending' : status,
 });
 
+const dispute = ({ id, trade, status, createdAt }) => ({
+  id,
+  object: 'dispute',
+  amount: trade.amount,
+  charge: trade.chargeId,
+  created: seconds(createdAt),
+  currency: trade.currency,
+  payment_intent: trade.reference,
+  status: status === 'open' ? 'needs_response' : status,
+});
+
 const event = (type, object) => ({
   object: 'event',
   api_version: API_VERSION,
@@ -89,4 +100,4 @@ const event = (type, object) => ({
   type,
 });
 
-module.exports = { charge, error, event, invalid, missing, parseParameters, refund, session };
+module.exports = { charge, dispute, error, event, invalid, missing, parseParameters, refund, session };

@@ -9,6 +9,10 @@ const { error, invalid, missing, parseParameters } = objects;
 
 /** These have no minor unit, yet Stripe counts them in hundredths. */
 const WHOLE_HUNDREDS = ['isk', 'ugx'];
+/** The account is paid out in dollars, so the least is what converts to 50 cents. */
+const MINIMUMS = { usd: 50, cny: 360 };
+/** What the account has turned on. Only the card's money comes at once. */
+const METHODS = ['card', 'sepa_debit', 'us_bank_account', 'boleto', 'customer_balance'];
 const ROUTES = [
   [/^POST \/v1\/checkout\/sessions$/, 'start', 'createSession'],
   [/^GET \/v1\/checkout\/sessions\/(\w+)$/, 'query', 'retrieveSession'],
@@ -17,6 +21,8 @@ const ROUTES = [
   [/^GET \/v1\/refunds\/(\w+)$/, 'refund-query', 'retrieveRefund'],
   [/^GET \/v1\/refunds$/, 'statement', 'listRefunds'],
   [/^GET \/v1\/charges$/, 'statement', 'listCharges'],
+  [/^GET \/v1\/disputes$/, 'dispute', 'listDisputes'],
+  [/^GET \/v1\/webhook_endpoints$/, 'check', 'listEndpoints'],
 ];
 
 const newId = (prefix) => `${prefix}_${randomHex(24)}`;
@@ -29,6 +35,10 @@ class StripeStandIn extends StandIn {
   channels = ['checkout'];
   secretKey = newId('sk_test');
   webhookSecret = newId('whsec');
+  /** A sandbox's limit. A live account has as many for each endpoint. */
+  callsPerSecond = 25;
+  /** The account's webhook endpoints, as Stripe lists them. */
+  endpoints = [];
   sessions = new Map();
   keptAnswers = new Map();
   chargeList = new StripeList(objects.charge);
@@ -42,6 +52,7 @@ class StripeStandIn extends StandIn {
     };
   }
 
+  /** With `delayed` the buyer takes a slow method that is too new to be excluded. */
   pay(checkout, { delayed } = {}) {
     if (!delayed) return super.pay(checkout);
     const trade = this.open(checkout);
@@ -62,6 +73,27 @@ class StripeStandIn extends StandIn {
       trade.state = 'failed';
       this.announceSession('other', 'async_payment_failed', trade);
     }
+  }
+
+  openDispute(trade) {
+    const dispute = { id: newId('dp'), trade, status: 'open', createdAt: Date.now() };
+    this.disputes.push((trade.dispute = dispute));
+    this.announceDispute('created', dispute);
+    return dispute;
+  }
+
+  closeDispute(dispute, status) {
+    this.announceDispute('closed', Object.assign(dispute, { status }));
+  }
+
+  /** What an endpoint sends that was made for thin events. */
+  thinNotification() {
+    const event = {
+      object: 'v2.core.event',
+      type: 'v1.checkout.session.completed',
+      related_object: { id: newId('cs') },
+    };
+    return { request: () => this.webhook(event, { id: randomHex(32), signedAt: Date.now() }) };
   }
 
   aDayPasses() {
@@ -142,9 +174,15 @@ class StripeStandIn extends StandIn {
     });
     if (field) return invalid(field);
 
+    if (amount < (MINIMUMS[currency] ?? 50))
+      return error(400, 'The total must convert to at least 50 cents', { code: 'amount_too_small' });
+
+    const excluded = Object.values(parameters.excluded_payment_method_types ?? {});
     const id = newId('cs_test');
     const url = `${this.url}/c/pay/${id}`;
     const trade = this.newTrade({ id, url, number, amount, currency, expiresAt, metadata, intentMetadata });
+    trade.subject = lines[0].name;
+    trade.methods = METHODS.filter((method) => !excluded.includes(method));
     this.sessions.set(id, trade);
     this.trades.set(number, trade);
     return json(200, objects.session(trade));
@@ -174,6 +212,8 @@ class StripeStandIn extends StandIn {
     if (!trade) return missing(reference);
     const left = this.refundable(trade);
     const amount = Number(asked ?? left);
+    if (trade.dispute && trade.dispute.status !== 'won')
+      return error(400, 'The charge has been charged back', { code: 'charge_disputed' });
     if (left === 0)
       return error(400, 'The charge has already been refunded', { code: 'charge_already_refunded' });
     if (amount > left)
@@ -203,6 +243,17 @@ class StripeStandIn extends StandIn {
 
   listCharges(parameters) {
     return this.chargeList.page(parameters);
+  }
+
+  listDisputes({ payment_intent: reference, ...parameters }) {
+    const list = new StripeList(objects.dispute);
+    for (const dispute of this.disputes)
+      if (!reference || dispute.trade.reference === reference) list.add(dispute.id, dispute);
+    return list.page(parameters);
+  }
+
+  listEndpoints() {
+    return json(200, { object: 'list', data: this.endpoints, has_more: false });
   }
 
   /** No timers run, so a session expires when it is next looked at. */
@@ -261,6 +312,11 @@ class StripeStandIn extends StandIn {
       objects.refund(refund),
     );
     this.announce('refund', refund.details.trade, (stamp) => this.webhook(event, stamp));
+  }
+
+  announceDispute(change, dispute) {
+    const event = objects.event(`charge.dispute.${change}`, objects.dispute(dispute));
+    this.announce('dispute', dispute.trade, (stamp) => this.webhook(event, stamp));
   }
 
   oddRequest(trade, flaw, stamp) {

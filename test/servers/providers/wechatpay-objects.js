@@ -2,7 +2,7 @@
 const { createCipheriv } = require('node:crypto');
 const { chinaTime, randomHex } = require('./formats');
 
-const TRADE_TYPES = { native: 'NATIVE', jsapi: 'JSAPI', h5: 'MWEB' };
+const TRADE_TYPES = { native: 'NATIVE', jsapi: 'JSAPI', h5: 'MWEB', app: 'APP' };
 const TRADE_STATES = { open: 'NOTPAY', paid: 'SUCCESS', closed: 'CLOSED' };
 const REFUND_STATUS = { processing: 'PROCESSING', succeeded: 'SUCCESS', failed: 'CLOSED' };
 
@@ -14,7 +14,7 @@ const refundStatus = ({ status, details }) =>
 
 function transaction(trade, { appid, mchid }, currency = 'CNY') {
   const order = {
-    appid,
+    appid: trade.appid ?? appid,
     mchid,
     out_trade_no: trade.number,
     attach: trade.attach ?? '',

@@ -14,35 +14,49 @@ const {
   seconds,
 } = require('./formats');
 const { KeyPair } = require('./key-pair');
+const { RateWindow } = require('./rate-window');
 const { StandIn } = require('./stand-in');
 const { wechatPayBill } = require('./wechatpay-bill');
 const objects = require('./wechatpay-objects');
 
-const LINK_LIFE = { native: 2 * HOUR, jsapi: 2 * HOUR, h5: 5 * MINUTE };
+const LINK_LIFE = { native: 2 * HOUR, jsapi: 2 * HOUR, h5: 5 * MINUTE, app: 2 * HOUR };
+const FAILING_REFUNDS_PER_SECOND = 6;
 const NOTIFY_URL = /^https?:\/\/[^?]{1,247}$/;
 const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d\d:\d\d$/;
 const ROUTES = [
-  [/^POST \/v3\/pay\/transactions\/(native|jsapi|h5)$/, 'start', 'prepay'],
+  [/^POST \/v3\/pay\/transactions\/(native|jsapi|h5|app)$/, 'start', 'prepay'],
   [/^GET \/v3\/pay\/transactions\/out-trade-no\/([^/]+)$/, 'query', 'query'],
   [/^POST \/v3\/pay\/transactions\/out-trade-no\/([^/]+)\/close$/, 'close', 'close'],
   [/^POST \/v3\/refund\/domestic\/refunds$/, 'refund', 'createRefund'],
   [/^GET \/v3\/refund\/domestic\/refunds\/([^/]+)$/, 'refund-query', 'queryRefund'],
   [/^GET \/v3\/bill\/tradebill$/, 'statement', 'offerBill'],
   [/^GET \/v3\/billdownload\/file$/, 'statement', 'sendBill'],
+  [/^POST \/v3\/security\/echo$/, 'check', 'echo'],
 ];
 
 const lines = (...parts) => `${parts.join('\n')}\n`;
 
-/** WeChat Pay's API v3, for a direct merchant that verifies with the WeChat Pay public key. */
+/** WeChat Pay's API v3, for a direct merchant that is switching from platform certificates to the public key. */
 class WechatPayStandIn extends StandIn {
   name = 'wechatpay';
-  channels = ['native', 'jsapi', 'h5'];
+  channels = ['native', 'jsapi', 'h5', 'app', 'miniprogram'];
   patienceMs = 5_000;
   merchant = { appid: `wx${randomHex(16)}`, mchid: `19${randomDigits(8)}` };
   merchantKeys = new KeyPair();
   serial = randomHex(40).toUpperCase();
   keys = new KeyPair();
   keyId = `PUB_KEY_ID_${randomDigits(34)}`;
+  certificateKeys = new KeyPair();
+  certificateSerial = `5${randomHex(40).slice(1).toUpperCase()}`;
+  certificate = this.certificateKeys.certificate('Tenpay', `0x${this.certificateSerial}`);
+  /** Which of 'key' and 'certificate' sign, in turn. */
+  signers = ['key', 'certificate'];
+  signatures = 0;
+  mobileAppId = `wx${randomHex(16)}`;
+  miniprogramAppId = `wx${randomHex(16)}`;
+  hasOlderBill = false;
+  refundsApartMs = MINUTE;
+  failedRefunds = new RateWindow();
   apiV3Key = randomHex(32);
   links = new Map();
   refundsByNumber = new Map();
@@ -56,6 +70,9 @@ class WechatPayStandIn extends StandIn {
       WECHATPAY_API_V3_KEY: this.apiV3Key,
       WECHATPAY_PUBLIC_KEY_ID: this.keyId,
       WECHATPAY_PUBLIC_KEY: this.keys.publicPem,
+      WECHATPAY_PLATFORM_CERTIFICATES: this.certificate,
+      WECHATPAY_MOBILE_APP_ID: this.mobileAppId,
+      WECHATPAY_MINIPROGRAM_APP_ID: this.miniprogramAppId,
       WECHATPAY_API_URL: this.url,
     };
   }
@@ -112,11 +129,13 @@ class WechatPayStandIn extends StandIn {
     } = fields;
     const { total: amount, currency = 'CNY' } = fields.amount ?? {};
     const openid = fields.payer?.openid;
+    const { appid } = fields;
+    const appids = { app: [this.mobileAppId], jsapi: [this.merchant.appid, this.miniprogramAppId] };
     const field = firstInvalid({
-      appid: fields.appid === this.merchant.appid,
+      appid: (appids[channel] ?? [this.merchant.appid]).includes(appid),
       mchid: fields.mchid === this.merchant.mchid,
       out_trade_no: fits(number, /^[\w|*-]{6,32}$/),
-      description: fits(subject, /^.{1,127}$/su),
+      description: fits(subject, /^[^\u{10000}-\u{10ffff}]+$/u) && Buffer.byteLength(subject) <= 127,
       attach: fits(attach ?? '', /^.{0,128}$/su),
       notify_url: fits(notifyUrl, NOTIFY_URL),
       time_expire: expiry === undefined || (fits(expiry, RFC_3339) && Date.parse(expiry)),
@@ -131,7 +150,7 @@ class WechatPayStandIn extends StandIn {
     const terms = JSON.stringify([channel, amount, subject, expiry]);
     const trade =
       this.trades.get(number) ??
-      this.newTrade({ number, amount, subject, channel, attach, openid, notifyUrl, expiresAt, terms });
+      this.newTrade({ appid, number, amount, subject, channel, attach, openid, notifyUrl, expiresAt, terms });
     if (trade.state === 'paid') return this.error(400, 'ORDERPAID', '该订单已支付');
     if (trade.state === 'closed') return this.error(400, 'ORDER_CLOSED', '该订单已关闭');
     if (trade.terms !== terms) return this.error(403, 'OUT_TRADE_NO_USED', '商户订单号重复');
@@ -168,7 +187,23 @@ class WechatPayStandIn extends StandIn {
       : this.error(404, 'ORDER_NOT_EXIST', '订单不存在');
   }
 
+  echo({ echo_message }) {
+    return this.answer(200, { echo_message });
+  }
+
   createRefund(fields) {
+    if (this.failedRefunds.isFull(FAILING_REFUNDS_PER_SECOND)) return this.tooManyRefunds();
+    const answer = this.tryRefund(fields);
+    if (answer.status !== 200) this.failedRefunds.add();
+    return answer;
+  }
+
+  tooManyRefunds() {
+    this.limited++;
+    return this.failure('429');
+  }
+
+  tryRefund(fields) {
     const { out_refund_no: number, transaction_id: reference, notify_url: notifyUrl } = fields;
     const { refund: amount, total, currency } = fields.amount ?? {};
     const field = firstInvalid({
@@ -185,15 +220,23 @@ class WechatPayStandIn extends StandIn {
     if (total !== trade.amount || (earlier && (earlier.amount !== amount || earlier.details.trade !== trade)))
       return this.error(400, 'INVALID_REQUEST', '订单金额或退款金额与之前请求不一致');
     if (earlier) return this.queryRefund(fields, number);
+    const isRecent = ({ status, details }) =>
+      status !== 'failed' && Date.now() < details.createdAt + this.refundsApartMs;
+    if (trade.refunds.some(isRecent)) return this.tooManyRefunds();
     if (amount > this.refundable(trade))
       return this.error(400, 'INVALID_REQUEST', '申请退款金额超过订单可退金额');
     if (this.refundFate === 'refuse') return this.error(403, 'NOT_ENOUGH', '基本账户余额不足');
 
     const refund = this.addRefund(trade, number, amount, { id: `50${randomDigits(27)}`, notifyUrl });
-    this.refundsByNumber.set(number, refund);
     const accepted = this.queryRefund(fields, number);
     if (this.refundFate === 'succeed') this.endRefund(refund, 'succeeded');
     return accepted;
+  }
+
+  addRefund(...terms) {
+    const refund = super.addRefund(...terms);
+    this.refundsByNumber.set(refund.number, refund);
+    return refund;
   }
 
   queryRefund(_fields, number) {
@@ -213,7 +256,7 @@ class WechatPayStandIn extends StandIn {
     const trades = this.paidOn(day);
     const refunds = this.refunds.filter(({ details }) => chinaTime(details.createdAt).startsWith(day));
     if (trades.length + refunds.length === 0) return this.error(400, 'NO_STATEMENT_EXIST', '账单文件不存在');
-    const bill = wechatPayBill(this.merchant, trades, refunds);
+    const bill = wechatPayBill(this.merchant, trades, refunds, this.hasOlderBill);
     return this.answer(200, {
       hash_type: 'SHA1',
       hash_value: createHash('sha1').update(bill).digest('hex'),
@@ -232,16 +275,27 @@ class WechatPayStandIn extends StandIn {
 
   linkOf(checkout) {
     const { url, qrCode, appParameters } = checkout;
-    if (appParameters) {
+    const id =
+      appParameters?.prepayid ?? /\b(?:pr|prepay_id)=(\w+)/.exec(url ?? qrCode ?? appParameters.package)?.[1];
+    const link = this.known(this.links.get(id), checkout);
+    if (link.trade.channel === 'app') {
+      const { appid, partnerid, timestamp, noncestr, sign } = appParameters;
+      const isWellFormed =
+        appid === link.trade.appid &&
+        partnerid === this.merchant.mchid &&
+        appParameters.package === 'Sign=WXPay';
+      this.expectSigned(
+        isWellFormed && this.merchantKeys.signed(lines(appid, timestamp, noncestr, id), sign),
+      );
+    } else if (appParameters) {
       const { appId, timeStamp, nonceStr, signType, paySign } = appParameters;
-      const isWellFormed = appId === this.merchant.appid && signType === 'RSA' && fits(timeStamp, /^\d{10}$/);
+      const isWellFormed = appId === link.trade.appid && signType === 'RSA' && fits(timeStamp, /^\d{10}$/);
       this.expectSigned(
         isWellFormed &&
           this.merchantKeys.signed(lines(appId, timeStamp, nonceStr, appParameters.package), paySign),
       );
     }
-    const id = /\b(?:pr|prepay_id)=(\w+)/.exec(url ?? qrCode ?? appParameters.package)?.[1];
-    return this.known(this.links.get(id), checkout);
+    return link;
   }
 
   tradeOf(checkout) {
@@ -280,11 +334,12 @@ class WechatPayStandIn extends StandIn {
   signed(body, time) {
     const timestamp = String(seconds(time));
     const nonce = randomHex(32);
+    const isByKey = this.signers[this.signatures++ % this.signers.length] === 'key';
     const headers = {
       'content-type': 'application/json',
       'wechatpay-nonce': nonce,
-      'wechatpay-serial': this.keyId,
-      'wechatpay-signature': this.keys.sign(lines(timestamp, nonce, body)),
+      'wechatpay-serial': isByKey ? this.keyId : this.certificateSerial,
+      'wechatpay-signature': (isByKey ? this.keys : this.certificateKeys).sign(lines(timestamp, nonce, body)),
       'wechatpay-signature-type': 'WECHATPAY2-SHA256-RSA2048',
       'wechatpay-timestamp': timestamp,
     };

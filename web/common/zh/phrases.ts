@@ -186,6 +186,17 @@ export const PHRASES = {
   Details: '附加信息',
   'What operators did': '查看操作记录',
   Payments: '支付记录',
+  'No payment is known yet.': '尚未得知有支付。',
+  Dispute: '争议',
+  'Set-up': '配置检查',
+  'Check again': '重新检查',
+  'Checking…': '正在检查…',
+  'Made at the provider': '在支付渠道后台退款',
+  'Qiang makes at most {limit} calls a second.': 'Qiang 每秒最多调用 {limit} 次。',
+  'The provider has refused calls as too many. For now Qiang makes at most {rate} a second, of {limit}.':
+    '支付渠道因调用过多而拒绝了请求。Qiang 暂时每秒最多调用 {rate} 次（上限 {limit} 次）。',
+  '{provider} is likely to refuse a total below {minimum}, and one unit costs less.':
+    '{provider} 很可能拒收低于 {minimum} 的款项，而单价低于此金额。',
   'Nothing was paid.': '没有支付记录。',
   Checkouts: '支付单',
   Refunds: '退款',

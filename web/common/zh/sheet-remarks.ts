@@ -59,6 +59,7 @@ export const SHEET_REMARKS: Record<Schemas['SheetWarningView']['code'], string> 
   totals_row: '看起来是合计行，已跳过',
   whole_day: '按一整天处理，秒杀持续到当天结束；后面同样的行也是如此',
   midnight: '按零点处理，秒杀在当天开始时结束；后面同样的行也是如此',
+  below_provider_minimum: '低于 {provider} 的最低收款金额（约 {minimum}）',
   swapped_prices: '高于原价：两列可能填反了',
   overlaps_row: '与第 {other} 行同一商品的秒杀时间重叠：两场各有各的库存和限购',
 };

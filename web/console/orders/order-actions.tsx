@@ -18,7 +18,9 @@ export function OrderActions({ order }: { order: Order }) {
     <>
       {order.status === 'awaiting_payment' && !hasPassed(order.payBy) && <AdjustOrder order={order} />}
       {order.status === 'awaiting_payment' && <CancelOrder order={order} />}
-      {order.status === 'paid' && order.payment && <RefundOrder order={order} />}
+      {order.status === 'paid' && order.payment && (order.dispute?.status ?? 'won') === 'won' && (
+        <RefundOrder order={order} />
+      )}
       {order.paidAt && heldBy(order) > 0 && <RestockOrder order={order} />}
     </>
   );

@@ -15,11 +15,26 @@ import { cancellationText } from './cancellation';
 import { OrderActions } from './order-actions';
 import { providerName } from './order-list';
 
+const disputeOf = ({ dispute }: Pick<Schemas['PaymentView'], 'dispute'>) =>
+  dispute && (
+    <div>
+      <Badge status={`dispute_${dispute.status}`} /> {money(dispute.amount)}
+    </div>
+  );
+
 const PAYMENT_COLUMNS: Column<Schemas['PaymentView']>[] = [
   [t('Through'), ({ provider }) => providerName(provider), 'text'],
   [t('Payment reference'), ({ reference }) => <Exact text={reference} />, 'text'],
   [t('Amount'), ({ amount }) => money(amount), 'number'],
-  [t('Outcome'), ({ outcome }) => <Badge status={outcome} />],
+  [
+    t('Outcome'),
+    (payment) => (
+      <>
+        <Badge status={payment.outcome} />
+        {disputeOf(payment)}
+      </>
+    ),
+  ],
   [t('Time'), ({ paidAt }) => time(paidAt), 'muted'],
 ];
 
@@ -33,6 +48,7 @@ const CHECKOUT_COLUMNS: Column<Schemas['CheckoutView']>[] = [
 
 export function OrderPage({ id }: { id: string }) {
   const { data: order, problem } = useResource(() => api.get('/v1/admin/orders/{id}', { id }), 2_000);
+  const checkouts = useResource(() => api.get('/v1/admin/orders/{id}/checkouts', { id }), 2_000).data?.items;
   if (!order) return <Unread problem={problem} />;
   const metadata = Object.entries(order.metadata ?? {}).map(([name, value]) => (
     <div>{`${name}: ${value}`}</div>
@@ -50,6 +66,7 @@ export function OrderPage({ id }: { id: string }) {
             [t('Units'), `${count(order.quantity)} × ${money(order.unitPrice)}`],
             [t('Adjustment'), order.adjustment !== 0 && money(order.adjustment)],
             [t('Total'), money(order.total)],
+            [t('Dispute'), disputeOf(order)],
             [t('Time'), time(order.createdAt)],
             [t('Pay by'), time(order.payBy)],
             [word('cancelled'), order.cancellation && cancellationText(order.cancellation)],
@@ -63,7 +80,11 @@ export function OrderPage({ id }: { id: string }) {
         <List
           load={(page) => api.get('/v1/admin/payments', { query: { orderId: id, ...page } })}
           columns={PAYMENT_COLUMNS}
-          empty={t('Nothing was paid.')}
+          empty={
+            checkouts?.every(({ awaitsProvider, status }) => !awaitsProvider && status !== 'paid')
+              ? t('Nothing was paid.')
+              : t('No payment is known yet.')
+          }
         />
       </Card>
       <Card title={t('Checkouts')}>

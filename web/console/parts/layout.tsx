@@ -2,10 +2,19 @@ import type { ComponentChildren } from 'preact';
 import { word } from '../../common/language';
 
 const TONES = {
-  good: ['open', 'paid', 'completed', 'created', 'applied', 'offered', 'drawn'],
-  waiting: ['paused', 'awaiting_payment', 'pending', 'refund_owed', 'waiting', 'drawing', 'awaiting_beacon'],
+  good: ['open', 'paid', 'completed', 'created', 'applied', 'offered', 'drawn', 'passed', 'dispute_won'],
+  waiting: [
+    'paused',
+    'awaiting_payment',
+    'pending',
+    'refund_owed',
+    'waiting',
+    'drawing',
+    'awaiting_beacon',
+    'warning',
+  ],
   coming: ['scheduled', 'refunded', 'new', 'entered'],
-  bad: ['failed', 'blocked'],
+  bad: ['failed', 'blocked', 'dispute_open', 'dispute_lost'],
 };
 
 export function Badge({ status }: { status: string }) {

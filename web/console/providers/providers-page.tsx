@@ -7,12 +7,14 @@ import { useResource } from '../../common/resource';
 import { Card, Heading } from '../parts/layout';
 import { IdLink } from '../parts/links';
 import { type Column, Table } from '../parts/table';
+import { DoctorCard } from './doctor-card';
 import { CheckDay, Statements } from './statements';
 
 type TroubledTask = Schemas['TroubledTaskView'];
 
 function subjectOf({ kind, id }: TroubledTask) {
   if (kind === 'statement') return id;
+  if (kind === 'dispute') return <IdLink page="orders" id={id} />;
   // A checkout's number is its order's id and one more character.
   return kind === 'refund' ? (
     <IdLink page="refunds" id={id} />
@@ -37,14 +39,23 @@ export function ProvidersPage() {
         note={t('Qiang takes payments through these, pays them back, and checks their books daily.')}
       />
       <Unread problem={problem} />
+      <DoctorCard />
       {data?.items.length === 0 && <p class="empty">{t('No provider is set up.')}</p>}
-      {data?.items.map(({ name, hasStatements, dueTasks, troubledTasks, troubles }) => (
+      {data?.items.map(({ name, hasStatements, rate, rateLimit, dueTasks, troubledTasks, troubles }) => (
         <Card key={name} title={name} aside={hasStatements && <CheckDay provider={name} />}>
           <p class="muted">
             {t('Calls that wait: {due}. Calls that failed and will be tried again: {troubled}.', {
               due: count(dueTasks),
               troubled: count(troubledTasks),
             })}
+          </p>
+          <p class={rate < rateLimit ? 'notice' : 'muted'}>
+            {rate < rateLimit
+              ? t(
+                  'The provider has refused calls as too many. For now Qiang makes at most {rate} a second, of {limit}.',
+                  { rate: count(rate), limit: count(rateLimit) },
+                )
+              : t('Qiang makes at most {limit} calls a second.', { limit: count(rateLimit) })}
           </p>
           {troubles.length > 0 && <Table columns={TROUBLE_COLUMNS} rows={troubles} />}
           {hasStatements && <Statements provider={name} />}

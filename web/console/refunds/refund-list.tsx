@@ -36,7 +36,7 @@ const through = ({ payment }: Refund) => (
 const statusOf = (refund: Refund) => (
   <>
     <Badge status={refund.status} />
-    {refund.status !== 'completed' && <div class="muted">{carrierOf(refund)}</div>}
+    {(refund.status !== 'completed' || refund.madeAtProvider) && <div class="muted">{carrierOf(refund)}</div>}
   </>
 );
 

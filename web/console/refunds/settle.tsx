@@ -12,7 +12,8 @@ export type Refund = Schemas['RefundView'];
 const NOTE = required(is.text(500), { label: t('Note'), wide: true });
 const REFERENCE = { label: t('The provider’s reference'), wide: true };
 
-export function carrierOf({ automatic, givenUpAt }: Refund): string | false {
+export function carrierOf({ automatic, givenUpAt, madeAtProvider }: Refund): string | false {
+  if (madeAtProvider) return t('Made at the provider');
   return automatic && (givenUpAt ? t('Qiang has given up') : t('Qiang pays it back'));
 }
 

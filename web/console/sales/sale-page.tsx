@@ -44,6 +44,14 @@ export function SalePage({ id }: { id: string }) {
         <SaleActions sale={sale} />
       </Heading>
       <Unread problem={problem} />
+      {sale.warnings.map(({ provider, minimum }) => (
+        <p class="notice" role="status">
+          {t('{provider} is likely to refuse a total below {minimum}, and one unit costs less.', {
+            provider,
+            minimum: money(minimum),
+          })}
+        </p>
+      ))}
       <Figures figures={figures} />
       {sale.raffle && <DrawCard sale={sale} />}
       {(sale.raffle || sale.waitingList || sale.tickets.total > 0) && <TicketsCard sale={sale} />}
