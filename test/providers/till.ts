@@ -100,7 +100,7 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
       eventually(
         async () => {
           await qiang.sql(
-            'UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP(3), tries = 0 WHERE TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(3), dueAt) BETWEEN IF(tries > 0, 1, 30) AND 3600 AND kind <> "poll" AND (kind = "refund" OR tries > 0)',
+            'UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP(3), tries = 0 WHERE TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(3), dueAt) BETWEEN IF(tries > 0, 1, 30) AND 3600 AND kind NOT IN ("poll", "statement") AND (kind = "refund" OR tries > 0)',
           );
           return check();
         },
