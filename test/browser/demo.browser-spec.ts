@@ -70,25 +70,17 @@ describe.each(LANGUAGES)('the demo at 320 px, in $locale', ({ locale, t, word })
     await sees(figure(page, t('Balance')), '¥495.00');
   });
 
-  it('pays at the pretend provider, even if its notification is lost', async () => {
+  it.each([
+    ['comes', 0],
+    ['is lost', 1],
+  ])('pays at the pretend provider, when its notification %s', async (_, choice) => {
     const sale = await stage.createSale({ title: unique('<b>Cup</b>') });
     const page = await visit();
     const offer = offerOf(page, sale);
     await button(offer, t('Buy now')).click();
     await button(offer, t('Pay at a provider')).click();
     await sees(page, `${sale.title} · CNY 5.00`);
-    await page.getByRole('button').last().click();
-    await button(offer, t('Cancel order')).click();
-    await eventually(async () =>
-      expect(await stage.admin.list(`/v1/admin/refunds?userId=${await visitorOf(page)}`)).toMatchObject([
-        { cause: 'late', status: 'completed' },
-      ]),
-    );
-
-    await button(offer, t('Buy now')).click();
-    await button(offer, t('Pay at a provider')).click();
-    await page.waitForURL('**/pretend/*');
-    await page.getByRole('button').first().click();
+    await page.getByRole('button').nth(choice).click();
     await sees(offer, t('Paid. It is yours.'));
     await sees(figure(page, t('Balance')), '¥500.00');
   });

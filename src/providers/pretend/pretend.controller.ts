@@ -23,7 +23,7 @@ export class PretendController {
     return sendPage(reply, paymentPage(trade, new Currency(this.settings.currency), language));
   }
 
-  /** With `?lose`, Qiang hears of the payment only when it closes the checkout. */
+  /** With `?lose`, Qiang hears of the payment only by asking. */
   @Post()
   async pay(
     @IdParam() id: string,
