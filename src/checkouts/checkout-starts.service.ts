@@ -10,6 +10,8 @@ import { type CheckoutOptions, comeBackIn } from './locked-checkouts';
 
 /** A turn that comes sooner than this is waited for within the request. */
 const SHORTEST_WAIT_MS = 1_000;
+/** With less time left than this, even such a wait is made up for. */
+const NEAR_THE_END_MS = 10_000;
 /** A buyer who comes later than this joins the line again. */
 const TURN_LASTS_MS = 60_000;
 
@@ -45,7 +47,8 @@ export class CheckoutStartsService {
       const untilTurnMs = (turnAt?.getTime() ?? 0) - this.clock.now().getTime();
       if (untilTurnMs > 0) return comeBackIn(untilTurnMs);
       const waitMs = untilTurnMs > -TURN_LASTS_MS ? 0 : await takeTurn();
-      if (waitMs > SHORTEST_WAIT_MS) return putOff(waitMs);
+      const isNearTheEnd = checkout.expiresAt.getTime() - this.clock.now().getTime() < NEAR_THE_END_MS;
+      if (waitMs > (isNearTheEnd ? 0 : SHORTEST_WAIT_MS)) return putOff(waitMs);
     }
     try {
       const started = await this.providers.ask(provider, 'start a checkout', (each) =>

@@ -23,7 +23,13 @@ import {
   type Settings,
   SETTINGS,
 } from '../platform';
-import { type BuyerContext, type CheckoutState, Providers, ProviderTasksRepository } from '../providers';
+import {
+  type BuyerContext,
+  type CheckoutState,
+  ProviderBusy,
+  Providers,
+  ProviderTasksRepository,
+} from '../providers';
 import type { Checkout } from './checkout.entity';
 import { CheckoutEndingsService } from './checkout-endings.service';
 import { CheckoutStartsService } from './checkout-starts.service';
@@ -49,6 +55,11 @@ export interface CheckoutRequest {
   address: string;
   /** How the request reached Qiang, for `qiang dev` with no `PUBLIC_URL`. */
   origin: string;
+}
+
+function ignoreUnlessBusy(error: unknown): undefined {
+  if (error instanceof ProviderBusy) throw error;
+  return ignoreOutage(error);
 }
 
 @Injectable()
@@ -91,8 +102,12 @@ export class CheckoutsService {
       (closedId) =>
         this.steps.take(order, (checkouts, locked) => checkouts.reserve(locked, options, closedId)),
       // A provider that is down must not keep the buyer from another. If both get paid, the second is refunded.
-      (earlier) => this.endings.close(earlier, ignoreOutage),
-    );
+      (earlier) =>
+        this.endings.close(earlier, earlier.provider === options.provider ? ignoreUnlessBusy : ignoreOutage),
+    ).catch((error: unknown) => {
+      if (!(error instanceof ProviderBusy)) throw error;
+      return this.steps.take(order, (checkouts, locked) => checkouts.putOffClosing(locked, error.waitMs));
+    });
     if (checkout instanceof Refusal) return checkout;
     if (!checkout.handout) return this.starts.start(order, checkout, options, buyer);
     this.looks.lookAt({ saleId: order.saleId, checkoutId: checkout.id });

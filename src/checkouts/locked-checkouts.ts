@@ -67,8 +67,10 @@ export class LockedCheckouts {
     const conflict = this.dropOpenCheckout(order, closedId);
     if (conflict) return conflict;
     // A buyer who changes their mind while they wait keeps their turn.
-    const last = earlier.findLast((each) => each.provider === provider);
-    const turnAt = last && !last.handout ? last.turnAt : null;
+    const own = earlier.filter((each) => each.provider === provider);
+    const last = own.at(-1);
+    const coming = own.findLast((each) => each.turnAt && each.turnAt > this.now);
+    const turnAt = coming?.turnAt ?? (last && !last.handout ? last.turnAt : null);
     const checkout: Checkout = {
       saleId: order.saleId,
       orderId: order.id,
@@ -109,18 +111,20 @@ export class LockedCheckouts {
     return new Answer(201, checkoutView(open, 'open'));
   }
 
-  /** Gives a checkout its turn, and the order as much more time as the wait takes. A turn that is still to come stays. */
+  /** The checkout must wait for its provider's limit. */
   putOff(order: Order, id: string, waitMs: number, lifeMs: number): Result<Answer<CheckoutView>> {
     const open = this.stillOpen(order, id);
     if (open instanceof Refusal) return open;
     if (open.handout) return new Answer(200, checkoutView(open, 'open'));
-    if (!open.turnAt || open.turnAt <= this.now) {
-      open.turnAt = new Date(this.now.getTime() + Math.ceil(waitMs));
-      this.orders.postpone(order, Math.ceil(waitMs) + WAIT_MARGIN_MS);
-      open.expiresAt = new Date(Math.min(order.payBy.getTime(), open.turnAt.getTime() + lifeMs));
-      this.changed.add(open);
-    }
-    return comeBackIn(open.turnAt.getTime() - this.now.getTime());
+    const turnMs = this.giveTurn(order, open, waitMs);
+    open.expiresAt = new Date(Math.min(order.payBy.getTime(), turnMs + lifeMs));
+    return comeBackIn(turnMs - this.now.getTime());
+  }
+
+  /** The same for closing the open checkout, which must come before another is started. */
+  putOffClosing(order: Order, waitMs: number): Refusal {
+    const [refusal, open] = [whyNotPayable(order, this.now), this.openOf(order)];
+    return refusal ?? comeBackIn(open ? this.giveTurn(order, open, waitMs) - this.now.getTime() : waitMs);
   }
 
   /** The provider has closed it by itself, so the buyer's next request gets a new one. */
@@ -137,6 +141,18 @@ export class LockedCheckouts {
     const metadata = dto.metadata === undefined ? order.metadata : toJsonText(dto.metadata);
     this.orders.adjust(order, { adjustment, metadata });
     return this.orders.view(order);
+  }
+
+  /** Returns the turn, and gives the order as much more time as the wait takes. A turn that is still to come stays. */
+  private giveTurn(order: Order, checkout: Checkout, waitMs: number): number {
+    const nowMs = this.now.getTime();
+    if (checkout.turnAt && checkout.turnAt > this.now) return checkout.turnAt.getTime();
+    // After an earlier turn only the time that has really passed is made up, so that asking often gains none.
+    const lastTurnMs = Math.max(...present(this.byOrder.get(order.id)).map(({ turnAt }) => Number(turnAt)));
+    const turnMs = nowMs + Math.ceil(waitMs);
+    this.orders.postpone(order, Math.max(turnMs - Math.max(lastTurnMs, nowMs - WAIT_MARGIN_MS), 0));
+    this.changed.add(Object.assign(checkout, { turnAt: new Date(turnMs) }));
+    return turnMs;
   }
 
   private stillOpen(order: Order, id: string): Result<Checkout> {

@@ -12,19 +12,17 @@ import {
   type Tx,
 } from '../platform';
 import {
-  numberOf,
   Providers,
   ProviderTasks,
   ProviderTasksRepository,
   type RefundState,
-  type RefundTerms,
   type Task,
   type TaskOutcome,
 } from '../providers';
 import { DisputesService } from './disputes.service';
 import { OutsideRefundsService } from './outside-refunds.service';
 import { isPaidByQiang, type Refund } from './refund.entity';
-import { refundTask } from './refund-issuer';
+import { refundTask, termsOfRefund } from './refund-issuer';
 import type { News } from './refund-steps';
 import { RefundsRepository } from './refunds.repository';
 import { RefundsService } from './refunds.service';
@@ -34,10 +32,6 @@ import type { RefundView } from './refunds.view';
 const LOOK_AGAIN_MS = 7 * 86_400_000;
 /** A refund's attempts have numbers up to `MAX_NUMBERS`, and come in threes. */
 const LAST_ATTEMPT = 33;
-
-export function termsOfRefund({ id, attempt, amount }: Refund, payment: Payment): RefundTerms {
-  return { number: numberOf(id, attempt), amount, payment };
-}
 
 /**
  * Pays back what Qiang collected. An attempt keeps its number until the provider says that it has failed for good, and

@@ -6,6 +6,7 @@ import { type Batch, Batching, groupBy, Outage, present, type Tx } from '../plat
 import { ProviderBusy, Providers, type RefundsAtProvider } from '../providers';
 import { PaymentRefunds, RefundChanges } from './payment-refunds';
 import { isPaidByQiang, type Refund } from './refund.entity';
+import { termsOfRefund } from './refund-issuer';
 import { RefundsRepository } from './refunds.repository';
 
 const recorded = new Counter({
@@ -41,7 +42,9 @@ export class OutsideRefundsService {
   async review(payment: Payment, outsideNumber?: string): Promise<boolean> {
     const { outside } = await this.ask(payment, outsideNumber);
     if (outside.length === 0) return true;
-    return this.take(payment, (refunds) => outside.map((each) => refunds.record(each)).every(Boolean));
+    const record = () =>
+      this.take(payment, (refunds) => outside.map((each) => refunds.record(each)).every(Boolean));
+    return (await record()) || this.askAfterGivenUp(payment).then(record);
   }
 
   /**
@@ -81,6 +84,26 @@ export class OutsideRefundsService {
       for (const each of outside) refunds.record(each);
       return refund.attempt !== attempt || refund.status === 'completed';
     });
+  }
+
+  /** No worker asks after a refund that was given up, so one that was sent and never paid would stay in doubt. */
+  private async askAfterGivenUp(payment: Payment): Promise<void> {
+    const isInDoubt = ({ status, givenUpAt, sentAt }: Refund) =>
+      status !== 'completed' && givenUpAt && sentAt;
+    for (const sent of await this.take(payment, ({ all }) =>
+      all.filter(isInDoubt).map((each) => ({ ...each })),
+    )) {
+      const terms = termsOfRefund(sent, payment);
+      const state = await this.providers.ask(payment.provider, 'find a refund', (each) =>
+        each.findRefund(terms),
+      );
+      if (state && state.status !== 'failed') continue;
+      await this.take(payment, ({ all }, changes) => {
+        const refund = present(all.find(({ id }) => id === sent.id));
+        if (isInDoubt(refund) && Number(refund.sentAt) === Number(sent.sentAt))
+          changes.changed.add(Object.assign(refund, { sentAt: null }));
+      });
+    }
   }
 
   private ask(payment: Payment, outsideNumber?: string): Promise<RefundsAtProvider> {

@@ -61,6 +61,10 @@ export class PaymentRefunds {
       this.complete(leftToOperator, reference);
       return true;
     }
+    // An operator has probably recorded this very refund, under another name. The daily check shows it as a difference.
+    const isRecordedByHand = (refund: Refund) => refund.status === 'completed' && refund.givenUpAt !== null;
+    if (this.all.some((refund) => isRecordedByHand(refund) && refund.amount === left)) return true;
+
     const excess = () => this.total + left - this.payment.amount;
     const unsent = owed.filter(({ sentAt }) => !sentAt);
     if (excess() > sum(unsent, amountOf) && unsent.length < owed.length) return false;

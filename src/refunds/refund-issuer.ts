@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { type Payment, WALLET } from '../orders';
 import { present, timeOfId, type Tx } from '../platform';
-import { ProviderTasksRepository, type Task } from '../providers';
+import { numberOf, ProviderTasksRepository, type RefundTerms, type Task } from '../providers';
 import { Ledger, type Transfer } from '../wallets';
 import { isPaidByQiang, type Refund } from './refund.entity';
 import { RefundsRepository } from './refunds.repository';
@@ -63,6 +63,10 @@ export class RefundIssuer {
 
 export function refundTask({ id, subjectId }: Refund, { provider }: Pick<Payment, 'provider'>): Task {
   return { ownerId: subjectId, id, kind: 'refund', provider };
+}
+
+export function termsOfRefund({ id, attempt, amount }: Refund, payment: Payment): RefundTerms {
+  return { number: numberOf(id, attempt), amount, payment };
 }
 
 function transferOf({ userId, amount, orderId, packetId, rainId }: RefundView): Transfer {

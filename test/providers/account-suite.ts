@@ -1,5 +1,5 @@
 import { createClient } from '../../dist/src/client';
-import { eventually, rush, sum, unique } from '../support';
+import { beforeMoment, eventually, rush, sum, unique } from '../support';
 
 /** What a merchant's real account brings: a rate limit, lost notifications, a dashboard, and settings that are wrong. */
 export function describeAccount(standIn, till) {
@@ -68,6 +68,45 @@ export function describeAccount(standIn, till) {
       );
       const { status, body: checkout } = await till.ask(order, wish);
       expect([status, Date.parse(checkout.expiresAt) - Date.parse(order.payBy)]).toEqual([201, gainedMs]);
+    });
+
+    it('gives an order no more time than its buyer has waited, however often they are put off', async () => {
+      const order = await till.order({ paymentWindowSeconds: 60 });
+      const wish = { channel: standIn.channels.at(-1), openId: 'oBuyer' };
+      standIn.meddle = () => '429';
+      const [{ start = 0 }, startMs] = [standIn.calls, Date.now()];
+      let answer;
+      await eventually(
+        async () => ((answer = await till.ask(order, wish)), standIn.calls.start >= start + 3),
+      );
+      const waitedMs = Date.now() - startMs + 1_000 * answer.body.retryAfterSeconds;
+
+      const gainedMs = Date.parse((await till.read(`orders/${order.id}`)).payBy) - Date.parse(order.payBy);
+      expect([answer.status, gainedMs > 5_000, gainedMs <= waitedMs + 5_000]).toEqual([503, true, true]);
+    });
+
+    it('makes up even a short wait to a buyer whose time is nearly over', async () => {
+      const order = await till.order({ paymentWindowSeconds: 9 });
+      const wish = { channel: standIn.channels.at(-1), openId: 'oBuyer' };
+      const { answer } = await beforeMoment(async (at) => {
+        await qiang.sql('REPLACE INTO provider_budgets VALUES (?, 0, ?, 0, 0, 0)', [name, Date.parse(at)]);
+        return { answer: await till.ask(order, wish) };
+      }, 0.9);
+
+      const { payBy } = await till.read(`orders/${order.id}`);
+      expect([answer.status, payBy > order.payBy]).toEqual([503, true]);
+    });
+
+    it('hands out no second link while the first waits to be closed', async () => {
+      const { order, checkout } = await till.checkOut();
+      await qiang.sql('UPDATE checkouts SET withdrawnAt = UTC_TIMESTAMP(3) WHERE id = ?', [checkout.id]);
+      standIn.meddle = (operation) => (operation === 'close' ? '429' : undefined);
+      expect(await till.ask(order)).toMatchObject({ status: 503, body: { code: 'try_again' } });
+      expect((await till.read(`orders/${order.id}`)).payBy > order.payBy).toBe(true);
+
+      standIn.meddle = undefined;
+      await eventually(async () => (await till.ask(order)).status === 201);
+      expect(standIn.pay(checkout)).toBeNull();
     });
 
     it('holds a due order for as long as Qiang gets only 429s', async () => {
@@ -156,6 +195,39 @@ export function describeAccount(standIn, till) {
       }
       await till.untilRefund(refund, { amount: 1990, ...byHand });
       expect([standIn.calls.refund, (await till.refundsOf(order)).length]).toEqual([sent, 1]);
+    });
+
+    /** Qiang has sent it, heard nothing, and been told to stop. */
+    async function givenUp(order, amount) {
+      standIn.meddle = (operation) => (operation === 'refund' ? '500' : undefined);
+      const { body: refund } = await till.refund(order, { amount });
+      await till.soon(
+        async () => (await qiang.admin.post(`/v1/admin/refunds/${refund.id}/give-up`)).status === 200,
+      );
+      return refund;
+    }
+
+    it('is not counted again if an operator has recorded it under another name', async () => {
+      const { order, trade } = await till.paid();
+      const refund = await givenUp(order, 995);
+      const made = till.refundByHand(trade, 995);
+      await qiang.admin.post(`/v1/admin/refunds/${refund.id}/complete`, { reference: unique('by hand') });
+      expect(await till.deliverAll()).toMatchObject([{ acknowledged: true }]);
+
+      expect(await till.read(`orders/${order.id}`)).toMatchObject({ refundedAmount: 995, owedAmount: 0 });
+      // So that it is no difference in the other tests' statements.
+      standIn.refunds.splice(standIn.refunds.indexOf(made), 1);
+    });
+
+    it('pays off, in parts, one of ours that was given up with no answer', async () => {
+      const { order, trade } = await till.paid();
+      await givenUp(order, 1990);
+      for (const amount of [1000, 990]) {
+        till.refundByHand(trade, amount);
+        expect(await till.deliverAll()).toMatchObject([{ acknowledged: true }]);
+      }
+
+      expect(await till.read(`orders/${order.id}`)).toMatchObject({ refundedAmount: 1990, owedAmount: 0 });
     });
 
     it('makes ours smaller if the two are more than was paid', async () => {

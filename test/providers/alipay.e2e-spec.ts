@@ -20,6 +20,16 @@ describe('what only Alipay does', () => {
   });
 
   it.each([
+    ['its notification', () => till.deliverAll()],
+    ['the daily check', () => till.differences()],
+  ])("gives the trade's number to a refund that has none, which Qiang records from %s", async (_, learn) => {
+    const { order, checkout, trade } = await till.paid();
+    alipay.endRefund(alipay.addRefund(trade, checkout.id, 1990), 'succeeded');
+    await learn();
+    expect(await till.read(`orders/${order.id}`)).toMatchObject({ status: 'refunded', refundedAmount: 1990 });
+  });
+
+  it.each([
     'TRADE_HAS_CLOSE',
     'BUYER_NOT_EXIST',
     'NOT_ALLOW_PARTIAL_REFUND',

@@ -34,6 +34,13 @@ it('starts tasks even at one call a second', () => {
   expect(times(20, (second) => at(second).takeTasks(5)).filter(Boolean).length).toBeGreaterThan(3);
 });
 
+it('does not let a spell of 429s leave a line that outlasts it', () => {
+  const at = budgetOf(25);
+  times(12, (second) => at(second).slowDown());
+  expect(at(12).rate).toBeLessThan(3);
+  expect(times(1_500, () => at(12).takeTurn()).at(-1)).toBeLessThan(120_000);
+});
+
 it('slows down once for the 429s of one moment, and then wins its rate back', () => {
   const at = budgetOf(25);
   times(10, () => at(0).slowDown());

@@ -130,8 +130,9 @@ export class AlipayProvider implements Provider {
     if (fields.app_id !== this.settings.alipayAppId || fields.seller_id !== this.settings.alipaySellerId)
       return badNotification('It is for another merchant.');
     // After a partial refund Alipay sends TRADE_SUCCESS again, with the time of the refund.
+    // A refund that was made with no number of its own has the trade's.
     if (fields.gmt_refund)
-      return isOwnNumber(fields.out_biz_no)
+      return isOwnNumber(fields.out_biz_no) && fields.out_biz_no !== fields.out_trade_no
         ? { refundNumber: fields.out_biz_no }
         : {
             refundedReference: fields.trade_no ?? '',

@@ -47,9 +47,7 @@ export class Budget {
 
   /** The calls a second that the provider is thought to take now. */
   get rate(): number {
-    const { slowedTo, slowedUntilMs } = this.row;
-    const seconds = Math.max(this.nowMs - slowedUntilMs, 0) / 1_000;
-    return Math.min(this.limit, slowedTo + seconds * SLOWDOWN.regainedPerSecond * this.limit);
+    return this.rateAt(this.nowMs);
   }
 
   /** When one call may be made, or `undefined` if that is too far off. */
@@ -63,7 +61,8 @@ export class Budget {
   /** How long someone who joins the line now must wait before asking for a call. */
   takeTurn(): number {
     const atMs = Math.max(this.row.nextTurnMs, this.nowMs);
-    this.row.nextTurnMs = atMs + this.gapMs(BUYERS_SHARE);
+    // By the rate at that time, or a moment's 429s would leave a long line behind an idle provider.
+    this.row.nextTurnMs = atMs + this.gapMs(BUYERS_SHARE, atMs);
     return atMs - this.nowMs;
   }
 
@@ -87,7 +86,13 @@ export class Budget {
     row.slowedUntilMs = row.nextCallMs;
   }
 
-  private gapMs(share: number): number {
-    return 1_000 / (this.rate * HEADROOM * share);
+  private rateAt(atMs: number): number {
+    const { slowedTo, slowedUntilMs } = this.row;
+    const seconds = Math.max(atMs - slowedUntilMs, 0) / 1_000;
+    return Math.min(this.limit, slowedTo + seconds * SLOWDOWN.regainedPerSecond * this.limit);
+  }
+
+  private gapMs(share: number, atMs = this.nowMs): number {
+    return 1_000 / (this.rateAt(atMs) * HEADROOM * share);
   }
 }

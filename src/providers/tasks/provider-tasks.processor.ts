@@ -141,8 +141,9 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
 function nextRunOf(task: ProviderTask, outcome: TaskOutcome | Error, now: Date) {
   const after = (waitMs: number) => new Date(now.getTime() + waitMs);
   if (outcome === 'done') return undefined;
-  // Waiting for a limit is not a failure.
-  if (outcome instanceof ProviderBusy) return { ...task, dueAt: after(outcome.waitMs) };
+  // Waiting for a limit is not a failure. But a statement is read again from its start, so it backs off.
+  if (outcome instanceof ProviderBusy && task.kind !== 'statement')
+    return { ...task, dueAt: after(outcome.waitMs) };
   if (outcome instanceof Date) return { ...task, dueAt: outcome, tries: 0, trouble: null };
   const kind = task.kind === 'look' ? 'poll' : task.kind;
   const pauses = kind === 'poll' ? POLL_PAUSES_SECONDS : PAUSES_SECONDS;

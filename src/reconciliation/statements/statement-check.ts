@@ -110,7 +110,9 @@ export class StatementCheck {
       [numberOf(id, attempt), reference].includes(number);
     const amountIn = (refunds: typeof completed) =>
       sum(refunds.get(payment.id)?.filter(isThisOne) ?? [], (refund) => refund.amount);
-    if (amountIn(completed) === amount || isOwnNumber(number)) return amountIn(completed);
+    // At Alipay, a refund that was made with no number of its own has the checkout's.
+    const isOurs = isOwnNumber(number) && number !== payment.checkoutId;
+    if (amountIn(completed) === amount || isOurs) return amountIn(completed);
     await this.outsideRefunds.review(payment, number);
     return amountIn(await this.completedOf([payment]));
   }
