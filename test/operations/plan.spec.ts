@@ -20,7 +20,11 @@ async function read(file, encoding = 'utf-8', dateOrder = undefined) {
   if (sheet instanceof Refusal) return { sales: [], flaws: sheet.fields.errors, ...sheet };
   const stated = { zone: zoneNamed('Asia/Shanghai'), dateOrder };
   const { sales, flaws } = await new Planner(sheet, new Currency('CNY'), stated, new Date(0)).plan();
-  return { sales: sales.map(({ stock }) => salePlanView(stock)), flaws, warnings: warningsOf(sheet, sales) };
+  return {
+    sales: sales.map(({ stock }) => salePlanView(stock)),
+    flaws,
+    warnings: warningsOf(sheet, sales, () => []),
+  };
 }
 
 const flaw = (row, column, message) => ({ row, column, message: expect.stringMatching(message) });

@@ -130,5 +130,5 @@ it.each([0, 1, 3_000])('ranks %d tickets as one sort of their hashes does', (len
   ];
   const ranking = new Ranking(proof);
   ranking.add(ids);
-  expect([...ranking.runs(500)].flat()).toEqual(ranked(ids, proof));
+  expect([...ranking.runs(500)].flatMap((run) => run.ids)).toEqual(ranked(ids, proof));
 });
