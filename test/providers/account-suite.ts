@@ -216,7 +216,7 @@ export function describeAccount(standIn, till) {
 
       expect(await till.read(`orders/${order.id}`)).toMatchObject({ refundedAmount: 995, owedAmount: 0 });
       // So that it is no difference in the other tests' statements.
-      standIn.refunds.splice(standIn.refunds.indexOf(made), 1);
+      made.status = 'failed';
     });
 
     it('pays off, in parts, one of ours that was given up with no answer', async () => {

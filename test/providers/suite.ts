@@ -200,7 +200,7 @@ export function describeAdapter(standIn, till) {
 
       const stray = standIn.addStrayPayment({ number: `${kept.order.id}9`, amount: 77 });
       const lost = till.refundByHand(kept.trade, 10);
-      lost.number = lost.details.metadata.qiang_refund = `${kept.order.id}1`;
+      lost.number = lost.details.metadata.qiang_refund = `${kept.order.id}8`;
       standIn.paidTrades.delete(vanished.payment.reference);
       Object.assign(standIn.trades.get(vanished.checkout.id), { state: 'closed', paidAt: undefined });
       const found = (await differences()).map(({ kind, paymentReference, ours, theirs }) => [
