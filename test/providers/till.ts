@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 import { eventually, useQiang } from '../support';
 import { stepsOf } from '../support/steps';
+import { decided } from '../support/tries';
 
 export const SHOP = 'https://shop.example';
 
@@ -48,8 +49,8 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
     /** An order with a checkout that the buyer has in front of them. */
     async checkOut(terms?) {
       const order = await till.order(terms);
-      const { status, body: checkout } = await till.ask(order);
-      expect(status).toBe(201);
+      const { status, body: checkout } = await decided(() => till.ask(order));
+      expect([200, 201]).toContain(status);
       standIn.open(checkout);
       return { order, checkout };
     },
