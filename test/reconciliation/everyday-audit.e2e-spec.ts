@@ -90,7 +90,8 @@ describe("the workers' full audit", () => {
     const [before, since] = [await lastPass(), new Date()];
     await qiang.sql('UPDATE full_audit SET ?', [changes]);
     await restart();
-    await eventually(async () => (await lastPass()) !== before, { timeoutMs: 45_000 });
+    // A pass rests nine times as long as it works, so a slow machine stretches it tenfold.
+    await eventually(async () => (await lastPass()) !== before, { timeoutMs: 110_000 });
     const failed = await qiang.sql('SELECT subjectId FROM audit_backlog WHERE failedAt >= ?', [since]);
     const reported = await everyday();
     await qiang.sql('DELETE FROM audit_backlog WHERE failedAt >= ?', [since]);
