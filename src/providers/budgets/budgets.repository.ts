@@ -10,7 +10,7 @@ export class BudgetsRepository {
 
   /** By name. A budget gets its row when it is first used. */
   async lock(tx: Tx, names: string[]): Promise<Map<string, BudgetRow>> {
-    tx.queueInsert(BudgetRow, names.toSorted().map(unusedBudget), 'name = name');
+    tx.queueInsert(BudgetRow, names.toSorted().map(unusedBudget), 'nextCallMs = nextCallMs');
     return indexBy(await tx.lock(BudgetRow, 'name', names), ({ name }) => name);
   }
 
