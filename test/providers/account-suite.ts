@@ -1,6 +1,9 @@
 import { createClient } from '../../dist/src/client';
 import { beforeMoment, eventually, rush, sum, unique } from '../support';
 
+const SET_NEXT_TURN =
+  'INSERT INTO provider_budgets VALUES (?, 0, ?, 0, 0, 0) ON DUPLICATE KEY UPDATE nextTurnMs = VALUES(nextTurnMs)';
+
 /** What a merchant's real account brings: a rate limit, lost notifications, a dashboard, and settings that are wrong. */
 export function describeAccount(standIn, till) {
   const { qiang } = till;
@@ -43,10 +46,7 @@ export function describeAccount(standIn, till) {
     it('keeps the unit of a buyer who must wait, and their turn however often they ask', async () => {
       const order = await till.order({ paymentWindowSeconds: 60 });
       const wish = { channel: standIn.channels.at(-1), openId: 'oBuyer' };
-      await qiang.sql('REPLACE INTO provider_budgets VALUES (?, 0, ?, 0, 0, 0)', [
-        name,
-        Date.now() + 100_000,
-      ]);
+      await qiang.sql(SET_NEXT_TURN, [name, Date.now() + 100_000]);
       const { start } = standIn.calls;
       for (const { status, headers, body } of [
         ...(await rush(3, () => till.ask(order, wish))),
@@ -89,7 +89,7 @@ export function describeAccount(standIn, till) {
       const order = await till.order({ paymentWindowSeconds: 9 });
       const wish = { channel: standIn.channels.at(-1), openId: 'oBuyer' };
       const { answer } = await beforeMoment(async (at) => {
-        await qiang.sql('REPLACE INTO provider_budgets VALUES (?, 0, ?, 0, 0, 0)', [name, Date.parse(at)]);
+        await qiang.sql(SET_NEXT_TURN, [name, Date.parse(at)]);
         return { answer: await till.ask(order, wish) };
       }, 0.9);
 
