@@ -19,6 +19,7 @@ const CORE = {
   rains: [...FOUNDATIONS, 'gate', 'wallets', 'packets', 'refunds', 'reports'],
   payments: [...FOUNDATIONS, 'orders', 'refunds', 'wallets', 'providers'],
   checkouts: [...FOUNDATIONS, 'seckill', 'orders', 'payments', 'refunds', 'providers'],
+  delivery: [...FOUNDATIONS, 'seckill', 'orders', 'checkouts'],
 };
 
 const MODULES = {

@@ -1,4 +1,5 @@
 import { CHECKOUTS } from './checkouts';
+import { DELIVERY } from './delivery';
 import { ORDERS } from './orders';
 import { PACKETS } from './packets';
 import { PAYMENTS } from './payments';
@@ -23,6 +24,7 @@ export const FEATURES: Feature[] = [
   RAINS,
   PAYMENTS,
   CHECKOUTS,
+  DELIVERY,
 ];
 
 /** The names of all tables. The platform needs their shard keys and cannot import a feature, so it is told of them here. */

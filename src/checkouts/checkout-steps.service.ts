@@ -11,6 +11,7 @@ import {
   type ActionLogWriter,
   type Batch,
   Batching,
+  byId,
   distinct,
   idsOf,
   type LoggedAction,
@@ -59,8 +60,7 @@ export class CheckoutStepsService {
       this.orders.lock(tx, idsOf(refs)),
       [this.checkouts.ofOrders(tx, refs), this.sales.findAll(tx, saleIds)],
       (orders, rows, sales) => {
-        const titles = new Map(sales.map(({ id, title }) => [id, title]));
-        const checkouts = new LockedCheckouts(tx.now, orders, rows, titles);
+        const checkouts = new LockedCheckouts(tx.now, orders, rows, byId(sales));
         return {
           decide: ({ order, step }: Member) => step(checkouts, orders.get(order.id)),
           write: () => {

@@ -3,6 +3,7 @@ import { ApiExcludeEndpoint } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { OrderView } from '../orders';
 import { Batched, IdParam, plainPage, present, Route, sendPage } from '../platform';
+import { adjusting } from './amendments';
 import { AdjustOrderDto, CheckoutDto } from './checkouts.dto';
 import { CheckoutsService, RETURN_PATH } from './checkouts.service';
 import { CheckoutView } from './checkouts.view';
@@ -24,7 +25,7 @@ export class CheckoutsController {
       "Start paying the caller's order at a provider. A repeat gets the same checkout, and a 503 says when its turn is",
     returns: CheckoutView,
     statuses: [201, 200],
-    refuses: ['invalid_state', 'provider_refused', 'rate_limited'],
+    refuses: ['invalid_state', 'order_incomplete', 'provider_refused', 'rate_limited'],
   })
   start(@IdParam() orderId: string, @Body() dto: CheckoutDto, @Req() request: FastifyRequest) {
     const { caller, ip: address, protocol, host } = request;
@@ -35,12 +36,12 @@ export class CheckoutsController {
   @Patch('v1/admin/orders/:id')
   @Batched()
   @Route({
-    summary: 'Add shipping or a discount to an unpaid order. A new total first closes its open checkout',
+    summary: 'Add tax or a discount to an unpaid order, or approve its delivery. A new total first closes its open checkout',
     returns: OrderView,
-    refuses: ['invalid_state'],
+    refuses: ['invalid_state', 'order_incomplete', 'delivery_changed'],
   })
   adjust(@IdParam() id: string, @Body() dto: AdjustOrderDto, @Req() { logAction }: FastifyRequest) {
-    return this.checkouts.adjust(id, dto, logAction);
+    return this.checkouts.amend(id, adjusting(dto), { logAction });
   }
 
   @Get('v1/admin/orders/:id/checkouts')

@@ -19,9 +19,17 @@ export class CheckoutDto {
 }
 
 export class AdjustOrderDto {
-  /** Added to the price of the units, in minor units: shipping, or a discount if negative. It replaces the last one. */
+  /** Added to the units and the delivery's fee, in minor units: tax, or a discount if negative. It replaces the last one. */
   @Optional(is.integer(-MAX_MONEY, MAX_MONEY))
   adjustment?: number;
+
+  /** Lets the buyer pay an order whose delivery needs approval. `false` takes an approval back. */
+  @Optional(is.boolean)
+  approved?: boolean;
+
+  /** The `delivery.version` that you saw. At any other the whole request is refused, so send it with every approval. */
+  @Optional(is.integer(0, 1e9))
+  deliveryVersion?: number;
 
   /** Replaces the order's. `null` clears it. */
   @Nullable(is.metadata)

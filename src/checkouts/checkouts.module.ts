@@ -36,7 +36,7 @@ import { NotificationsController } from './notifications.controller';
     CheckoutStartsService,
     CheckoutStepsService,
   ],
-  exports: [CheckoutsRepository],
+  exports: [CheckoutsRepository, CheckoutsService],
 })
 export class CheckoutsModule {}
 

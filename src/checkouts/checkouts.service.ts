@@ -30,11 +30,12 @@ import {
   Providers,
   ProviderTasksRepository,
 } from '../providers';
+import type { Amender } from './amendments';
 import type { Checkout } from './checkout.entity';
 import { CheckoutEndingsService } from './checkout-endings.service';
 import { CheckoutStartsService } from './checkout-starts.service';
 import { CheckoutStepsService } from './checkout-steps.service';
-import type { AdjustOrderDto, CheckoutDto } from './checkouts.dto';
+import type { CheckoutDto } from './checkouts.dto';
 import { CheckoutsRepository } from './checkouts.repository';
 import { checkoutView, type CheckoutView } from './checkouts.view';
 import { type CheckoutOptions, OpenCheckoutConflict } from './locked-checkouts';
@@ -120,12 +121,13 @@ export class CheckoutsService {
     if (order) this.looks.lookAt(order);
   }
 
-  async adjust(
+  /** Changes an order's terms, after closing a checkout that the change outdates. Operators pass no `userId`. */
+  async amend(
     orderId: string,
-    dto: AdjustOrderDto,
-    logAction?: ActionLogWriter,
+    amender: Amender,
+    { userId, logAction }: { userId?: string; logAction?: ActionLogWriter },
   ): Promise<Result<OrderView>> {
-    const order = await this.orders.find(orderId);
+    const order = await this.orders.find(orderId, userId);
     if (order instanceof Refusal) return order;
     const logFinalOutcome: ActionLogWriter = (tx, outcome) => {
       if (!(outcome instanceof OpenCheckoutConflict)) logAction?.(tx, outcome);
@@ -134,7 +136,7 @@ export class CheckoutsService {
       (closedId) =>
         this.steps.take(
           order,
-          (checkouts, locked) => checkouts.adjust(locked, dto, closedId),
+          (checkouts, locked) => checkouts.amend(locked, amender, closedId),
           logFinalOutcome,
         ),
       (earlier) => this.endings.close(earlier),

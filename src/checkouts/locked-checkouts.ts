@@ -1,9 +1,7 @@
-import { type LockedOrders, type Order, type OrderView, totalOf, whyNotPayable } from '../orders';
+import { isIncomplete, type LockedOrders, type Order, type OrderView, totalOf, whyNotPayable } from '../orders';
 import {
   Answer,
   groupBy,
-  invalid,
-  MAX_MONEY,
   present,
   Refusal,
   refuse,
@@ -11,8 +9,9 @@ import {
   toJsonText,
 } from '../platform';
 import { type Channel, type Handout, MAX_NUMBERS, numberOf } from '../providers';
+import type { Sale } from '../seckill';
+import type { Amender } from './amendments';
 import type { Checkout } from './checkout.entity';
-import type { AdjustOrderDto } from './checkouts.dto';
 import { checkoutView, type CheckoutView } from './checkouts.view';
 
 /** A buyer comes back a little after their turn, and the call then takes a moment too. */
@@ -41,7 +40,7 @@ export class LockedCheckouts {
     private readonly now: Date,
     private readonly orders: LockedOrders,
     checkouts: Checkout[],
-    private readonly titles: Map<string, string>,
+    private readonly sales: Map<string, Sale>,
   ) {
     this.byOrder = groupBy(checkouts, ({ orderId }) => orderId);
   }
@@ -57,6 +56,7 @@ export class LockedCheckouts {
   ): Result<Checkout | OpenCheckoutConflict> {
     const refusal = whyNotPayable(order, this.now);
     if (refusal) return refusal;
+    if (totalOf(order) === 0) return refuse('invalid_state', 'The total is 0, so paying needs no provider.');
     const open = this.openOf(order);
     const isWanted = open?.provider === provider && open.channel === channel && open.openId === openId;
     if (isWanted && !open.withdrawnAt && open.expiresAt > this.now) return open;
@@ -79,7 +79,7 @@ export class LockedCheckouts {
       channel,
       openId,
       amount: totalOf(order),
-      title: present(this.titles.get(order.saleId)),
+      title: this.saleOf(order).title,
       handout: null,
       expiresAt: new Date(Math.min(order.payBy.getTime(), this.now.getTime() + lifeMs)),
       turnAt,
@@ -132,15 +132,21 @@ export class LockedCheckouts {
     if (order.checkoutId === id) this.orders.endCheckout(order);
   }
 
-  adjust(order: Order, dto: AdjustOrderDto, closedId?: string): Result<OrderView | OpenCheckoutConflict> {
-    const adjustment = dto.adjustment ?? order.adjustment;
-    const refusal = whyNotPayable(order, this.now) ?? flawInAdjustment(order, adjustment);
-    if (refusal) return refusal;
-    const conflict = adjustment !== order.adjustment && this.dropOpenCheckout(order, closedId);
+  /** An open checkout stays only if paying it would still pay the order. */
+  amend(order: Order, amender: Amender, closedId?: string): Result<OrderView | OpenCheckoutConflict> {
+    const amendment = amender(order, this.saleOf(order), this.now);
+    if (amendment instanceof Refusal) return amendment;
+    const amended = { ...order, ...amendment.terms };
+    const isOutdated = totalOf(amended) !== totalOf(order) || isIncomplete(amended);
+    const conflict = isOutdated && this.dropOpenCheckout(order, closedId);
     if (conflict) return conflict;
-    const metadata = dto.metadata === undefined ? order.metadata : toJsonText(dto.metadata);
-    this.orders.adjust(order, { adjustment, metadata });
+    this.orders.amend(order, amendment.terms);
+    if (amendment.event) this.orders.emit(amendment.event, order);
     return this.orders.view(order);
+  }
+
+  private saleOf({ saleId }: Order): Sale {
+    return present(this.sales.get(saleId));
   }
 
   /** Returns the turn, and gives the order as much more time as the wait takes. A turn that is still to come stays. */
@@ -177,13 +183,4 @@ export class LockedCheckouts {
     this.changed.add(open);
     return new OpenCheckoutConflict(open);
   }
-}
-
-function flawInAdjustment({ quantity, unitPrice }: Order, adjustment: number): Refusal | undefined {
-  const [minimum, maximum] = [1 - quantity * unitPrice, MAX_MONEY - quantity * unitPrice];
-  if (adjustment >= minimum && adjustment <= maximum) return undefined;
-  return invalid('adjustment', 'amount_out_of_range', `must keep the total from 1 to ${MAX_MONEY}`, {
-    minimum,
-    maximum,
-  });
 }

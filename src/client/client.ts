@@ -15,6 +15,12 @@ export interface Client {
   ): Promise<Schemas['TicketView']>;
   /** Resolves with a miss, or with a win once it is committed. A refusal, such as `ended`, is thrown as a `Problem`. */
   tap(rainId: string, body: Schemas['TapDto'], options?: CallOptions): Promise<Schemas['TapView']>;
+  /** Resolves with the order and its new total. If its `delivery.status` is `awaiting_approval`, it cannot be paid yet. */
+  chooseDelivery(
+    orderId: string,
+    body: Schemas['ChooseDeliveryDto'],
+    options?: CallOptions,
+  ): Promise<Schemas['OrderView']>;
   /** Resolves with what the buyer needs in order to pay. In a rush it waits for the turn that Qiang gives it. */
   checkOut(
     orderId: string,
@@ -41,7 +47,7 @@ const asTry = (view: Schemas['TapView']) => ({
 export function createClient(settings: ClientOptions): Client {
   const call = <M extends Method>(method: M) =>
     ((path: string, request?: Request) => send(settings, method.toUpperCase(), path, request)) as Call<M>;
-  const [get, post] = [call('get'), call('post')];
+  const [get, post, put] = [call('get'), call('post'), call('put')];
   const withDefaults = (options?: CallOptions) => ({ retryForMs: settings.retryForMs, ...options });
 
   return {
@@ -74,10 +80,11 @@ export function createClient(settings: ClientOptions): Client {
       };
       return (await finalAnswer({ ask, lookUp }, withDefaults(options))).view;
     },
+    chooseDelivery: (id, body, options) => put('/v1/orders/{id}/delivery', { ...options, id, body }),
     checkOut: (id, body, options) => post('/v1/orders/{id}/checkouts', { ...options, id, body }),
     get,
     post,
-    put: call('put'),
+    put,
     patch: call('patch'),
     delete: call('delete'),
     send: <T>(method: string, path: string, request?: Request) =>

@@ -3,10 +3,12 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 /** Each type of event, with the view that is its `data`. Views are named, since importing them would be a cycle. */
 export const EVENT_VIEWS = {
   'order.created': 'OrderView',
+  'order.awaiting_approval': 'OrderView',
   'order.paid': 'OrderView',
   'order.cancelled': 'OrderView',
   'order.expired': 'OrderView',
   'order.disputed': 'OrderView',
+  'order.address_corrected': 'OrderView',
   'refund.created': 'RefundView',
   'refund.completed': 'RefundView',
   'refund.failed': 'RefundView',

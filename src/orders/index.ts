@@ -1,20 +1,26 @@
 export { CancellationsService } from './cancellations.service';
 export { CheckoutLooksService } from './checkout-looks.service';
+export { AddressView, type DeliveryColumns, DeliveryView, deliveryView } from './delivery.view';
 export { LockedOrders } from './locked-orders';
 export { eventsOfNew, newOrder } from './new-order';
 export { ORDERS_PER_BATCH, type OrderStep, OrderStepsService, saleOfStep } from './order-steps.service';
 export {
+  incomplete,
+  isIncomplete,
   moreThanHeld,
   Order,
+  type OrderTerms,
   Payment,
   type PaymentOutcome,
+  TOTAL,
   totalOf,
   WALLET,
   wasPaid,
+  whyNotOpen,
   whyNotPayable,
   whyNotRefundable,
 } from './order.entities';
-export { AUDITED_PAYMENTS, HELD_UNITS, IS_LIVE, TOTAL, withOrder } from './orders.audit';
+export { AUDITED_PAYMENTS, HELD_UNITS, IS_LIVE, withOrder } from './orders.audit';
 export { OF_OWN_ORDERS } from './orders.tables';
 export { CloseSaleDto, SaleFilter } from './orders.dto';
 export { ORDERS, OrdersModule } from './orders.module';

@@ -2,7 +2,7 @@ import type { EventType } from '../events';
 import { present, type Result } from '../platform';
 import type { Task, TaskKey } from '../providers';
 import type { LockedStock } from '../seckill';
-import { type Canceller, type Order, ownedBy, type Payment, totalOf } from './order.entities';
+import { type Canceller, type Order, type OrderTerms, ownedBy, type Payment, totalOf } from './order.entities';
 import { orderView, type OrderView } from './orders.view';
 import type { PaymentsById } from './payments.repository';
 import { type Step, type Transition, TRANSITIONS } from './transitions';
@@ -12,8 +12,10 @@ const FIRST_POLL_MS = 10_000;
 
 export class OrderChanges {
   readonly orders = new Set<Order>();
-  /** Those whose checkout, total, metadata or hold has changed. */
+  /** Those whose checkout or hold has changed. */
   readonly terms = new Set<Order>();
+  readonly amended = new Set<Order>();
+  readonly completed: Order[] = [];
   readonly cancelled: Order[] = [];
   readonly retaken: Order[] = [];
   readonly postponed = new Set<Order>();
@@ -96,6 +98,13 @@ export class LockedOrders {
     this.advance(order, 'payAfterExpiry');
   }
 
+  /** Pays an order whose total is 0. */
+  complete(order: Order, now: Date): void {
+    order.completedAt = now;
+    this.changes.completed.push(order);
+    this.advance(order, 'pay');
+  }
+
   setCheckout(order: Order, checkout: { id: string; provider: string } | null): void {
     order.checkoutId = checkout?.id ?? null;
     order.checkoutProvider = checkout?.provider ?? null;
@@ -138,8 +147,8 @@ export class LockedOrders {
     this.changes.postponed.add(order);
   }
 
-  adjust(order: Order, terms: Pick<Order, 'adjustment' | 'metadata'>): void {
-    this.changes.terms.add(Object.assign(order, terms));
+  amend(order: Order, terms: OrderTerms): void {
+    this.changes.amended.add(Object.assign(order, terms));
   }
 
   /** Counts a refund of the applied payment. */

@@ -3,6 +3,7 @@ import { Sale } from '../seckill';
 import { Order } from './order.entities';
 import { orderView } from './orders.view';
 import type { PurchaseEntry } from './purchase-entry';
+import { isPaidAtOnce } from './purchase-rules';
 
 /** `id` is that of the purchase, or of the ticket. */
 export function newOrder(
@@ -12,6 +13,7 @@ export function newOrder(
   now: Date,
 ): Order {
   const payByMs = now.getTime() + sale.paymentWindowSeconds * 1_000;
+  const hasDelivery = sale.delivery !== null;
   return {
     id: newId(now),
     saleId: sale.id,
@@ -21,7 +23,8 @@ export function newOrder(
     quantity: ask.quantity,
     unitPrice,
     adjustment: 0,
-    status: unitPrice === 0 ? 'paid' : 'awaiting_payment',
+    deliveryStatus: hasDelivery ? 'needed' : null,
+    status: isPaidAtOnce(unitPrice, hasDelivery) ? 'paid' : 'awaiting_payment',
     payBy: instantAt(payByMs),
     heldUntil: sale.paymentGraceSeconds > 0 ? instantAt(payByMs + sale.paymentGraceSeconds * 1_000) : null,
     checkoutId: null,
@@ -34,7 +37,7 @@ export function newOrder(
   };
 }
 
-/** A free order is paid as it is made. */
+/** A free order with no delivery is paid as it is made. */
 export function eventsOfNew(orders: Order[]) {
   const views = orders.map((order) => orderView(order));
   return { 'order.created': views, 'order.paid': views.filter(({ status }) => status === 'paid') };

@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import { type Refusal, refuse, refuseField, type Result } from '../platform';
+import { Refusal, refuse, refuseField, type Result } from '../platform';
 import type { Dispute } from '../providers';
 import type { OrderStatus } from './transitions';
 
@@ -9,6 +9,11 @@ export const WALLET = 'wallet';
 export type PaymentOutcome = 'applied' | 'late' | 'duplicate' | 'wrong_amount';
 
 export type CancelReason = 'requested' | 'blocked' | 'sale_closed';
+
+/** `chosen` needs no approval. An order can be paid when it is that, or `approved`. */
+export const DELIVERY_STATUSES = ['needed', 'chosen', 'awaiting_approval', 'approved'] as const;
+
+export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
 
 /** Why an order is cancelled, and by which operator unless it is by its buyer. */
 export interface Canceller {
@@ -25,7 +30,7 @@ export class Order {
   @Column('varbinary') sku!: string;
   @Column('int') quantity!: number;
   @Column('bigint') unitPrice!: number;
-  /** Shipping, or a discount if it is negative. */
+  /** Tax or another charge, or a discount if it is negative. */
   @Column('bigint') adjustment!: number;
   @Column('varchar') status!: OrderStatus;
   /** It moves by as long as the buyer must wait for a checkout. */
@@ -46,12 +51,46 @@ export class Order {
   @Column('varchar') cancelReason?: CancelReason | null;
   /** The operator. */
   @Column('varbinary') cancelledBy?: string | null;
+  /** Set if its sale had `delivery` when it was made. */
+  @Column('varchar') deliveryStatus!: DeliveryStatus | null;
+  /** The option as it was when the buyer chose it. A new order leaves these six out of its insert. */
+  @Column('varbinary') deliveryOption?: string | null;
+  @Column('varchar') deliveryTitle?: string | null;
+  @Column('bigint') deliveryFee?: number;
+  /** Counts the changes of the option and the address. */
+  @Column('int') deliveryVersion?: number;
+  /** Its `AddressView`, as JSON. */
+  @Column('text') address?: string | null;
+  /** When its buyer completed it at a total of 0. */
+  @Column('datetime') completedAt?: Date | null;
   @Column('text') metadata!: string | null;
   @Column('datetime') createdAt!: Date;
 }
 
-export function totalOf({ quantity, unitPrice, adjustment }: Order): number {
-  return quantity * unitPrice + adjustment;
+/** What may change while an order awaits payment, besides its checkout and its times. */
+export const AMENDABLE = [
+  'adjustment',
+  'metadata',
+  'deliveryStatus',
+  'deliveryOption',
+  'deliveryTitle',
+  'deliveryFee',
+  'deliveryVersion',
+  'address',
+] as const;
+
+export type OrderTerms = Partial<Pick<Order, (typeof AMENDABLE)[number]>>;
+
+export function totalOf({ quantity, unitPrice, deliveryFee = 0, adjustment }: Order): number {
+  return quantity * unitPrice + deliveryFee + adjustment;
+}
+
+/** `totalOf` in SQL. */
+export const TOTAL = 'quantity * unitPrice + deliveryFee + adjustment';
+
+/** Its total is not known yet, so no amount pays it. */
+export function isIncomplete({ deliveryStatus }: Order): boolean {
+  return deliveryStatus === 'needed' || deliveryStatus === 'awaiting_approval';
 }
 
 /** It may have been refunded since. A free order is paid with no payment. */
@@ -59,10 +98,20 @@ export function wasPaid({ status }: Order): boolean {
   return status === 'paid' || status === 'refunded';
 }
 
-/** Whether a wallet may pay it, a checkout start or its total change. */
-export function whyNotPayable({ status, payBy }: Order, now: Date): Refusal | undefined {
+/** Whether its total and its delivery may change. */
+export function whyNotOpen({ status, payBy }: Order, now: Date): Refusal | undefined {
   if (status !== 'awaiting_payment') return refuse('invalid_state', `The order is ${status}.`);
   return now >= payBy ? refuse('invalid_state', 'The time to pay has passed.') : undefined;
+}
+
+/** Whether a wallet may pay it, or a checkout start. */
+export function whyNotPayable(order: Order, now: Date): Refusal | undefined {
+  return whyNotOpen(order, now) ?? (isIncomplete(order) ? incomplete(order) : undefined);
+}
+
+export function incomplete({ deliveryStatus }: Order): Refusal {
+  const detail = deliveryStatus === 'needed' ? 'No delivery is chosen.' : 'Its delivery awaits approval.';
+  return new Refusal('order_incomplete', { detail, deliveryStatus });
 }
 
 export function moreThanHeld(field: string, held: number): Refusal {

@@ -1,10 +1,10 @@
 import { atMost, type Audit, balanced, equal, newIn, pair, SELECT_GROUPS } from '../platform';
+import { TOTAL } from './order.entities';
 
 const SALES = 'sales WHERE @only(id)';
 const ORDERS = 'orders WHERE @only(saleId)';
 const HOLDINGS = 'holdings WHERE @only(saleId)';
 export const AUDITED_PAYMENTS = 'payments p JOIN orders o ON o.id = p.orderId WHERE @only(o.saleId)';
-export const TOTAL = 'quantity * unitPrice + adjustment';
 const IS_PAID = `status IN ('paid', 'refunded')`;
 const PAID_UNITS = `IF(${IS_PAID}, quantity - restockedQuantity, 0)`;
 export const HELD_UNITS = `IF(status = 'awaiting_payment', quantity, ${PAID_UNITS})`;
@@ -87,7 +87,7 @@ const RULES = [
   equal(
     'order_refunded_when_in_full',
     'id',
-    `refundedAmount = ${TOTAL} AND unitPrice > 0`,
+    `refundedAmount = ${TOTAL} AND refundedAmount > 0`,
     `status = 'refunded'`,
     ORDERS,
   ),
@@ -96,7 +96,7 @@ const RULES = [
     'id',
     '1',
     `status = 'paid' AND paymentId IS NULL`,
-    `${ORDERS} AND unitPrice = 0`,
+    `${ORDERS} AND unitPrice = 0 AND deliveryStatus IS NULL`,
   ),
 ];
 

@@ -1,6 +1,7 @@
 import { isSolution } from '../access';
 import { is, type Metadata, Nullable, Optional, PeriodQuery, Required } from '../platform';
 import { MAX_UNITS } from '../seckill';
+import { DELIVERY_STATUSES, type DeliveryStatus } from './order.entities';
 import { ORDER_STATUSES, type OrderStatus } from './transitions';
 
 export class PurchaseDto {
@@ -58,4 +59,8 @@ export class OrdersQuery extends SaleFilter {
 
   @Optional(is.oneOf(ORDER_STATUSES))
   status?: OrderStatus;
+
+  /** An order keeps it when it is cancelled or expires, so name a `status` too. */
+  @Optional(is.oneOf(DELIVERY_STATUSES))
+  deliveryStatus?: DeliveryStatus;
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { And, Equal, type FindOperator, In, Raw } from 'typeorm';
 import { idsOf, type Page, RepositoryOf, type Sql, type Tx } from '../platform';
 import type { OrderChanges } from './locked-orders';
-import { Order, Restock } from './order.entities';
+import { AMENDABLE, Order, Restock } from './order.entities';
 import { OrdersQuery, SaleFilter } from './orders.dto';
 import { PaymentsRepository } from './payments.repository';
 
@@ -48,10 +48,10 @@ export class OrdersRepository extends RepositoryOf(Order) {
   }
 
   pageOf(sql: Sql, query: OrdersQuery): Promise<Page<Order>> {
-    const { saleId, promotionId, userId, status } = query;
+    const { saleId, promotionId, userId, status, deliveryStatus } = query;
     const inPromotion = promotionId && amongThe(PROMOTION_SALES, { promotionId });
     const sales = saleId && inPromotion ? And(Equal(saleId), inPromotion) : (saleId ?? inPromotion);
-    return this.page(sql, { saleId: sales, userId, status }, query, userId && 'one_per_purchase');
+    return this.page(sql, { saleId: sales, userId, status, deliveryStatus }, query, userId && 'one_per_purchase');
   }
 
   refsOf(sql: Sql, ids: string[]): Promise<OrderRef[]> {
@@ -91,9 +91,12 @@ export class OrdersRepository extends RepositoryOf(Order) {
     return new Map(rows.map(({ orderId, amount }) => [orderId, amount]));
   }
 
-  queueChanges(tx: Tx, { orders, terms, cancelled, retaken, postponed }: OrderChanges): void {
+  queueChanges(tx: Tx, changes: OrderChanges): void {
+    const { orders, terms, amended, completed, cancelled, retaken, postponed } = changes;
     this.queueUpdate(tx, orders, ['status', 'paymentId', 'refundedAmount', 'restockedQuantity']);
-    this.queueUpdate(tx, terms, ['checkoutId', 'checkoutProvider', 'heldUntil', 'adjustment', 'metadata']);
+    this.queueUpdate(tx, terms, ['checkoutId', 'checkoutProvider', 'heldUntil']);
+    this.queueUpdate(tx, amended, [...AMENDABLE]);
+    this.queueUpdate(tx, completed, ['completedAt']);
     this.queueUpdate(tx, cancelled, ['cancelledAt', 'cancelReason', 'cancelledBy']);
     this.queueUpdate(tx, retaken, ['retakenAt']);
     this.queueUpdate(tx, postponed, ['payBy']);

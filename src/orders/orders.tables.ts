@@ -1,4 +1,5 @@
 import { ownedByUser, type Tables } from '../platform';
+import { TOTAL } from './order.entities';
 
 const BY_USER = 'orders o FORCE INDEX (one_per_purchase)';
 
@@ -9,7 +10,7 @@ export const ORDER_TABLES: Tables = {
   orders: {
     shardKey: 'saleId',
     personal: {
-      ...ownedByUser({ metadata: 'NULL' }),
+      ...ownedByUser({ metadata: 'NULL', address: 'NULL' }),
       parts: {
         order: 'SELECT id FROM orders WHERE userId = :userId',
         sale: 'SELECT saleId FROM orders WHERE userId = :userId',
@@ -23,8 +24,9 @@ export const ORDER_TABLES: Tables = {
       {
         id: 'o.id',
         saleId: 'o.saleId',
-        columns: `'order' AS type, o.id AS orderId, status, quantity, sku AS item, quantity * unitPrice + adjustment AS amount,
-          cancelledAt, cancelReason, cancelledBy`,
+        columns: `'order' AS type, o.id AS orderId, status, quantity, sku AS item, ${TOTAL} AS amount,
+          cancelledAt, cancelReason, cancelledBy,
+          deliveryStatus, deliveryOption, deliveryTitle, deliveryFee, deliveryVersion, address`,
         from: `${BY_USER} WHERE o.userId = :userId`,
       },
       {

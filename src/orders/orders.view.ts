@@ -1,5 +1,6 @@
 import { fromJsonText } from '../platform';
-import { type CancelReason, type Order, type Payment, type PaymentOutcome, totalOf } from './order.entities';
+import { DeliveryView, deliveryView } from './delivery.view';
+import { type CancelReason, type Order, type Payment, type PaymentOutcome, totalOf, wasPaid } from './order.entities';
 import type { OrderStatus } from './transitions';
 
 export class DisputeView {
@@ -41,7 +42,9 @@ export class OrderView {
   sku!: string;
   quantity!: number;
   unitPrice!: number;
-  /** Shipping, or a discount if it is negative. It is part of `total`. */
+  /** Set if its sale had `delivery` when it was made. */
+  delivery!: DeliveryView | null;
+  /** Tax or another charge, or a discount if it is negative. It is part of `total`. */
   adjustment!: number;
   total!: number;
   status!: OrderStatus;
@@ -49,7 +52,7 @@ export class OrderView {
   payBy!: Date;
   /** Set once it is cancelled, unless version 0.1.0 did that. */
   cancellation!: CancellationView | null;
-  /** A free order is paid with none. */
+  /** An order whose `total` is 0 is paid with none. */
   payment!: PaymentView | null;
   paidAt!: Date | null;
   /** Set if the buyer has disputed the payment with their bank. */
@@ -115,13 +118,14 @@ export function orderView(order: Order, payment: Payment | null = null, owedAmou
     sku: order.sku,
     quantity: order.quantity,
     unitPrice: order.unitPrice,
+    delivery: deliveryView(order),
     adjustment: order.adjustment,
     total: totalOf(order),
     status: order.status,
     payBy: order.payBy,
     cancellation: cancellationView(order),
     payment: payment && paymentView(payment),
-    paidAt: payment?.paidAt ?? (order.unitPrice === 0 ? order.createdAt : null),
+    paidAt: payment?.paidAt ?? (wasPaid(order) ? (order.completedAt ?? order.createdAt) : null),
     dispute: payment && disputeView(payment),
     refundedAmount: order.refundedAmount,
     owedAmount,

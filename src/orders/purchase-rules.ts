@@ -47,7 +47,8 @@ export function brokenRule(
   if (!isEligible(ask, sale.groupName) && !isEditedSince) return 'not_eligible';
   if (status !== 'open') return SHUT[status];
   if ((ask.expectedPrice ?? unitPrice) !== unitPrice) return 'price_changed';
-  if (lacksKey(unitPrice, sale.perUserLimit, key) && !isEditedSince) return 'idempotency_key_required';
+  const terms = { price: unitPrice, perUserLimit: sale.perUserLimit, hasDelivery: sale.delivery !== null };
+  if (lacksKey(terms, key) && !isEditedSince) return 'idempotency_key_required';
   if (standing.hasLapsedTooOften) return 'too_many_attempts';
   if (ask.quantity + standing.paidUnits > sale.perUserLimit) return 'limit_reached';
   if (ask.quantity > stock.available(atMs) || sale.waitingCount > 0) return 'sold_out';
@@ -60,9 +61,14 @@ export function isEligible({ groups }: Pick<PurchaseRequest, 'groups'>, group: s
   return group === null || groups?.includes(group) === true;
 }
 
-/** A free order is never open, so only a key or a limit of 1 tells a repeat from a second purchase. */
-export function lacksKey(price: number, perUserLimit: number, key: string | undefined): boolean {
-  return price === 0 && perUserLimit > 1 && key === undefined;
+/** Nothing can be charged for such an order. */
+export const isPaidAtOnce = (price: number, hasDelivery = false) => price === 0 && !hasDelivery;
+
+export type KeyTerms = Pick<Sale, 'price' | 'perUserLimit'> & { hasDelivery?: boolean };
+
+/** An order that is paid at once is never open, so only a key or a limit of 1 tells a repeat from a second purchase. */
+export function lacksKey({ price, perUserLimit, hasDelivery }: KeyTerms, key: string | undefined): boolean {
+  return isPaidAtOnce(price, hasDelivery) && perUserLimit > 1 && key === undefined;
 }
 
 function isWithin(value: number, min: number, max: number): boolean {

@@ -44,7 +44,7 @@ local function judge(terms, request, available)
     return 'paused'
   elseif ask.expectedPrice and ask.expectedPrice ~= terms.price then
     return 'price_changed'
-  elseif terms.price == 0 and terms.perUserLimit > 1 and not request.hasKey then
+  elseif terms.price == 0 and not terms.hasDelivery and terms.perUserLimit > 1 and not request.hasKey then
     return 'idempotency_key_required'
   elseif standing.hasLapsedTooOften then
     return 'too_many_attempts'

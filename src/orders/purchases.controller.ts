@@ -24,7 +24,7 @@ export class PurchasesController {
     name: 'Idempotency-Key',
     required: false,
     description:
-      'With the same key, a repeat never orders again, even after the first order was paid or has ended. A free sale with a limit above 1 needs one.',
+      'With the same key, a repeat never orders again, even after the first order was paid or has ended. A free sale with no delivery and a limit above 1 needs one.',
   })
   @Route({
     summary: 'Buy from a sale',

@@ -3,14 +3,14 @@ import { LRUCache } from 'lru-cache';
 import { BlockedUsers, ChallengesService, RateLimits } from '../access';
 import { AdmissionService, type Attempt, gateRefusal, KnownHolders } from '../gate';
 import { Answer, instantAt, type Refusal, refuse, toJsonText } from '../platform';
-import { type Sale, SALE, saleSubject } from '../seckill';
+import { SALE, saleSubject } from '../seckill';
 import type { PurchaseDto } from './orders.dto';
 import { pendingPurchaseView } from './orders.view';
 import { digestOf, type PurchaseRequest, type PurchaseWin } from './purchase-entry';
 import { type Purchased, PurchaseRepeatsService, type BuyerRequest } from './purchase-repeats.service';
-import { isEligible, lacksKey } from './purchase-rules';
+import { isEligible, type KeyTerms, lacksKey } from './purchase-rules';
 
-type SoldOutTerms = Pick<Sale, 'price' | 'perUserLimit'> & { group?: string };
+type SoldOutTerms = KeyTerms & { group?: string };
 
 @Injectable()
 export class PurchasesService {
@@ -86,7 +86,7 @@ export class PurchasesService {
     key: string | undefined,
   ): boolean {
     const terms = this.holders.soldOutFor<SoldOutTerms>(saleSubject(saleId), userId);
-    if (!terms || !isEligible(ask, terms.group ?? null) || lacksKey(terms.price, terms.perUserLimit, key))
+    if (!terms || !isEligible(ask, terms.group ?? null) || lacksKey(terms, key))
       return false;
     return ask.quantity <= terms.perUserLimit && (ask.expectedPrice ?? terms.price) === terms.price;
   }

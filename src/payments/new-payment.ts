@@ -1,4 +1,4 @@
-import { type Order, type Payment, type PaymentOutcome, totalOf, wasPaid } from '../orders';
+import { isIncomplete, type Order, type Payment, type PaymentOutcome, totalOf, wasPaid } from '../orders';
 import { erasedFormOf, newId } from '../platform';
 import type { PaymentReportDto } from './payments.dto';
 
@@ -33,7 +33,11 @@ export function storedFormsOf(dto: ReportedCharge): ReportedCharge[] {
 
 /** Whether the buyer paid in time, and the order expired only because the report came late. */
 export function isPunctual(order: Order, dto: PaymentReportDto, now: Date): boolean {
-  return order.status === 'expired' && dto.amount === totalOf(order) && paidAtOf(dto, now) <= order.payBy;
+  return order.status === 'expired' && pays(dto.amount, order) && paidAtOf(dto, now) <= order.payBy;
+}
+
+function pays(amount: number, order: Order): boolean {
+  return !isIncomplete(order) && amount === totalOf(order);
 }
 
 function paidAtOf({ paidAt }: PaymentReportDto, now: Date): Date {
@@ -43,5 +47,5 @@ function paidAtOf({ paidAt }: PaymentReportDto, now: Date): Date {
 function outcomeOf(order: Order, amount: number): PaymentOutcome {
   if (wasPaid(order)) return 'duplicate';
   if (order.status !== 'awaiting_payment') return 'late';
-  return amount === totalOf(order) ? 'applied' : 'wrong_amount';
+  return pays(amount, order) ? 'applied' : 'wrong_amount';
 }

@@ -12,9 +12,9 @@ export class PaymentsController {
   @Post('orders/:id/pay')
   @FastRoute(EmptyBody)
   @Route({
-    summary: "Pay an order from the caller's wallet",
+    summary: "Pay an order from the caller's wallet, or complete one whose total is 0",
     returns: OrderView,
-    refuses: ['insufficient_funds', 'invalid_state'],
+    refuses: ['insufficient_funds', 'invalid_state', 'order_incomplete'],
   })
   pay(@Req() request: FastifyRequest) {
     checked(EmptyBody, request.body);

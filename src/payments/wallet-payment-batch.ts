@@ -23,6 +23,10 @@ export function walletPaymentBatch(
       if (refusal) return refusal;
 
       const amount = totalOf(order);
+      if (amount === 0) {
+        orders.complete(order, tx.now);
+        return orders.view(order);
+      }
       const paid = wallets.debit({ userId, amount, kind: 'order_paid', orderId });
       if (paid instanceof Refusal) return paid;
       orders.addPayment(order, newPayment(order, { provider: WALLET, reference: orderId, amount }, tx.now));

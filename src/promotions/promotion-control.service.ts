@@ -13,7 +13,10 @@ import {
   type Tx,
 } from '../platform';
 import {
+  type DeliveryTermsDto,
+  deliveryText,
   Drand,
+  flawInDelivery,
   flawInTerms,
   followLimit,
   type Quota,
@@ -51,10 +54,13 @@ export class PromotionControlService {
     private readonly drand: Drand,
   ) {}
 
-  edit(id: string, { title, perUserLimit }: EditPromotionDto): Promise<Result<AdminPromotionView>> {
+  edit(id: string, dto: EditPromotionDto): Promise<Result<AdminPromotionView>> {
+    const { title, perUserLimit, delivery } = dto;
     return this.changeAndShow(id, async (promotion, tx) => {
       if (promotion.closedAt) return CLOSED;
       promotion.title = title ?? promotion.title;
+      const undelivered = delivery !== undefined && (await this.setDelivery(tx, promotion, delivery));
+      if (undelivered) return undelivered;
       if (perUserLimit === undefined) return;
       promotion.perUserLimit = perUserLimit;
       const refusal = await this.saleControl.changeAllOf(tx, id, ['perUserLimit', 'highestLimit'], (sale) => {
@@ -123,6 +129,17 @@ export class PromotionControlService {
     return view instanceof Refusal ? view : new Answer(answer.status, view);
   }
 
+  private async setDelivery(tx: Tx, promotion: Promotion, dto: DeliveryTermsDto | null) {
+    const before = promotion.delivery;
+    promotion.delivery = deliveryText(dto);
+    return (
+      flawInDelivery(dto) ??
+      this.saleControl.changeAllOf(tx, promotion.id, ['delivery'], (sale) => {
+        if (sale.delivery === before) sale.delivery = promotion.delivery;
+      })
+    );
+  }
+
   private async lockQuotas(tx: Tx, promotionId: string): Promise<Quota[]> {
     return this.quotas.lock(tx, await this.quotas.idsOfPromotion(tx, promotionId));
   }
@@ -139,7 +156,7 @@ export class PromotionControlService {
     if (!promotion) return refuse('not_found');
     const refusal = await change(promotion, tx);
     if (refusal) return refusal;
-    this.promotions.queueUpdate(tx, [promotion], ['title', 'perUserLimit', 'pausedAt', 'closedAt']);
+    this.promotions.queueUpdate(tx, [promotion], ['title', 'perUserLimit', 'delivery', 'pausedAt', 'closedAt']);
     return undefined;
   }
 }

@@ -3,6 +3,8 @@ import { groupBy, indexBy, invalid, present, Refusal, refuse, type Result, sum }
 import {
   audienceView,
   type CreateSaleDto,
+  deliveryText,
+  flawInDelivery,
   flawInTerms,
   followLimit,
   newAudience,
@@ -29,6 +31,8 @@ export class PromotionPlan {
     if (slots instanceof Refusal) return slots;
     if (dto.limitPer === 'slot' && !dto.slots)
       return invalid('limitPer', 'needs_slots', 'can be slot only with slots');
+    const flaw = flawInDelivery(dto.delivery);
+    if (flaw) return flaw;
     const promotion: Promotion = {
       id,
       title: dto.title,
@@ -37,6 +41,7 @@ export class PromotionPlan {
       timeZone: dto.slots?.timeZone ?? null,
       slots: slotsText(slots),
       ...newAudience(dto, now),
+      delivery: deliveryText(dto.delivery),
       pausedAt: null,
       closedAt: null,
       createdAt: now,
@@ -121,6 +126,7 @@ export class PromotionPlan {
   private enrol({ sale }: Stock, slot: number | null, quota: Quota): void {
     const { id: promotionId, pausedAt } = this.promotion;
     Object.assign(sale, { promotionId, slot, quotaId: quota.id });
+    sale.delivery ??= this.promotion.delivery;
     setPause(sale, 'promotionPausedAt', pausedAt);
   }
 }

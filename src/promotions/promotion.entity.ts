@@ -15,6 +15,8 @@ export class Promotion extends Audience {
   @Column('varchar') timeZone!: string | null;
   /** As JSON: the start and the end of each, in milliseconds. */
   @Column('text') slots!: string;
+  /** As a sale's. Those of its sales that have the same follow it when it changes. */
+  @Column('text') delivery!: string | null;
   @Column('datetime') pausedAt!: Date | null;
   @Column('datetime') closedAt!: Date | null;
   @Column('datetime') createdAt!: Date;

@@ -1,6 +1,6 @@
 import { Matches } from 'class-validator';
 import { is, Nullable, Optional, Required, type Rule } from '../platform';
-import { AudienceDto, MAX_UNITS, OfferDto } from '../seckill';
+import { AudienceDto, DeliveryTermsDto, MAX_UNITS, OfferDto } from '../seckill';
 import { LIMIT_SCOPES, type LimitScope } from './promotion.entity';
 
 /** Over all its slots. */
@@ -58,6 +58,10 @@ export class CreatePromotionDto extends AudienceDto {
   @Nullable(is.object(SlotsDto))
   slots?: SlotsDto | null;
 
+  /** For each sale that names none of its own. */
+  @Nullable(is.object(DeliveryTermsDto))
+  delivery?: DeliveryTermsDto | null;
+
   @Required(is.listOf(is.object(PromotionSaleDto), MAX_SALES))
   sales!: PromotionSaleDto[];
 }
@@ -69,4 +73,8 @@ export class EditPromotionDto {
 
   @Nullable(is.integer(1, MAX_UNITS))
   perUserLimit?: number | null;
+
+  /** It changes in each sale that has the promotion's, too. `null` removes it. */
+  @Nullable(is.object(DeliveryTermsDto))
+  delivery?: DeliveryTermsDto | null;
 }

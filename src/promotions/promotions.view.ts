@@ -1,5 +1,5 @@
 import { groupBy, idsOf } from '../platform';
-import { AdminSaleView, audienceView, AudienceView, type SaleStatus, SaleView, type Stock } from '../seckill';
+import { AdminSaleView, audienceView, AudienceView, deliveryTermsOf, DeliveryTermsView, type SaleStatus, SaleView, type Stock } from '../seckill';
 import type { LimitScope, Promotion } from './promotion.entity';
 import { slotsOf } from './slots';
 
@@ -23,6 +23,8 @@ export class PromotionSummaryView extends AudienceView {
   /** Of its last sale. */
   endsAt!: Date;
   saleCount!: number;
+  /** A sale may have its own, so an order goes by its sale's. */
+  delivery!: DeliveryTermsView | null;
   pausedAt!: Date | null;
   closedAt!: Date | null;
   createdAt!: Date;
@@ -54,6 +56,7 @@ export function summaryView(promotion: Promotion, span: Span, now: Date): Promot
       perUserLimit,
       limitPer,
       ...audienceView(promotion),
+      delivery: deliveryTermsOf(promotion),
     },
     ...{ timeZone, startsAt, endsAt, saleCount, pausedAt, closedAt, createdAt, serverTime: now },
   };

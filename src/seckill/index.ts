@@ -1,3 +1,6 @@
+export { deliveryTermsOf, deliveryText, flawInDelivery } from './delivery/delivery-terms';
+export { DeliveryTermsDto, isOptionCode } from './delivery/delivery-terms.dto';
+export { type DeliveryOptionView, DeliveryTermsView } from './delivery/delivery-terms.view';
 export { InventoryService } from './inventory.service';
 export { type Buyer, LockedStock, nameOfBuyer, type Units } from './locked-stock';
 export { Quota } from './quotas/quota.entities';

@@ -14,6 +14,7 @@ import {
   RowWaits,
   type Tx,
 } from '../platform';
+import { flawInDelivery } from './delivery/delivery-terms';
 import { QuotasRepository } from './quotas/quotas.repository';
 import { editTicketTerms, flawInTicketTerms } from './raffles/ticket-terms';
 import { SaleGate } from './sale-gate';
@@ -43,8 +44,12 @@ export class SaleControlService {
   ) {}
 
   edit(id: string, dto: EditSaleDto): Promise<Result<AdminSaleView>> {
-    return this.changeAndShow(id, async ({ sale }, tx) => {
+    return this.changeAndShow(id, async (stock, tx) => {
+      const { sale } = stock;
       if (sale.closedAt) return CLOSED;
+      const losing = sale.delivery !== null && dto.delivery === null ? [stock] : [];
+      const undelivered = flawInDelivery(dto.delivery) ?? (await this.whyDeliveryStays(tx, losing));
+      if (undelivered) return undelivered;
       const isReopened = sale.endsAt <= tx.now && (dto.endsAt ?? sale.endsAt) > tx.now;
       const refusal = isReopened && (await whyNotReopened(tx, [sale.id, sale.quotaId]));
       if (refusal) return refusal;
@@ -76,11 +81,15 @@ export class SaleControlService {
   ): Promise<Refusal | undefined> {
     const ids = await this.sales.idsOfPromotion(tx, promotionId);
     const stocks = (await this.sales.lockStocks(tx, ids)).filter(({ sale }) => !sale.closedAt);
+    const delivered = stocks.filter(({ sale }) => sale.delivery !== null);
     for (const stock of stocks) {
       stock.beginEdit(tx.now);
       const refusal = change(stock.sale);
       if (refusal) return refusal;
     }
+    const losing = delivered.filter(({ sale }) => sale.delivery === null);
+    const undelivered = await this.whyDeliveryStays(tx, losing);
+    if (undelivered) return undelivered;
     const sales = stocks.map(({ sale }) => sale);
     this.sales.queueUpdate(tx, sales, [...columns, 'stockAt', 'version', 'editedAt', 'quietUntil']);
     this.publish(tx, stocks);
@@ -142,6 +151,14 @@ export class SaleControlService {
     if (perUserLimit)
       return invalid('perUserLimit', 'set_by_promotion', 'must be left out with followsPromotionLimit');
     followLimit(sale, present(await this.quotas.find(tx, sale.quotaId)).perUserLimit, tx.now);
+  }
+
+  /** An unpaid order of these sales would have no option left to choose. */
+  private async whyDeliveryStays(tx: Tx, stocks: Stock[]): Promise<Refusal | undefined> {
+    const views = await this.salesService.viewsOf(tx, stocks);
+    return views.some(({ stock }) => stock.reserved > 0)
+      ? refuse('invalid_state', 'Orders await payment, so the delivery can be changed but not removed.')
+      : undefined;
   }
 
   private once<T>(key: IdempotencyKey, saleId: string, creation: Creation<T>): Promise<Result<Answer<T>>> {

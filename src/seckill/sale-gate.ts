@@ -57,6 +57,7 @@ export function saleImageOf(stock: Stock, now: Date): GateImage | 'direct' {
       paused: sale.pausedAt !== null,
       closed: sale.closedAt !== null,
       challenged: sale.challengedAt !== null,
+      hasDelivery: sale.delivery !== null || undefined,
       waitedFor: sale.waitingCount > 0,
       gone: sale.removed + sale.taken - sale.returned,
       releases: releases.map((release) => ({

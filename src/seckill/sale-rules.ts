@@ -1,4 +1,5 @@
 import { given, invalid, MAX_MONEY, newId, type Refusal, type Result, toJsonText } from '../platform';
+import { deliveryText, flawInDelivery } from './delivery/delivery-terms';
 import { flawInTicketTerms, newTicketTerms } from './raffles/ticket-terms';
 import type { Audience, Release, Sale } from './sale.entities';
 import {
@@ -38,6 +39,7 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
     strategy: dto.raffle ? 'database' : (dto.strategy ?? 'redis'),
     ...newTicketTerms(dto, now),
     metadata: toJsonText(dto.metadata),
+    delivery: deliveryText(dto.delivery),
     challengedAt: dto.challenge ? now : null,
     pausedAt: null,
     ownPausedAt: null,
@@ -60,7 +62,8 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
   );
   const late = dto.releases.findIndex(({ at }) => at && at >= sale.endsAt);
   if (late >= 0) return invalid(`releases.${late}.at`, 'not_before_end', 'must be before endsAt');
-  return flawInTerms(sale) ?? flawInTicketTerms(sale) ?? flawInReleases(stock, 'releases') ?? stock;
+  const flaw = flawInTerms(sale) ?? flawInTicketTerms(sale) ?? flawInDelivery(dto.delivery);
+  return flaw ?? flawInReleases(stock, 'releases') ?? stock;
 }
 
 export function newAudience(dto: AudienceDto, now: Date): Audience {
@@ -96,6 +99,7 @@ export function applyEdit(sale: Sale, edit: EditSaleDto, now: Date): void {
   if (edit.perUserLimit) setLimit(sale, edit.perUserLimit);
   if (edit.perUserLimit || edit.followsPromotionLimit === false) sale.followsLimitAt = null;
   if (edit.metadata !== undefined) sale.metadata = toJsonText(edit.metadata);
+  if (edit.delivery !== undefined) sale.delivery = deliveryText(edit.delivery);
   if (edit.challenge !== undefined) sale.challengedAt = edit.challenge ? (sale.challengedAt ?? now) : null;
 }
 

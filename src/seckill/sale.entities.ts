@@ -41,6 +41,8 @@ export class Sale extends Audience {
   @Column('int') paymentGraceSeconds!: number;
   @Column('varchar') strategy!: SaleStrategy;
   @Column('text') metadata!: string | null;
+  /** Its `DeliveryTermsView`, as JSON. */
+  @Column('text') delivery!: string | null;
   /** Since when a purchase needs a solved challenge. */
   @Column('datetime') challengedAt!: Date | null;
   /** Set while either of the next two is. Purchases look only at this. */

@@ -1,4 +1,5 @@
 import { is, type Metadata, Nullable, Optional, PageQuery, PeriodQuery, Required } from '../platform';
+import { DeliveryTermsDto } from './delivery/delivery-terms.dto';
 import { SALE_STATUSES, SALE_STRATEGIES, type SaleStatus, type SaleStrategy } from './sale.entities';
 
 export const MAX_RELEASES = 100;
@@ -86,6 +87,10 @@ class SaleOptionsDto {
   @Optional(is.boolean)
   waitingList?: boolean;
 
+  /** Each order must choose one of its options before it can be paid. By default a promotion's sale has the promotion's. */
+  @Nullable(is.object(DeliveryTermsDto))
+  delivery?: DeliveryTermsDto | null;
+
   @Nullable(is.metadata)
   metadata?: Metadata | null;
 }
@@ -98,7 +103,7 @@ export class OfferDto extends SaleOptionsDto {
   @Required(is.text(200))
   title!: string;
 
-  /** Of one unit, in minor units. At 0 an order is paid at once. */
+  /** Of one unit, in minor units. At 0 an order is paid at once, unless it has `delivery`. */
   @Required(is.price)
   price!: number;
 
@@ -126,7 +131,7 @@ export class CreateSaleDto extends OfferDto {
   endsAt!: Date;
 }
 
-/** A field that is left out stays. `null` clears `listPrice`, `imageUrl`, `visibleAt`, `metadata`, `group` and `earlyAccess`. */
+/** A field that is left out stays. `null` clears `listPrice`, `imageUrl`, `visibleAt`, `delivery`, `metadata`, `group` and `earlyAccess`. */
 export class EditSaleDto extends SaleOptionsDto {
   @Optional(is.text(200))
   title?: string;

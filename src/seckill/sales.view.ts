@@ -1,4 +1,6 @@
 import { fromJsonText } from '../platform';
+import { deliveryTermsOf } from './delivery/delivery-terms';
+import { DeliveryTermsView } from './delivery/delivery-terms.view';
 import type { Audience, Release, Sale, SaleStatus, SaleStrategy } from './sale.entities';
 import type { Stock } from './stock';
 
@@ -49,6 +51,7 @@ export class SaleView extends AudienceView {
   nextReleaseAt!: Date | null;
   /** Those that come then. Whatever early access has taken of them is left out, so it may be 0. */
   nextReleaseUnits!: number | null;
+  delivery!: DeliveryTermsView | null;
   metadata!: Record<string, string> | null;
   createdAt!: Date;
   /** For counting down by the server's clock. */
@@ -150,6 +153,7 @@ function viewWithFigures(stock: Stock, now: Date): SaleView {
     soldUnits: sale.taken - sale.returned,
     nextReleaseAt,
     nextReleaseUnits: nextReleaseAt && stock.unitsComingAt(nextReleaseAt, now.getTime()),
+    delivery: deliveryTermsOf(sale),
     metadata: fromJsonText(sale.metadata),
     createdAt: sale.createdAt,
     serverTime: now,

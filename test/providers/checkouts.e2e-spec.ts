@@ -162,10 +162,10 @@ describe('a checkout', () => {
 });
 
 describe('an adjustment', () => {
-  it('keeps the total at 1 or more, and counts in every way of paying and in the export', async () => {
+  it('keeps the total at 0 or more, and counts in every way of paying and in the export', async () => {
     const order = await till.order();
-    expect((await till.adjust(order, { adjustment: -1990 })).body.errors).toMatchObject([
-      { values: { minimum: -1989 } },
+    expect((await till.adjust(order, { adjustment: -1991 })).body.errors).toMatchObject([
+      { values: { minimum: -1990 } },
     ]);
     const answers = await rush(3, () =>
       till.adjust(order, { adjustment: 1200, metadata: { courier: 'SF' } }),
@@ -178,7 +178,7 @@ describe('an adjustment', () => {
       metadata: { courier: 'SF' },
     });
     expect((await qiang.admin.get('/v1/admin/exports/orders')).text).toMatch(
-      new RegExp(`${order.id}.*,19.90,31.90,.*,12.00\r`),
+      new RegExp(`${order.id}.*,19.90,31.90,.*,12.00,,,0.00,+\r`),
     );
     // It was the host that reported this one as Stripe's, so its own loop pays it back.
     expect(await qiang.admin.list(`/v1/admin/refunds?status=pending&orderId=${order.id}`)).toHaveLength(1);

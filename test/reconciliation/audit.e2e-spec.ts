@@ -2,6 +2,7 @@ import { declared, RULES } from '../../dist/src/reconciliation/audit/kinds';
 import { inSeconds, outcomeOf, sum, useQiang } from '../support';
 import { tap } from '../support/steps';
 import { buy, claim } from '../support/tries';
+import { DELIVERY } from '../delivery/terms';
 import { ticketStepsOf } from '../raffles/tickets';
 
 // Once its worker has stopped, nothing but the tests touches the rows.
@@ -65,6 +66,15 @@ async function makePunctualPayer() {
   Object.assign(ids, { retakenSale: sale.id, retaken: orderId, repaid: id });
 }
 
+/** A free item is picked up. */
+async function makeDelivery() {
+  const sale = await qiang.createSale({ price: 0, delivery: DELIVERY, strategy: 'database' });
+  const { orderId } = (await buy(qiang.user('dee'), sale)).body;
+  await qiang.user('dee').put(`/v1/orders/${orderId}/delivery`, { option: 'pickup' });
+  await qiang.user('dee').post(`/v1/orders/${orderId}/pay`);
+  Object.assign(ids, { deliveredSale: sale.id, delivered: orderId });
+}
+
 /** A user holds two of a promotion's sizes, which is its limit. */
 async function makePromotion() {
   const { id, sales } = await qiang.createPromotion({ perUserLimit: 2, sale: { strategy: 'database' } });
@@ -111,7 +121,7 @@ async function makeRain() {
 }
 
 beforeAll(() => Promise.all([makeRaffle(), makeRain()]));
-beforeAll(() => Promise.all([makePackets(), makeSales(), makePunctualPayer(), makePromotion()]));
+beforeAll(() => Promise.all([makePackets(), makeSales(), makePunctualPayer(), makePromotion(), makeDelivery()]));
 beforeEach(() => qiang.expectCleanAudit());
 
 const ROWS = {
@@ -132,6 +142,7 @@ const ROWS = {
   patsKey: ['purchase_keys', `userId = 'pat'`],
   patsEntry: ['ledger_entries', `holder = 'pat' AND kind = 'order_paid'`],
   unpaid: ['orders', `id = '$unpaid'`],
+  delivered: ['orders', `id = '$delivered'`],
   paid: ['orders', `id = '$paid'`],
   payment: ['payments', `orderId = '$paid'`],
   orderRefund: ['refunds', `orderId = '$paid'`],
@@ -205,6 +216,8 @@ const CASES = {
   outside_refund_is_completed: ['lateRefund', { outsideAt: new Date() }, '$lateRefund', 1, 0],
   collected_payment_matches_checkout: ['latePayment', { checkoutId: 'nothing' }, '$late', 500, null],
   automatic_refund_is_pursued: ['lateRefund', { attempt: 1 }, '$lateRefund', 1, 0],
+  order_has_delivery_of_sale: ['delivered', { deliveryStatus: null }, '$delivered', 1, 0],
+  order_complete_before_payment: ['delivered', { deliveryStatus: 'awaiting_approval' }, '$delivered', 1, 0],
   free_order_is_paid: ['unpaid', { unitPrice: 0 }, '$unpaid', 1, 0],
 
   sale_count_matches_tickets: ['raffle', { ticketCount: 4 }, '$raffle', 3, 4],
@@ -233,6 +246,12 @@ const CASES = {
   sale_is_under_its_promotions_limit: ['size', { quotaId: null }, '$size', 1, 0],
 };
 
+const OTHER_SALES = [
+  ['$retakenSale', /retaken|repaid/],
+  ['$raffle', /raffle/],
+  ['$deliveredSale', /delivered/],
+];
+
 async function whileCorrupt(row, changes, check) {
   const [table, where] = [ROWS[row][0], named(ROWS[row][1])];
   const [original] = await qiang.sql(`SELECT ?? FROM ?? WHERE ${where}`, [Object.keys(changes), table]);
@@ -257,11 +276,7 @@ it.each(Object.entries(CASES))('reports a row that breaks %s', (invariant, [row,
     if (isAbout('packet')) {
       expect((await audit(`packetId=${subject.split(':')[0]}`)).violations).toContainEqual(violation);
     }
-    const saleId = /retaken|repaid/.test(subject)
-      ? '$retakenSale'
-      : /raffle/.test(subject)
-        ? '$raffle'
-        : '$sale';
+    const [saleId] = OTHER_SALES.find(([, subjects]) => subjects.test(subject)) ?? ['$sale'];
     if (isAbout('sale')) expect((await audit(`saleId=${saleId}`)).violations).toContainEqual(violation);
     if (isAbout('rain')) expect((await audit('rainId=$rain')).violations).toContainEqual(violation);
     if (isAbout('promotion'))

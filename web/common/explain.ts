@@ -47,7 +47,10 @@ export const MISTAKES = {
   overlapping_rounds: ({ round }: Bounds) => t('This overlaps round {round}.', { round }),
   too_many_rounds: ({ maximum }: Bounds) => t('A rain has at most {maximum} rounds.', { maximum }),
   nothing_to_win: () => t('A round needs shares, unless it has only prizes and no amount.'),
-  repeated_code: () => t('Another prize has this code.'),
+  repeated_code: () => t('Another one has this code.'),
+  not_a_country: () => t('Enter a country code of two letters, such as CN.'),
+  not_delivered_there: () => t('This option does not deliver to that country.'),
+  too_many_bytes: () => t('This is too long. Use shorter titles or fewer countries.'),
   balance_too_high: ({ maximum }: Bounds) =>
     t('A wallet holds at most {maximum}.', { maximum: money(maximum) }),
   more_than_left: ({ maximum }: Pick<Bounds, 'maximum'>) =>

@@ -40,7 +40,7 @@ export class RateLimits {
   }
 
   /** Each of these has a window of its own, so that it does not use up an attempt. */
-  countApart(kind: 'challenge' | 'checkout', userId: string): Limited {
+  countApart(kind: 'challenge' | 'checkout' | 'delivery', userId: string): Limited {
     const rate = this.settings.rateLimitUser;
     return rate ? this.count([{ owner: userId, name: `${kind}:${userId}`, rate }]) : undefined;
   }
@@ -53,7 +53,7 @@ export class RateLimits {
 
   /** Removes the windows that have the user's id in their names. */
   async forget(userId: string): Promise<void> {
-    for (const kind of ['user', 'challenge', 'checkout', 'send'])
+    for (const kind of ['user', 'challenge', 'checkout', 'delivery', 'send'])
       await this.windows.remove({ owner: userId, name: `${kind}:${userId}` });
   }
 

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { isRecord } from '../../platform';
 
-const SECRET_NAME = /pass|secret|token|credential|authorization/i;
+const SECRET_NAME = /pass|secret|token|credential|authorization|^address$/i;
 const MAX_TEXT_LENGTH = 512;
 const MAX_ITEMS = 100;
 const MAX_DEPTH = 4;
 const MAX_JSON_BYTES = 8_192;
 
-/** What a caller sent, as JSON text of bounded size with no secret in it. It need not have been validated. */
+/** What a caller sent, as JSON text of bounded size with no secret or address in it. It need not have been validated. */
 export function abridge(value: unknown): string | null {
   if (value === undefined) return null;
   // A body that was encoded twice is one text, in which a secret cannot be found by its name.

@@ -72,7 +72,7 @@ function intentOf(request: FastifyRequest, { name }: Operator): Intent {
     ...asked,
     target: Object.values(inPath)[0],
     params: { ...(request.query as object), ...inPath },
-    body: request.body,
+    body: config.hasPrivateBody ? undefined : request.body,
   };
 }
 

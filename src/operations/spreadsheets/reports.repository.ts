@@ -1,4 +1,4 @@
-import { IS_OWED_FOR_ORDER, type Order, type Payment } from '../../orders';
+import { type AddressView, deliveryView, IS_OWED_FOR_ORDER, type Order, type Payment, TOTAL } from '../../orders';
 import { type Currency, given, type Sql } from '../../platform';
 import type { Refund } from '../../refunds';
 import type { LedgerEntry } from '../../wallets';
@@ -59,9 +59,16 @@ interface Paid {
 
 const WITH_PAYMENT = 'p.provider, p.reference AS paymentReference';
 
-const orders: Report<Order & Paid & { total: number; owedAmount: number }> = {
-  select: `SELECT t.*, t.quantity * t.unitPrice + t.adjustment AS total, ${WITH_PAYMENT},
-      IF(t.unitPrice = 0, t.createdAt, p.paidAt) AS paidAt,
+const addressPart =
+  (name: keyof AddressView): Writer<Order> =>
+  (order) => {
+    const part = deliveryView(order)?.address?.[name];
+    return part ? asText(part) : null;
+  };
+
+const orders: Report<Required<Order> & Paid & { total: number; owedAmount: number }> = {
+  select: `SELECT t.*, ${TOTAL} AS total, ${WITH_PAYMENT},
+      IF(t.status = 'paid' AND p.id IS NULL, COALESCE(t.completedAt, t.createdAt), p.paidAt) AS paidAt,
       (SELECT COALESCE(SUM(amount), 0) FROM refunds FORCE INDEX (by_order)
        WHERE orderId = t.id AND ${IS_OWED_FOR_ORDER} @sharded(AND subjectId = t.saleId)) AS owedAmount
     FROM orders t LEFT JOIN payments p ON p.id = t.paymentId @sharded(AND p.saleId = t.saleId)`,
@@ -86,6 +93,17 @@ const orders: Report<Order & Paid & { total: number; owedAmount: number }> = {
     owedAmount: money('owedAmount'),
     restockedQuantity: own('restockedQuantity'),
     adjustment: money('adjustment'),
+    deliveryStatus: own('deliveryStatus'),
+    deliveryOption: text('deliveryOption'),
+    deliveryFee: money('deliveryFee'),
+    addressName: addressPart('name'),
+    addressPhone: addressPart('phone'),
+    addressLine1: addressPart('line1'),
+    addressLine2: addressPart('line2'),
+    addressCity: addressPart('city'),
+    addressRegion: addressPart('region'),
+    addressPostalCode: addressPart('postalCode'),
+    addressCountry: addressPart('country'),
   },
 };
 

@@ -3,7 +3,7 @@ import { erasedFormOf, isRecord, toUserId } from '../../platform';
 
 /** The fields that hold user ids. */
 export const NAMING = ['userId', 'userIds', 'senderId', 'recipients'];
-export const FREE_TEXT = ['metadata', 'greeting', 'note'];
+export const FREE_TEXT = ['metadata', 'greeting', 'note', 'address'];
 /** The host chooses these, and may have built them from the user's id. */
 export const HOST_TEXT = ['reference', 'group'];
 /** A shorter id may turn up in other text by chance. */

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { Order } from '../../orders';
+import { type DeliveryColumns, Order } from '../../orders';
 import { declaredTables, named, Sql } from '../../platform';
 import { TimelineQuery } from './users.dto';
 import { TimelineItemView } from './users.view';
 
 export type Happening = Partial<TimelineItemView> &
   Pick<TimelineItemView, 'type' | 'id' | 'status'> &
+  DeliveryColumns &
   Partial<Pick<Order, 'cancelledAt' | 'cancelReason' | 'cancelledBy'>>;
 
 @Injectable()

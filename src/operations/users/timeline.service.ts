@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { BlockChange, BlocklistRepository } from '../../access';
-import { cancellationView } from '../../orders';
+import { cancellationView, deliveryView } from '../../orders';
 import {
   Database,
   idFloor,
@@ -19,17 +19,6 @@ import { TimelineQuery } from './users.dto';
 import { HeldView, StandingView, TimelineItemView, TimelineView } from './users.view';
 
 const READ_TIMEOUT_MS = 5_000;
-
-const BLANK = {
-  reason: null,
-  amount: null,
-  quantity: null,
-  item: null,
-  saleId: null,
-  orderId: null,
-  packetId: null,
-  rainId: null,
-};
 
 @Injectable()
 export class TimelineService {
@@ -101,7 +90,12 @@ function happeningOf({ number, state, createdAt }: BlockChange): Happening {
   return { type: 'block', id: idFloor(createdAt) + String(number).padStart(16, '0'), status: state };
 }
 
-function itemView({ cancelledAt, cancelReason, cancelledBy, ...fields }: Happening): TimelineItemView {
-  const cancellation = cancellationView({ cancelledAt, cancelReason, cancelledBy });
-  return { ...BLANK, ...fields, at: timeOfId(fields.id), cancellation };
+function itemView(happening: Happening): TimelineItemView {
+  const { type, id, status, reason = null, amount = null, quantity = null, item = null } = happening;
+  const { saleId = null, orderId = null, packetId = null, rainId = null } = happening;
+  return {
+    ...{ type, id, at: timeOfId(id), status, reason, amount, quantity, item, saleId, orderId, packetId, rainId },
+    cancellation: cancellationView(happening),
+    delivery: deliveryView(happening),
+  };
 }

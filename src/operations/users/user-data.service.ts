@@ -7,7 +7,7 @@ import { PersonalRowsRepository } from './personal-rows.repository';
 import { UserDataView } from './users.view';
 
 const MAX_ROWS_PER_TABLE = 20_000;
-const JSON_COLUMNS = ['metadata', 'recipients', 'request', 'handout'];
+const JSON_COLUMNS = ['metadata', 'recipients', 'request', 'handout', 'address'];
 
 /** Of `packets`, the user's own are the ones that they sent. */
 const NAMES: Record<MentioningTable, string> = {

@@ -1,5 +1,5 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { CancellationView } from '../../orders';
+import { CancellationView, DeliveryView } from '../../orders';
 import { EarlyAccessView } from '../../seckill';
 import { Erasure } from './erasure.entity';
 
@@ -22,6 +22,7 @@ export class TimelineItemView {
   packetId!: string | null;
   rainId!: string | null;
   cancellation!: CancellationView | null;
+  delivery!: DeliveryView | null;
 }
 
 export class SellOutView {

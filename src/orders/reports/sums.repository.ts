@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { named, Sql } from '../../platform';
 import type { Tally } from '../../reports';
+import { TOTAL } from '../order.entities';
 import { TotalsView } from './reports.view';
 
 const IS_PAID = `o.status IN ('paid', 'refunded')`;
-const PAID_AT = 'GREATEST(COALESCE(p.paidAt, o.createdAt), o.createdAt)';
+const PAID_AT = 'GREATEST(COALESCE(p.paidAt, o.completedAt, o.createdAt), o.createdAt)';
 /**
  * Ids start with their time, so a rush's orders lie together. Reading that stretch of the table is four times as quick as
  * fetching each from `by_sale`, unless most of it is other sales'. MySQL estimates both, and takes the shorter way.
@@ -39,7 +40,7 @@ export class SumsRepository {
   ofOrders(sql: Sql, span: Span): Promise<OrderSums[]> {
     const statement = `SELECT saleId, COUNT(*) AS ordered, SUM(${IS_PAID}) AS paid, SUM(status = 'expired') AS expired,
         SUM(status = 'cancelled') AS cancelled, SUM(status = 'awaiting_payment') AS awaitingPayment,
-        SUM(IF(${IS_PAID}, quantity * unitPrice + adjustment, 0)) AS revenue, SUM(refundedAmount) AS refunded
+        SUM(IF(${IS_PAID}, ${TOTAL}, 0)) AS revenue, SUM(refundedAmount) AS refunded
       FROM ${ORDERS} WHERE ${IS_OWN} GROUP BY saleId`;
     return sql.rows(...named(statement, span));
   }

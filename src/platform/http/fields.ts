@@ -5,6 +5,7 @@ import {
   IsIn,
   IsInstance,
   IsInt,
+  IsISO31661Alpha2,
   IsISO8601,
   isISO8601,
   isRFC3339,
@@ -103,6 +104,11 @@ const boolean: Rule = {
 export const is = {
   integer,
   text,
+  /** Text as a person types it into a form, without the spaces around it. */
+  trimmed: (maxLength: number, minLength = 1): Rule => ({
+    ...text(maxLength, minLength),
+    read: (value) => (typeof value === 'string' ? value.trim() : value),
+  }),
   boolean,
   money: moneyFrom(1),
   /** It may be 0. */
@@ -168,6 +174,14 @@ export const is = {
     code: 'not_a_time_zone',
     checks: passing((value) => isText(value, MAX_ZONE_LENGTH) && zoneNamed(value) !== undefined),
     schema: { type: 'string', example: 'Asia/Shanghai' },
+  } as Rule,
+
+  country: {
+    mustBe: 'a country code of two letters, such as CN',
+    code: 'not_a_country',
+    read: (value) => (typeof value === 'string' && /^[a-z]{2}$/i.test(value) ? value.toUpperCase() : value),
+    checks: (options) => [Matches(/^[A-Z]{2}$/, options), IsISO31661Alpha2(options)],
+    schema: { type: 'string', minLength: 2, maxLength: 2, example: 'CN' },
   } as Rule,
 
   url: {

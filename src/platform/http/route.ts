@@ -17,6 +17,8 @@ import { Configured } from './route-config';
 declare module 'fastify' {
   interface FastifyContextConfig {
     long?: boolean;
+    /** Its body is personal data, which the action log leaves out. */
+    hasPrivateBody?: boolean;
   }
 }
 

@@ -43,6 +43,11 @@ export const PROBLEM_SCHEMA: Schema = {
       items: FIELD_ERROR_SCHEMA,
     },
     purchaseId: { description: 'With `purchase_in_progress`: the open purchase.', type: 'string' },
+    deliveryStatus: {
+      description: 'With `order_incomplete`: what the order waits for.',
+      type: 'string',
+      enum: ['needed', 'awaiting_approval'],
+    },
     reasons: {
       description: 'With the `invalid_state` of an erasure: all that stands in its way.',
       type: 'array',

@@ -33,7 +33,11 @@ export const PHRASES = {
   'A rain has at most {maximum} rounds.': '一场红包雨最多 {maximum} 轮。',
   'A round needs shares, unless it has only prizes and no amount.':
     '每轮都需要份数，除非这一轮只有奖品、没有金额。',
-  'Another prize has this code.': '已有奖品使用这个代码。',
+  'Another one has this code.': '这个代码已被使用。',
+  'Enter a country code of two letters, such as CN.': '请输入两个字母的国家或地区代码，例如 CN。',
+  'This option does not deliver to that country.': '这种配送方式不送往该国家或地区。',
+  'This is too long. Use shorter titles or fewer countries.': '内容过长，请缩短名称或减少国家和地区。',
+  'Change a delivery': '修改配送信息',
   'A wallet holds at most {maximum}.': '钱包余额不能超过 {maximum}。',
   'Only {maximum} is left to refund.': '可退金额只剩 {maximum}。',
   'The order holds only {maximum}.': '订单只剩 {maximum} 件。',

@@ -105,6 +105,8 @@ export const WORDS = {
   raffle_only: '本场为抽签发售，请先报名',
   beacon_required: '抽签需要 drand 信标：请将 DRAND_URL 设为一条 drand 链，或设为 off 以明确不使用',
   limit_reached: '已达限购数量',
+  order_incomplete: '订单尚未选择配送方式，或尚未通过审核',
+  delivery_changed: '买家已修改配送信息，请重新查看',
   too_many_attempts: '在本场抢购中尝试次数过多',
   purchase_in_progress: '还有一笔购买未完成',
   price_changed: '价格已变动',

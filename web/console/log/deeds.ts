@@ -27,6 +27,7 @@ export const DEEDS: Partial<Record<string, [name: string, page?: string]>> = {
   'POST rains/:id/rounds': [t('Add a round'), 'rains'],
   'POST rains/:id/rounds/:round/end': [t('End a round'), 'rains'],
   'PATCH orders/:id': [t('Adjust an order'), 'orders'],
+  'PUT orders/:id/delivery': [t('Change a delivery'), 'orders'],
   'POST orders/:id/cancel': [t('Cancel order'), 'orders'],
   'POST orders/:id/payments': [t('Report a payment'), 'orders'],
   'POST orders/:id/refunds': [t('Refund an order'), 'orders'],

@@ -1,0 +1,1 @@
+export { DELIVERY } from './delivery.module';
