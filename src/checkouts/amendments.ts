@@ -23,13 +23,17 @@ export function adjusting(dto: AdjustOrderDto): Amender {
   };
 }
 
-function approvalOf(order: Order, { approved, deliveryVersion }: AdjustOrderDto): Result<Order['deliveryStatus']> {
+function approvalOf(
+  order: Order,
+  { approved, deliveryVersion }: AdjustOrderDto,
+): Result<Order['deliveryStatus']> {
   const { deliveryStatus: status } = order;
   if (deliveryVersion !== undefined && deliveryVersion !== order.deliveryVersion)
     return refuse('delivery_changed', `It is at version ${order.deliveryVersion}.`);
   if (approved === undefined) return status;
   if (status === 'needed') return incomplete(order);
-  if (status === 'awaiting_approval' || status === 'approved') return approved ? 'approved' : 'awaiting_approval';
+  if (status === 'awaiting_approval' || status === 'approved')
+    return approved ? 'approved' : 'awaiting_approval';
   return approved ? status : refuse('invalid_state', 'The order needs no approval. Cancel it instead.');
 }
 

@@ -36,7 +36,8 @@ export class CheckoutsController {
   @Patch('v1/admin/orders/:id')
   @Batched()
   @Route({
-    summary: 'Add tax or a discount to an unpaid order, or approve its delivery. A new total first closes its open checkout',
+    summary:
+      'Add tax or a discount to an unpaid order, or approve its delivery. A new total first closes its open checkout',
     returns: OrderView,
     refuses: ['invalid_state', 'order_incomplete', 'delivery_changed'],
   })

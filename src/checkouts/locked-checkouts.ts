@@ -1,13 +1,12 @@
-import { isIncomplete, type LockedOrders, type Order, type OrderView, totalOf, whyNotPayable } from '../orders';
 import {
-  Answer,
-  groupBy,
-  present,
-  Refusal,
-  refuse,
-  type Result,
-  toJsonText,
-} from '../platform';
+  isIncomplete,
+  type LockedOrders,
+  type Order,
+  type OrderView,
+  totalOf,
+  whyNotPayable,
+} from '../orders';
+import { Answer, groupBy, present, Refusal, refuse, type Result, toJsonText } from '../platform';
 import { type Channel, type Handout, MAX_NUMBERS, numberOf } from '../providers';
 import type { Sale } from '../seckill';
 import type { Amender } from './amendments';

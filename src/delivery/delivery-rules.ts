@@ -1,5 +1,13 @@
 import type { Amender, Amendment } from '../checkouts';
-import { type AddressView, deliveryView, type DeliveryView, type Order, totalOf, wasPaid, whyNotOpen } from '../orders';
+import {
+  type AddressView,
+  deliveryView,
+  type DeliveryView,
+  type Order,
+  totalOf,
+  wasPaid,
+  whyNotOpen,
+} from '../orders';
 import { invalid, isAlias, MAX_MONEY, Refusal, refuse, type Result, toJsonText } from '../platform';
 import { type DeliveryOptionView, deliveryTermsOf, type Sale } from '../seckill';
 import type { AddressDto, ChooseDeliveryDto, CorrectDeliveryDto } from './delivery.dto';
@@ -31,15 +39,26 @@ export function choosing({ option, address }: ChooseDeliveryDto): Amender {
 /** An operator's change. Until the order is paid it counts as the buyer's, and afterwards it changes no amount. */
 export function correcting({ option, address }: CorrectDeliveryDto): Amender {
   return (order, sale, now) => {
-    const delivery = (wasPaid(order) ? undefined : whyNotOpen(order, now)) ?? deliveryView(order) ?? NO_DELIVERY;
+    const delivery =
+      (wasPaid(order) ? undefined : whyNotOpen(order, now)) ?? deliveryView(order) ?? NO_DELIVERY;
     if (delivery instanceof Refusal) return delivery;
-    const choice = { option: option ?? delivery.option, address: address ? addressOf(address) : delivery.address };
+    const choice = {
+      option: option ?? delivery.option,
+      address: address ? addressOf(address) : delivery.address,
+    };
     if (isSame(choice, delivery)) return UNCHANGED;
-    return wasPaid(order) ? correct(order, delivery, choice) : choose(order, sale, choice, delivery.version + 1);
+    return wasPaid(order)
+      ? correct(order, delivery, choice)
+      : choose(order, sale, choice, delivery.version + 1);
   };
 }
 
-function choose(order: Order, sale: Sale, { option: code, address }: Choice, version: number): Result<Amendment> {
+function choose(
+  order: Order,
+  sale: Sale,
+  { option: code, address }: Choice,
+  version: number,
+): Result<Amendment> {
   const { options = [], needsApproval = false } = deliveryTermsOf(sale) ?? {};
   const option = options.find((each) => each.code === code);
   const choices = options.map((each) => each.code).join(', ');
@@ -60,14 +79,17 @@ function choose(order: Order, sale: Sale, { option: code, address }: Choice, ver
 }
 
 function correct(order: Order, delivery: DeliveryView, { option, address }: Choice): Result<Amendment> {
-  if (option !== delivery.option) return refuse('invalid_state', 'The order is paid, so only its address can change.');
-  if (isAlias(order.userId)) return refuse('invalid_state', 'The buyer was erased, so no address can be kept.');
+  if (option !== delivery.option)
+    return refuse('invalid_state', 'The order is paid, so only its address can change.');
+  if (isAlias(order.userId))
+    return refuse('invalid_state', 'The buyer was erased, so no address can be kept.');
   const terms = { address: toJsonText(address), deliveryVersion: delivery.version + 1 };
   return { terms, event: 'order.address_corrected' };
 }
 
 function flawInAddress(address: AddressView | null, option: DeliveryOptionView): Refusal | undefined {
-  if (!address) return option.needsAddress ? invalid('address', 'required', 'is needed for this option') : undefined;
+  if (!address)
+    return option.needsAddress ? invalid('address', 'required', 'is needed for this option') : undefined;
   if (!option.countries || option.countries.includes(address.country)) return undefined;
   const countries = option.countries.join(', ');
   return invalid('address.country', 'not_delivered_there', `must be one of ${countries}`, { countries });
@@ -77,7 +99,10 @@ function flawInAddress(address: AddressView | null, option: DeliveryOptionView):
 function flawInTotal(order: Order): Refusal | undefined {
   const total = totalOf(order);
   if (total >= 0 && total <= MAX_MONEY) return undefined;
-  return refuse('invalid_state', `With this option the total would be ${total < 0 ? 'below 0' : `above ${MAX_MONEY}`}.`);
+  return refuse(
+    'invalid_state',
+    `With this option the total would be ${total < 0 ? 'below 0' : `above ${MAX_MONEY}`}.`,
+  );
 }
 
 /** A repeat must not undo an approval, or take up a fee that has changed since. */
@@ -85,6 +110,24 @@ function isSame(a: Choice, b: Choice): boolean {
   return a.option === b.option && toJsonText(a.address) === toJsonText(b.address);
 }
 
-function addressOf({ name, phone, line1, line2, city, region, postalCode, country }: AddressDto): AddressView {
-  return { name, phone, line1, line2: line2 || null, city, region: region || null, postalCode: postalCode || null, country };
+function addressOf({
+  name,
+  phone,
+  line1,
+  line2,
+  city,
+  region,
+  postalCode,
+  country,
+}: AddressDto): AddressView {
+  return {
+    name,
+    phone,
+    line1,
+    line2: line2 || null,
+    city,
+    region: region || null,
+    postalCode: postalCode || null,
+    country,
+  };
 }

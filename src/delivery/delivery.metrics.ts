@@ -3,9 +3,12 @@ import { DeliveryRepository } from './delivery.repository';
 
 export const DELIVERY_GAUGES: Gauges<DeliveryRepository> = {
   help: {
-    orders_awaiting_approval: "Orders whose delivery awaits the host's approval, among the 10,000 unpaid ones that fall due first.",
+    orders_awaiting_approval:
+      "Orders whose delivery awaits the host's approval, among the 10,000 unpaid ones that fall due first.",
   },
   from: DeliveryRepository,
   read: (delivery, database) =>
-    database.session(async (sql) => ({ orders_awaiting_approval: await delivery.countAwaitingApproval(sql) })),
+    database.session(async (sql) => ({
+      orders_awaiting_approval: await delivery.countAwaitingApproval(sql),
+    })),
 };

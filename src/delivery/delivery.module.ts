@@ -15,4 +15,8 @@ import { DeliveryService } from './delivery.service';
 })
 class DeliveryModule {}
 
-export const DELIVERY: Feature = { module: DeliveryModule, audits: [DELIVERY_AUDIT], gauges: [DELIVERY_GAUGES] };
+export const DELIVERY: Feature = {
+  module: DeliveryModule,
+  audits: [DELIVERY_AUDIT],
+  gauges: [DELIVERY_GAUGES],
+};

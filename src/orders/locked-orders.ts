@@ -2,7 +2,14 @@ import type { EventType } from '../events';
 import { present, type Result } from '../platform';
 import type { Task, TaskKey } from '../providers';
 import type { LockedStock } from '../seckill';
-import { type Canceller, type Order, type OrderTerms, ownedBy, type Payment, totalOf } from './order.entities';
+import {
+  type Canceller,
+  type Order,
+  type OrderTerms,
+  ownedBy,
+  type Payment,
+  totalOf,
+} from './order.entities';
 import { orderView, type OrderView } from './orders.view';
 import type { PaymentsById } from './payments.repository';
 import { type Step, type Transition, TRANSITIONS } from './transitions';

@@ -51,7 +51,12 @@ export class OrdersRepository extends RepositoryOf(Order) {
     const { saleId, promotionId, userId, status, deliveryStatus } = query;
     const inPromotion = promotionId && amongThe(PROMOTION_SALES, { promotionId });
     const sales = saleId && inPromotion ? And(Equal(saleId), inPromotion) : (saleId ?? inPromotion);
-    return this.page(sql, { saleId: sales, userId, status, deliveryStatus }, query, userId && 'one_per_purchase');
+    return this.page(
+      sql,
+      { saleId: sales, userId, status, deliveryStatus },
+      query,
+      userId && 'one_per_purchase',
+    );
   }
 
   refsOf(sql: Sql, ids: string[]): Promise<OrderRef[]> {

@@ -1,6 +1,13 @@
 import { fromJsonText } from '../platform';
 import { DeliveryView, deliveryView } from './delivery.view';
-import { type CancelReason, type Order, type Payment, type PaymentOutcome, totalOf, wasPaid } from './order.entities';
+import {
+  type CancelReason,
+  type Order,
+  type Payment,
+  type PaymentOutcome,
+  totalOf,
+  wasPaid,
+} from './order.entities';
 import type { OrderStatus } from './transitions';
 
 export class DisputeView {

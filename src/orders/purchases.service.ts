@@ -86,8 +86,7 @@ export class PurchasesService {
     key: string | undefined,
   ): boolean {
     const terms = this.holders.soldOutFor<SoldOutTerms>(saleSubject(saleId), userId);
-    if (!terms || !isEligible(ask, terms.group ?? null) || lacksKey(terms, key))
-      return false;
+    if (!terms || !isEligible(ask, terms.group ?? null) || lacksKey(terms, key)) return false;
     return ask.quantity <= terms.perUserLimit && (ask.expectedPrice ?? terms.price) === terms.price;
   }
 }

@@ -22,7 +22,10 @@ export const PROBLEMS = {
   raffle_only: [409, 'The sale is a raffle: take a ticket'],
   beacon_required: [409, 'A raffle needs a drand chain, or DRAND_URL=off'],
   limit_reached: [409, "The user's limit is reached"],
-  too_many_attempts: [409, 'The user has given up too many orders, used too many keys or made too many changes in this sale'],
+  too_many_attempts: [
+    409,
+    'The user has given up too many orders, used too many keys or made too many changes in this sale',
+  ],
   purchase_in_progress: [409, 'The user has another purchase in progress'],
   price_changed: [409, 'The price is not the expected one'],
   insufficient_funds: [409, 'The wallet holds too little'],

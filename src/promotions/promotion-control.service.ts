@@ -156,7 +156,11 @@ export class PromotionControlService {
     if (!promotion) return refuse('not_found');
     const refusal = await change(promotion, tx);
     if (refusal) return refusal;
-    this.promotions.queueUpdate(tx, [promotion], ['title', 'perUserLimit', 'delivery', 'pausedAt', 'closedAt']);
+    this.promotions.queueUpdate(
+      tx,
+      [promotion],
+      ['title', 'perUserLimit', 'delivery', 'pausedAt', 'closedAt'],
+    );
     return undefined;
   }
 }

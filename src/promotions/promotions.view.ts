@@ -1,5 +1,14 @@
 import { groupBy, idsOf } from '../platform';
-import { AdminSaleView, audienceView, AudienceView, deliveryTermsOf, DeliveryTermsView, type SaleStatus, SaleView, type Stock } from '../seckill';
+import {
+  AdminSaleView,
+  audienceView,
+  AudienceView,
+  deliveryTermsOf,
+  DeliveryTermsView,
+  type SaleStatus,
+  SaleView,
+  type Stock,
+} from '../seckill';
 import type { LimitScope, Promotion } from './promotion.entity';
 import { slotsOf } from './slots';
 

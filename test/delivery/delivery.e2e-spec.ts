@@ -30,7 +30,10 @@ async function expectIncomplete(order, deliveryStatus) {
   const refusal = { status: 409, body: { code: 'order_incomplete', deliveryStatus } };
   expect(await till.pay(order)).toMatchObject(refusal);
   expect(await till.ask(order)).toMatchObject(refusal);
-  const { body } = await till.report(order, { amount: (await reread(order)).total || 1, reference: unique('ch') });
+  const { body } = await till.report(order, {
+    amount: (await reread(order)).total || 1,
+    reference: unique('ch'),
+  });
   expect(body).toMatchObject({ outcome: 'wrong_amount', refundId: expect.any(String) });
   expect(await reread(order)).toMatchObject({ status: 'awaiting_payment', payment: null });
 }
@@ -47,7 +50,11 @@ describe("a sale's delivery", () => {
   it('is refused with the field named', async () => {
     const { id } = await qiang.createSale();
     const [post] = DELIVERY.options;
-    const long = Array.from({ length: 20 }, (_, code) => ({ ...post, code: `${code}`, title: '茶'.repeat(200) }));
+    const long = Array.from({ length: 20 }, (_, code) => ({
+      ...post,
+      code: `${code}`,
+      title: '茶'.repeat(200),
+    }));
     for (const [options, mistake] of [
       [[], 'delivery.options bad_list'],
       [[post, post], 'delivery.options.1.code repeated_code'],
@@ -68,7 +75,10 @@ describe("a sale's delivery", () => {
     const [early, late] = await rush(2, () => till.placeOrder({ id: older.saleId }));
     await choose(early);
     await edit(older.saleId, { options: [{ code: 'post', title: 'Dearer', fee: 900 }] });
-    expect((await choose(early)).body).toMatchObject({ total: 2_790, delivery: { title: 'Post', version: 1 } });
+    expect((await choose(early)).body).toMatchObject({
+      total: 2_790,
+      delivery: { title: 'Post', version: 1 },
+    });
     expect(mistakesOf(await choose(late, 'air'))).toEqual(['option not_a_choice']);
     expect((await choose(late)).body.total).toBe(2_890);
 
@@ -95,15 +105,27 @@ describe("a sale's delivery", () => {
 describe('an order', () => {
   it('cannot be paid until it has its delivery, and then only with the fee', async () => {
     const order = await rich(await newOrder());
-    expect(order.delivery).toEqual({ status: 'needed', option: null, title: null, fee: 0, address: null, version: 0 });
+    expect(order.delivery).toEqual({
+      status: 'needed',
+      option: null,
+      title: null,
+      fee: 0,
+      address: null,
+      version: 0,
+    });
     await expectIncomplete(order, 'needed');
-    const { body: chosen } = await choose(order, 'post', { ...HOME, name: ' Li Wei ', line2: '', country: 'cn' });
+    const { body: chosen } = await choose(order, 'post', {
+      ...HOME,
+      name: ' Li Wei ',
+      line2: '',
+      country: 'cn',
+    });
     expect(chosen).toMatchObject({ total: 2_790, delivery: { status: 'chosen', option: 'post', fee: 800 } });
     expect(chosen.delivery.address).toEqual({ ...HOME, line2: null, region: null, postalCode: null });
     expect((await till.report(order, { amount: 1_990 })).body.outcome).toBe('wrong_amount');
     expect((await till.pay(order)).body).toMatchObject({ status: 'paid', payment: { amount: 2_790 } });
     expect(await choose(order, 'air')).toMatchObject(refused('invalid_state'));
-    expect((await till.read(`sales/${order.saleId}/report`)).totals.revenue).toBe(2_790);
+    expect((await till.read(`sales/${order.saleId}/report`)).revenue).toBe(2_790);
     expect((await till.refund(order)).body.amount).toBe(2_790);
     expect(await qiang.balance(order.userId)).toBe(10_000);
   });
@@ -127,8 +149,13 @@ describe('an order', () => {
     const [bare, short, whole] = await rush(3, () => newOrder());
     await Promise.all([choose(short), choose(whole)]);
     await Promise.all([bare, short, whole].map(till.expire));
-    const outcome = async (order, amount) => (await till.report(order, { amount, paidAt: order.createdAt })).body.outcome;
-    expect([await outcome(bare, 1_990), await outcome(short, 1_990), await outcome(whole, 2_790)]).toEqual(['late', 'late', 'applied']);
+    const outcome = async (order, amount) =>
+      (await till.report(order, { amount, paidAt: order.createdAt })).body.outcome;
+    expect([await outcome(bare, 1_990), await outcome(short, 1_990), await outcome(whole, 2_790)]).toEqual([
+      'late',
+      'late',
+      'applied',
+    ]);
   });
 
   it('loses its checkout to a new fee, and keeps it for a new address at the same one', async () => {
@@ -142,14 +169,19 @@ describe('an order', () => {
     stripe.pay(checkout);
     // No notification has come, so it is the closing that finds the payment.
     expect(await choose(order, 'air')).toMatchObject(refused('invalid_state'));
-    expect(await reread(order)).toMatchObject({ status: 'paid', payment: { amount: 2_790 }, delivery: { address: WORK } });
+    expect(await reread(order)).toMatchObject({
+      status: 'paid',
+      payment: { amount: 2_790 },
+      delivery: { address: WORK },
+    });
   });
 });
 
 describe('an approval', () => {
   it('is asked for by an event, and lasts until the address changes', async () => {
     const order = await rich(await newOrder({ delivery: APPROVED }));
-    const waiting = () => qiang.admin.list('/v1/admin/orders?status=awaiting_payment&deliveryStatus=awaiting_approval');
+    const waiting = () =>
+      qiang.admin.list('/v1/admin/orders?status=awaiting_payment&deliveryStatus=awaiting_approval');
     expect(await approve(order)).toMatchObject(refused('order_incomplete'));
     await choose(order);
     await expectIncomplete(order, 'awaiting_approval');
@@ -162,14 +194,21 @@ describe('an approval', () => {
     const { body: checkout } = await till.ask(order);
     await choose(order, 'post', WORK);
     expect(stripe.pay(checkout)).toBeNull();
-    expect(await approve(order, { deliveryVersion: 1, adjustment: 0 })).toMatchObject(refused('delivery_changed'));
+    expect(await approve(order, { deliveryVersion: 1, adjustment: 0 })).toMatchObject(
+      refused('delivery_changed'),
+    );
     await expectIncomplete(order, 'awaiting_approval');
     await approve(order, { deliveryVersion: 2 });
     await approve(order, { approved: false });
     await expectIncomplete(order, 'awaiting_approval');
     await approve(order, { deliveryVersion: 2, adjustment: 200 });
     expect((await till.pay(order)).body.payment.amount).toBe(2_990);
-    await till.expectEvents(order, ['order.created', 'order.awaiting_approval', 'order.awaiting_approval', 'order.paid']);
+    await till.expectEvents(order, [
+      'order.created',
+      'order.awaiting_approval',
+      'order.awaiting_approval',
+      'order.paid',
+    ]);
   });
 
   it('never lets one address be paid at the tax or the fee of another, whatever races', async () => {
@@ -194,26 +233,31 @@ describe('an approval', () => {
     await till.deliverAll();
     for (const { status, total, delivery } of await Promise.all(orders.map(reread)))
       expect([status, total, delivery.status, delivery.address.line1]).toEqual(
-        status === 'paid' ? ['paid', 2_890, 'approved', HOME.line1] : ['awaiting_payment', 4_590, 'awaiting_approval', WORK.line1],
+        status === 'paid'
+          ? ['paid', 2_890, 'approved', HOME.line1]
+          : ['awaiting_payment', 4_590, 'awaiting_approval', WORK.line1],
       );
     await qiang.expectCleanAudit();
   });
 });
 
 describe('free goes by the total', () => {
-  it.each(['redis', 'database'])('a free item of a %s sale waits for its fee, and needs no key', async (strategy) => {
-    const sale = await qiang.createSale({ strategy, price: 0, perUserLimit: 2, delivery: DELIVERY });
-    const user = qiang.user();
-    const { body: purchase } = await buy(user, sale, {}, { key: null });
-    expect(await buy(user, sale, {}, { key: null })).toMatchObject({ status: 200, body: purchase });
-    const order = await rich(await till.read(`orders/${purchase.orderId}`));
-    expect(order).toMatchObject({ status: 'awaiting_payment', total: 0, paidAt: null });
-    await expectIncomplete(order, 'needed');
-    await choose(order);
-    expect((await till.pay(order)).body.payment.amount).toBe(800);
-    await till.refund(order);
-    expect((await reread(order)).status).toBe('refunded');
-  });
+  it.each(['redis', 'database'])(
+    'a free item of a %s sale waits for its fee, and needs no key',
+    async (strategy) => {
+      const sale = await qiang.createSale({ strategy, price: 0, perUserLimit: 2, delivery: DELIVERY });
+      const user = qiang.user();
+      const { body: purchase } = await buy(user, sale, {}, { key: null });
+      expect(await buy(user, sale, {}, { key: null })).toMatchObject({ status: 200, body: purchase });
+      const order = await rich(await till.read(`orders/${purchase.orderId}`));
+      expect(order).toMatchObject({ status: 'awaiting_payment', total: 0, paidAt: null });
+      await expectIncomplete(order, 'needed');
+      await choose(order);
+      expect((await till.pay(order)).body.payment.amount).toBe(800);
+      await till.refund(order);
+      expect((await reread(order)).status).toBe('refunded');
+    },
+  );
 
   it("an offer of a free item can be declined, and the next one's is completed with no money", async () => {
     const { createRaffle, draw } = ticketStepsOf(qiang);
@@ -222,7 +266,10 @@ describe('free goes by the total', () => {
     for (const user of users) await take(user, sale);
     await draw(sale);
     const offer = () =>
-      eventually(async () => (await qiang.admin.list(`/v1/admin/orders?saleId=${sale.id}&status=awaiting_payment`))[0] ?? false);
+      eventually(
+        async () =>
+          (await qiang.admin.list(`/v1/admin/orders?saleId=${sale.id}&status=awaiting_payment`))[0] ?? false,
+      );
     expect((await till.cancel(await offer())).body.status).toBe('cancelled');
     const order = await offer();
     expect((await mine(qiang.user(order.userId), sale)).rank).toBe(2);
@@ -233,7 +280,10 @@ describe('free goes by the total', () => {
 
   it('a discount may take all of the total, which closes its checkout and moves no money', async () => {
     const { order, checkout } = await till.checkOut();
-    expect((await till.adjust(order, { adjustment: -1_990 })).body).toMatchObject({ total: 0, status: 'awaiting_payment' });
+    expect((await till.adjust(order, { adjustment: -1_990 })).body).toMatchObject({
+      total: 0,
+      status: 'awaiting_payment',
+    });
     expect(stripe.pay(checkout)).toBeNull();
     expect(await till.ask(order)).toMatchObject(refused('invalid_state'));
     const answers = await rush(3, () => till.pay(order));
@@ -258,7 +308,13 @@ describe('free goes by the total', () => {
 describe('an address', () => {
   it('is corrected by an operator, stays text, never reaches a log, and goes with its buyer', async () => {
     const [first, second] = [unique('street'), unique('street')];
-    const address = { ...HOME, name: '=1+1', line1: second, line2: `<img src=x onerror="alert('茶')">\\`, postalCode: '00417' };
+    const address = {
+      ...HOME,
+      name: '=1+1',
+      line1: second,
+      line2: `<img src=x onerror="alert('茶')">\\`,
+      postalCode: '00417',
+    };
     const order = await newOrder({ delivery: APPROVED });
     const user = `users/${order.userId}`;
     await correct(order, { option: 'post', address: { ...HOME, line1: first } });
@@ -267,14 +323,35 @@ describe('an address', () => {
     expect((await correct(order, address)).status).toBe(400);
     expect((await till.adjust(order, { address })).status).toBe(400);
     for (const { body } of await rush(2, () => correct(order, { address })))
-      expect(body).toMatchObject({ status: 'paid', total: 2_790, delivery: { status: 'approved', address, version: 2 } });
-    await till.expectEvents(order, ['order.created', 'order.awaiting_approval', 'order.paid', 'order.address_corrected']);
+      expect(body).toMatchObject({
+        status: 'paid',
+        total: 2_790,
+        delivery: { status: 'approved', address, version: 2 },
+      });
+    await till.expectEvents(order, [
+      'order.created',
+      'order.awaiting_approval',
+      'order.paid',
+      'order.address_corrected',
+    ]);
 
     const { text } = await qiang.admin.get(`/v1/admin/exports/orders?saleId=${order.saleId}`);
     expect(parse(text, { bom: true, columns: true })).toMatchObject([
-      { total: '27.90', deliveryOption: 'post', deliveryFee: '8.00', addressName: "'=1+1", addressPhone: `'${HOME.phone}`, addressLine2: address.line2, addressPostalCode: "'00417", addressRegion: '' },
+      {
+        total: '27.90',
+        deliveryOption: 'post',
+        deliveryFee: '8.00',
+        addressName: "'=1+1",
+        addressPhone: `'${HOME.phone}`,
+        addressLine2: address.line2,
+        addressPostalCode: "'00417",
+        addressRegion: '',
+      },
     ]);
-    expect((await till.read(`${user}/timeline`)).items).toMatchObject([{ delivery: null }, { amount: 2_790, delivery: { address } }]);
+    expect((await till.read(`${user}/timeline`)).items).toMatchObject([
+      { delivery: null },
+      { amount: 2_790, delivery: { address } },
+    ]);
     expect((await till.read(`${user}/data`)).records.orders).toMatchObject([{ address }]);
     expect((await placesWith(qiang, first, second)).tables.sort()).toEqual(['events', 'orders']);
     expect(qiang.logs).not.toContain('street_');

@@ -6,4 +6,10 @@ export const DELIVERY = {
   ],
 };
 
-export const HOME = { name: 'Li Wei', phone: '+86 138 0000 0000', line1: '1 Tea Street', city: 'Hangzhou', country: 'CN' };
+export const HOME = {
+  name: 'Li Wei',
+  phone: '+86 138 0000 0000',
+  line1: '1 Tea Street',
+  city: 'Hangzhou',
+  country: 'CN',
+};

@@ -121,7 +121,9 @@ async function makeRain() {
 }
 
 beforeAll(() => Promise.all([makeRaffle(), makeRain()]));
-beforeAll(() => Promise.all([makePackets(), makeSales(), makePunctualPayer(), makePromotion(), makeDelivery()]));
+beforeAll(() =>
+  Promise.all([makePackets(), makeSales(), makePunctualPayer(), makePromotion(), makeDelivery()]),
+);
 beforeEach(() => qiang.expectCleanAudit());
 
 const ROWS = {

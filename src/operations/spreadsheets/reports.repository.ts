@@ -1,4 +1,11 @@
-import { type AddressView, deliveryView, IS_OWED_FOR_ORDER, type Order, type Payment, TOTAL } from '../../orders';
+import {
+  type AddressView,
+  deliveryView,
+  IS_OWED_FOR_ORDER,
+  type Order,
+  type Payment,
+  TOTAL,
+} from '../../orders';
 import { type Currency, given, type Sql } from '../../platform';
 import type { Refund } from '../../refunds';
 import type { LedgerEntry } from '../../wallets';

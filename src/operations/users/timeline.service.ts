@@ -94,7 +94,20 @@ function itemView(happening: Happening): TimelineItemView {
   const { type, id, status, reason = null, amount = null, quantity = null, item = null } = happening;
   const { saleId = null, orderId = null, packetId = null, rainId = null } = happening;
   return {
-    ...{ type, id, at: timeOfId(id), status, reason, amount, quantity, item, saleId, orderId, packetId, rainId },
+    ...{
+      type,
+      id,
+      at: timeOfId(id),
+      status,
+      reason,
+      amount,
+      quantity,
+      item,
+      saleId,
+      orderId,
+      packetId,
+      rainId,
+    },
     cancellation: cancellationView(happening),
     delivery: deliveryView(happening),
   };

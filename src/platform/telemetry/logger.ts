@@ -12,6 +12,11 @@ const STARTUP_CHATTER = new Set([
   'NestApplication',
 ]);
 
+/** Vitess ends an error with the statement and its values, which may be somebody's address. */
+const QUOTED_STATEMENT = /(?:: Sql: "| during query: ).*/s;
+
+const withoutStatement = (text: string) => text.replace(QUOTED_STATEMENT, '');
+
 /** Nest's logger, writing one JSON object a line. Log a string, an error, or `{ msg, ...fields }`. */
 export class JsonLogger implements LoggerService {
   private readonly pino: pino.Logger;
@@ -55,8 +60,12 @@ export class JsonLogger implements LoggerService {
   }
 }
 
-function fieldsOf(message: unknown): object {
+export function fieldsOf(message: unknown): object {
   // A driver's error carries the command and its arguments, which may hold a password.
-  if (message instanceof Error) return { msg: message.message, stack: message.stack };
+  if (message instanceof Error) {
+    const msg = withoutStatement(message.message);
+    return { msg, stack: message.stack?.replace(message.message, () => msg) };
+  }
+  if (typeof message === 'string') return { msg: withoutStatement(message) };
   return typeof message === 'object' ? { ...message } : { msg: message };
 }

@@ -22,7 +22,11 @@ export function flawInDelivery(dto: DeliveryTermsDto | null | undefined): Refusa
   const codes = dto?.options.map(({ code }) => code) ?? [];
   const repeated = codes.findIndex((code, index) => codes.indexOf(code) < index);
   if (repeated >= 0)
-    return invalid(`delivery.options.${repeated}.code`, 'repeated_code', 'must not be that of another option');
+    return invalid(
+      `delivery.options.${repeated}.code`,
+      'repeated_code',
+      'must not be that of another option',
+    );
   if (Buffer.byteLength(deliveryText(dto) ?? '') > MAX_BYTES)
     return invalid('delivery', 'too_many_bytes', `must take at most ${MAX_BYTES} bytes as JSON`, {
       maximum: MAX_BYTES,
