@@ -59,8 +59,8 @@ export class CreatePromotionDto extends AudienceDto {
   slots?: SlotsDto | null;
 
   /** For each sale that names none of its own. */
-  @Nullable(is.object(DeliveryTermsDto))
-  delivery?: DeliveryTermsDto | null;
+  @Optional(is.object(DeliveryTermsDto))
+  delivery?: DeliveryTermsDto;
 
   @Required(is.listOf(is.object(PromotionSaleDto), MAX_SALES))
   sales!: PromotionSaleDto[];

@@ -87,10 +87,6 @@ class SaleOptionsDto {
   @Optional(is.boolean)
   waitingList?: boolean;
 
-  /** Each order must choose one of its options before it can be paid. By default a promotion's sale has the promotion's. */
-  @Nullable(is.object(DeliveryTermsDto))
-  delivery?: DeliveryTermsDto | null;
-
   @Nullable(is.metadata)
   metadata?: Metadata | null;
 }
@@ -121,6 +117,10 @@ export class OfferDto extends SaleOptionsDto {
   @Optional(is.object(EarlyAccessDto))
   earlyAccess?: EarlyAccessDto;
 
+  /** Each order must choose one of its options before it can be paid. By default a promotion's sale has the promotion's. */
+  @Optional(is.object(DeliveryTermsDto))
+  delivery?: DeliveryTermsDto;
+
   /** `redis` by default. A raffle has no gate, so its own is always `database`. */
   @Nullable(is.oneOf(SALE_STRATEGIES))
   strategy?: SaleStrategy | null;
@@ -150,6 +150,10 @@ export class EditSaleDto extends SaleOptionsDto {
 
   @Nullable(is.object(EarlyAccessDto))
   earlyAccess?: EarlyAccessDto | null;
+
+  /** An order keeps the option that it has chosen. It cannot be removed while orders await payment. */
+  @Nullable(is.object(DeliveryTermsDto))
+  delivery?: DeliveryTermsDto | null;
 
   /** Whether its `perUserLimit` follows its promotion's from now on. Giving a `perUserLimit` switches this off. */
   @Optional(is.boolean)

@@ -33,10 +33,16 @@ describe('openapi.json', () => {
       .map((path) => path.replace(/.*\/(\w+)\/properties\//, '$1.'))
       .filter((field) => !harmless.includes(field.split('.')[1]));
     expect(nullable.sort()).toEqual([
+      'AddressDto.line2',
+      'AddressDto.postalCode',
+      'AddressDto.region',
       'ChallengeDto.packetId',
       'ChallengeDto.saleId',
+      'ChooseDeliveryDto.address',
       'ClaimDto.passphrase',
+      'EditPromotionDto.delivery',
       'EditPromotionDto.perUserLimit',
+      'EditSaleDto.delivery',
       'EditSaleDto.earlyAccess',
       'EditSaleDto.group',
       'EditSaleDto.visibleAt',

@@ -1,4 +1,4 @@
-import { is, Nullable, Optional, Required } from '../../platform';
+import { is, Optional, Required } from '../../platform';
 
 const MAX_OPTIONS = 20;
 const MAX_COUNTRIES = 250;
@@ -22,8 +22,8 @@ export class DeliveryOptionDto {
   needsAddress?: boolean;
 
   /** The only countries that it delivers to, as ISO 3166-1 codes. By default it delivers anywhere. */
-  @Nullable(is.listOf(is.country, MAX_COUNTRIES))
-  countries?: string[] | null;
+  @Optional(is.listOf(is.country, MAX_COUNTRIES))
+  countries?: string[];
 }
 
 export class DeliveryTermsDto {
