@@ -5,13 +5,12 @@ export { newIdsBeside, partitionOf, PARTITIONS } from './gate-keys';
 export { Rejection, Repair } from './gate.entities';
 export { GateModule } from './gate.module';
 export { KnownHolders } from './holders/known-holders';
-export { keepQuiet, outwaitQuiet, skipQuiet } from './holders/lease';
+export { isQuiet, keepQuiet, outwaitQuiet, skipQuiet } from './holders/lease';
 export { JournalFlusher } from './journal/journal-flusher';
 export { Journal } from './journal/journal';
 export { outwaitJournals } from './journal/outwait-journals';
 export {
   type GateSource,
-  type Holder,
   type Images,
   RushKinds,
   type SettlementBatch,

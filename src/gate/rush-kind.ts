@@ -44,7 +44,8 @@ export interface WinRow {
 
 /** Who has ever won in a subject, whatever became of the win. */
 export interface WinnerSource {
-  holdersAmong(sql: Sql, users: Holder[]): Promise<Holder[]>;
+  /** Rows that have a winner's `userId`, with the index that finds them by that and by the subject's id in `column`. */
+  readonly holders: { from: string; column: string };
   /** In the order in which they were won. The first page's cursor is empty. */
   winsAfter(sql: Sql, subjectId: string, cursor: WinRow['cursor'], limit: number): Promise<WinRow[]>;
 }

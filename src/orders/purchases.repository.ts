@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Repository } from 'typeorm';
-import type { Holder, WinnerSource, WinRow } from '../gate';
+import type { WinnerSource, WinRow } from '../gate';
 import { given, indexBy, pairsIn, range, type Sql, type Tx } from '../platform';
 import { type Buyer, type KeyName, nameOfBuyer, PurchaseKey } from '../seckill';
 import { Order } from './order.entities';
@@ -16,6 +16,8 @@ export const nameOfKey = ({ saleId, userId, digest }: KeyName) => `${saleId}:${d
  */
 @Injectable()
 export class PurchasesRepository implements WinnerSource {
+  readonly holders = { from: 'holdings FORCE INDEX (PRIMARY)', column: 'saleId' };
+
   @InjectRepository(Order) private readonly orders!: Repository<Order>;
 
   /** One statement for each table, however many purchases there are. They leave with the commit. */
@@ -51,15 +53,6 @@ export class PurchasesRepository implements WinnerSource {
       values,
     );
     return indexBy(orders, nameOfBuyer);
-  }
-
-  holdersAmong(sql: Sql, users: Holder[]): Promise<Holder[]> {
-    const buyers = users.map(({ subjectId, userId }) => ({ saleId: subjectId, userId }));
-    const [condition, values] = pairsIn(buyers, 'saleId', 'userId');
-    return sql.rows(
-      `SELECT saleId AS subjectId, userId FROM holdings FORCE INDEX (PRIMARY) WHERE ${condition}`,
-      values,
-    );
   }
 
   winsAfter(sql: Sql, saleId: string, id: string | number, limit: number): Promise<WinRow[]> {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { In, MoreThan, type Repository } from 'typeorm';
-import type { Holder, WinnerSource, WinRow } from '../gate';
+import type { WinnerSource, WinRow } from '../gate';
 import {
   given,
   type NumberedPeriodQuery,
@@ -20,6 +20,8 @@ export const nameOfClaimant = ({ packetId, userId }: Claimant) => `${packetId}:$
 
 @Injectable()
 export class ClaimsRepository implements WinnerSource {
+  readonly holders = { from: 'claims FORCE INDEX (one_per_user)', column: 'packetId' };
+
   @InjectRepository(Claim) private readonly claims!: Repository<Claim>;
 
   queueInsert(tx: Tx, claims: Claim[]): void {
@@ -39,15 +41,6 @@ export class ClaimsRepository implements WinnerSource {
     if (claimants.length === 0) return [];
     const [condition, values] = pairsIn(claimants, 'packetId', 'userId');
     return sql.rows(`SELECT * FROM claims FORCE INDEX (one_per_user) WHERE ${condition}`, values);
-  }
-
-  holdersAmong(sql: Sql, users: Holder[]): Promise<Holder[]> {
-    const claimants = users.map(({ subjectId, userId }) => ({ packetId: subjectId, userId }));
-    const [condition, values] = pairsIn(claimants, 'packetId', 'userId');
-    return sql.rows(
-      `SELECT packetId AS subjectId, userId FROM claims FORCE INDEX (one_per_user) WHERE ${condition}`,
-      values,
-    );
   }
 
   winsAfter(sql: Sql, packetId: string, position: string | number, limit: number): Promise<WinRow[]> {

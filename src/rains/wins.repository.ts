@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
-import type { Holder, WinnerSource, WinRow } from '../gate';
+import type { WinnerSource, WinRow } from '../gate';
 import { type Page, pairsIn, present, RepositoryOf, Sql } from '../platform';
 import type { Tally } from '../reports';
 import { Win } from './rain.entities';
@@ -18,6 +18,8 @@ const BY_TAP = 'rain_wins FORCE INDEX (one_per_tap)';
 
 @Injectable()
 export class WinsRepository extends RepositoryOf(Win) implements WinnerSource {
+  readonly holders = { from: BY_TAP, column: 'rainId' };
+
   ofTaps(sql: Sql, taps: Tap[]): Promise<Win[]> {
     return sql.rowsIn(
       `SELECT * FROM ${BY_TAP} WHERE (rainId, userId, round, tap) IN (?)`,
@@ -32,12 +34,6 @@ export class WinsRepository extends RepositoryOf(Win) implements WinnerSource {
       `SELECT rainId, userId, COUNT(*) AS wins FROM ${BY_TAP} WHERE ${condition} GROUP BY rainId, userId`,
       values,
     );
-  }
-
-  holdersAmong(sql: Sql, users: Holder[]): Promise<Holder[]> {
-    const tappers = users.map(({ subjectId, userId }) => ({ rainId: subjectId, userId }));
-    const [condition, values] = pairsIn(tappers, 'rainId', 'userId');
-    return sql.rows(`SELECT DISTINCT rainId AS subjectId, userId FROM ${BY_TAP} WHERE ${condition}`, values);
   }
 
   winsAfter(sql: Sql, rainId: string, id: string | number, limit: number): Promise<WinRow[]> {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { Outbox } from '../events';
 import { ORDERS_PER_BATCH, OrderStepsService, type Payment } from '../orders';
-import { type Batch, Batching, groupBy, Outage, present, type Tx } from '../platform';
+import { type Batch, Batching, groupBy, Outage, type Tx } from '../platform';
 import { ProviderBusy, Providers, type RefundsAtProvider } from '../providers';
 import { PaymentRefunds, RefundChanges } from './payment-refunds';
 import { isPaidByQiang, type Refund } from './refund.entity';
@@ -16,7 +16,7 @@ const recorded = new Counter({
 
 interface Step {
   payment: Payment;
-  take(refunds: PaymentRefunds, changes: RefundChanges, now: Date): unknown;
+  take(refunds: PaymentRefunds, now: Date): unknown;
 }
 
 /** Learns of refunds that were made at the provider, such as in its dashboard, so that Qiang does not pay them again. */
@@ -42,8 +42,7 @@ export class OutsideRefundsService {
   async review(payment: Payment, outsideNumber?: string): Promise<boolean> {
     const { outside } = await this.ask(payment, outsideNumber);
     if (outside.length === 0) return true;
-    const record = () =>
-      this.take(payment, (refunds) => outside.map((each) => refunds.record(each)).every(Boolean));
+    const record = () => this.take(payment, (refunds) => refunds.recordAll(outside));
     return (await record()) || this.askAfterGivenUp(payment).then(record);
   }
 
@@ -54,9 +53,9 @@ export class OutsideRefundsService {
   async clearToSend({ id }: Refund, payment: Payment): Promise<Refund | undefined> {
     const { outside, refundedAtLeast } = await this.ask(payment);
     const apartMs = this.providers.find(payment.provider)?.refundLimit?.apartMs ?? 0;
-    const cleared = await this.take(payment, (refunds, changes, now) => {
-      const isAllKnown = outside.map((each) => refunds.record(each)).every(Boolean);
-      const refund = present(refunds.all.find((each) => each.id === id));
+    const cleared = await this.take(payment, (refunds, now) => {
+      const isAllKnown = refunds.recordAll(outside);
+      const refund = refunds.get(id);
       if (!isPaidByQiang(refund) || refund.status === 'completed') return undefined;
       // One that was sent before goes again, since only the provider's answer to it can settle what is in doubt.
       if (!refund.sentAt && (!isAllKnown || refundedAtLeast > refunds.mayHaveMoved))
@@ -66,7 +65,7 @@ export class OutsideRefundsService {
       const lastMs = Math.max(0, ...refunds.all.map((each) => (each === refund ? 0 : Number(each.sentAt))));
       const waitMs = lastMs + apartMs - now.getTime();
       if (apartMs > 0 && waitMs > 0) return new ProviderBusy("A payment's refunds must be apart", waitMs);
-      changes.changed.add(Object.assign(refund, { sentAt: now }));
+      refunds.setSentAt(refund, now);
       return { ...refund };
     });
     if (cleared instanceof Outage) throw cleared;
@@ -77,11 +76,10 @@ export class OutsideRefundsService {
   async explainsRefusal({ id, attempt }: Refund, payment: Payment): Promise<boolean> {
     const { outside } = await this.ask(payment);
     if (outside.length === 0) return false;
-    return this.take(payment, (refunds, changes) => {
-      const refund = present(refunds.all.find((each) => each.id === id));
-      if (refund.attempt === attempt && refund.status !== 'completed')
-        changes.changed.add(Object.assign(refund, { sentAt: null }));
-      for (const each of outside) refunds.record(each);
+    return this.take(payment, (refunds) => {
+      const refund = refunds.get(id);
+      if (refund.attempt === attempt && refund.status !== 'completed') refunds.setSentAt(refund, null);
+      refunds.recordAll(outside);
       return refund.attempt !== attempt || refund.status === 'completed';
     });
   }
@@ -98,10 +96,10 @@ export class OutsideRefundsService {
         each.findRefund(terms),
       );
       if (state && state.status !== 'failed') continue;
-      await this.take(payment, ({ all }, changes) => {
-        const refund = present(all.find(({ id }) => id === sent.id));
+      await this.take(payment, (refunds) => {
+        const refund = refunds.get(sent.id);
         if (isInDoubt(refund) && Number(refund.sentAt) === Number(sent.sentAt))
-          changes.changed.add(Object.assign(refund, { sentAt: null }));
+          refunds.setSentAt(refund, null);
       });
     }
   }
@@ -136,7 +134,7 @@ export class OutsideRefundsService {
         byPayment.set(payment.id, own);
         const refunds = new PaymentRefunds(tx.now, payment, order.userId, own, stored, changes);
         const before = refunds.total;
-        const outcome = step.take(refunds, changes, tx.now);
+        const outcome = step.take(refunds, tx.now);
         // A payment that was not applied is refunded in full from the start, so its total never grows.
         if (refunds.total > before) orders.addRefund(order, refunds.total - before);
         return outcome;

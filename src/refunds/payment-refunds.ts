@@ -1,5 +1,5 @@
 import type { Payment } from '../orders';
-import { newId, sum } from '../platform';
+import { newId, present, sum } from '../platform';
 import { MAX_NUMBERS, type OutsideRefund } from '../providers';
 import type { Refund, RefundStep } from './refund.entity';
 import { newRefund } from './refund-issuer';
@@ -45,11 +45,25 @@ export class PaymentRefunds {
     return Math.max(moved, this.all.some(({ attempt }) => attempt > 1) ? 1 : 0);
   }
 
+  get(id: string): Refund {
+    return present(this.all.find((refund) => refund.id === id));
+  }
+
+  /** Notes when one of ours was sent to the provider, or that the provider cannot pay what it was sent. */
+  setSentAt(refund: Refund, sentAt: Date | null): void {
+    this.changes.changed.add(Object.assign(refund, { sentAt }));
+  }
+
+  /** Returns false if some of them must wait. The others are recorded all the same. */
+  recordAll(outside: OutsideRefund[]): boolean {
+    return outside.map((each) => this.record(each)).every(Boolean);
+  }
+
   /**
    * Counts a refund that was made at the provider. Where the payment is too small for it and those that Qiang still
    * owes, it takes their place. Returns false if it must wait, because the provider may yet pay one of those.
    */
-  record({ number: reference, amount, status }: OutsideRefund): boolean {
+  private record({ number: reference, amount, status }: OutsideRefund): boolean {
     const paidByIt = this.all.filter((refund) => refund.reference === reference);
     if (status === 'failed') for (const refund of paidByIt) this.undo(refund, reference);
     let left = amount - sum(paidByIt, amountOf);

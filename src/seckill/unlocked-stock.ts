@@ -1,3 +1,4 @@
+import { isQuiet } from '../gate';
 import type { Buyer, LockedStock } from './locked-stock';
 import type { Stock } from './stock';
 
@@ -29,8 +30,8 @@ export class UnlockedStock {
   ): T | undefined {
     const stock = this.copy.of(units.saleId);
     if (!stock || !this.copy.isNewcomer(units)) return undefined;
-    const { id, removed, taken, returned, quietUntil, endsAt } = stock.sale;
-    if (endsAt <= this.now || (quietUntil && quietUntil > this.now)) return undefined;
+    const { id, removed, taken, returned, endsAt } = stock.sale;
+    if (endsAt <= this.now || isQuiet(stock.sale, this.now)) return undefined;
     const reservation = this.reservations.get(id) ?? { stock, units: 0, released: stock.released(atMs) };
     if (removed + taken - returned + units.quantity >= reservation.released) return undefined;
 

@@ -6,6 +6,7 @@ import { Batcher, Database, groupBy, keysetPages, type Sql } from '../../platfor
 import type { Subject } from '../entry';
 import { type Holder, RushKinds, type WinRow } from '../rush-kind';
 import type { GateImage } from '../store/gate-image';
+import { holdersAmong } from './holders.repository';
 import { LEASE_MS, leaseLengthMs } from './lease';
 
 /** This many refusals in a second make a crowd, for which a lease is less work than looking each user up. */
@@ -168,7 +169,7 @@ export class KnownHolders {
   private async findHolders(sql: Sql, users: (Subject & Holder)[]): Promise<boolean[]> {
     const byKind = [...groupBy(users, ({ kind }) => kind)];
     const found = await Promise.all(
-      byKind.map(([kind, own]) => this.kinds.get(kind).winners.holdersAmong(sql, own)),
+      byKind.map(([kind, own]) => holdersAmong(sql, this.kinds.get(kind).winners, own)),
     );
     const names = new Set(found.flat().map(nameOfHolder));
     return users.map((user) => names.has(nameOfHolder(user)));

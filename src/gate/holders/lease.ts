@@ -26,12 +26,14 @@ export function keepQuiet(row: Reopenable, shutUntilMs: number, now: Date): void
   if (leaseLengthMs(shutUntilMs, now) > 0) row.quietUntil = new Date(now.getTime() + QUIET_MS);
 }
 
+export const isQuiet = ({ quietUntil }: Reopenable, now: Date) => quietUntil !== null && quietUntil > now;
+
 /** For settlement: a quiet subject's entries come back later, as if its row were locked. */
 export function skipQuiet(tx: Tx, rows: Iterable<Reopenable>): void {
-  for (const { id, quietUntil } of rows) if (quietUntil && quietUntil > tx.now) tx.skipped.add(id);
+  for (const row of rows) if (isQuiet(row, tx.now)) tx.skipped.add(row.id);
 }
 
 /** Whoever changes a subject waits this out, so that every process shows the change once it is answered. */
-export async function outwaitQuiet({ quietUntil }: Reopenable, now: Date): Promise<void> {
-  if (quietUntil && quietUntil > now) await sleep(Math.min(quietUntil.getTime() - now.getTime(), QUIET_MS));
+export async function outwaitQuiet(row: Reopenable, now: Date): Promise<void> {
+  if (isQuiet(row, now)) await sleep(Math.min(Number(row.quietUntil) - now.getTime(), QUIET_MS));
 }

@@ -1,4 +1,3 @@
-import { Logger } from '@nestjs/common';
 import type { DateTime } from 'luxon';
 import type { IncomingHttpHeaders } from 'node:http';
 import Stripe from 'stripe';
@@ -14,9 +13,7 @@ import {
 } from '../../platform';
 import { isOwnNumber } from '../numbers';
 import {
-  badNotification,
   type BuyerContext,
-  type Charge,
   type CheckoutState,
   type CheckoutTerms,
   type Dispute,
@@ -30,10 +27,12 @@ import {
   type RefundState,
   type RefundTerms,
   type StartedCheckout,
-  type StatementLine,
-  TooManyCalls,
 } from '../provider';
+import { StripeApi } from './stripe-api';
 import { checkStripe } from './stripe-check';
+import { readNotification } from './stripe-notifications';
+import { chargeOf, isLive, numberOfRefund } from './stripe-objects';
+import { linesOf } from './stripe-statement';
 import { minimumIn, SLOW_METHODS } from './stripe-terms';
 
 const MINUTE_MS = 60_000;
@@ -43,7 +42,6 @@ const SHORTEST_SESSION_MS = 35 * MINUTE_MS;
 /** Stripe counts these in other minor units than ISO 4217 does. */
 const OTHER_UNITS = ['ISK', 'MGA', 'UGX'];
 
-const REFUND_EVENTS = ['refund.created', 'refund.updated', 'refund.failed', 'charge.refund.updated'];
 /** The other statuses of a dispute, and those of an inquiry, mean that it is open. */
 const DISPUTE_ENDS: Partial<Record<string, Dispute['status']>> = {
   lost: 'lost',
@@ -51,12 +49,8 @@ const DISPUTE_ENDS: Partial<Record<string, Dispute['status']>> = {
   prevented: 'won',
   warning_closed: 'won',
 };
-const THIN_EVENTS =
-  'This endpoint sends thin events, which Qiang cannot read. Make one that sends snapshot events.';
 
 const seconds = (timeMs: number) => Math.floor(timeMs / 1_000);
-const stripeIdOf = (object: string | { id: string } | null) =>
-  typeof object === 'string' ? object : (object?.id ?? '');
 const isRefusal = (error: unknown): error is Stripe.errors.StripeError =>
   error instanceof Stripe.errors.StripeInvalidRequestError && error.statusCode === 400;
 
@@ -66,37 +60,23 @@ export class StripeProvider implements Provider {
   readonly channels = { checkout: { lifeMs: DAY_MS - 60 * MINUTE_MS } };
   readonly acknowledgement = '';
   readonly refundsSettleInMs = 30 * DAY_MS;
-  readonly statements = { zone: 'UTC', read: (day: DateTime) => this.linesOf(day) };
+  readonly statements = { zone: 'UTC', read: (day: DateTime) => linesOf(this.api, day) };
   readonly rate: number;
   readonly minimumAmount: number;
-  private readonly logger = new Logger('Stripe');
-  private readonly stripe: Stripe;
-  private readonly currency: string;
-  private readonly isLive: boolean;
+  private readonly api: StripeApi;
 
   constructor(
     private readonly settings: Settings,
-    private readonly pace: Pace,
+    pace: Pace,
   ) {
-    const { currency, stripeSecretKey: key } = settings;
+    const { currency } = settings;
     if (OTHER_UNITS.includes(currency) || new Currency(currency).digits > 2)
       throw new SetupError(
         `Qiang cannot take CURRENCY ${currency} through Stripe, whose minor units for it differ`,
       );
-    const { protocol, hostname: host, port } = new URL(settings.stripeApiUrl);
-    const isPlain = protocol === 'http:';
-    this.stripe = new Stripe(present(key), {
-      host,
-      port: port || (isPlain ? 80 : 443),
-      protocol: isPlain ? 'http' : 'https',
-      timeout: settings.providerTimeoutSeconds * 1_000,
-      maxNetworkRetries: 0,
-      telemetry: false,
-    });
-    this.currency = currency.toLowerCase();
+    this.api = new StripeApi(settings, pace);
     this.rate = settings.stripeRate;
     this.minimumAmount = minimumIn(currency);
-    this.isLive = present(key).includes('k_live_');
   }
 
   /**
@@ -106,12 +86,12 @@ export class StripeProvider implements Provider {
   async start(checkout: CheckoutTerms, { returnUrl }: BuyerContext): Promise<Result<Handout>> {
     const { id, amount, title, expiresAt } = checkout;
     const price = {
-      currency: this.currency,
+      currency: this.settings.currency.toLowerCase(),
       unit_amount: amount,
       product_data: { name: title.trim() || 'Order' },
     };
     try {
-      const session = await this.call(({ checkout: { sessions } }) =>
+      const session = await this.api.call(({ checkout: { sessions } }) =>
         sessions.create({
           mode: 'payment',
           client_reference_id: id,
@@ -133,21 +113,12 @@ export class StripeProvider implements Provider {
   }
 
   verify(body: Buffer, headers: IncomingHttpHeaders): Result<Notice> {
-    if (!present(this.settings.stripeWebhookSecret).some((secret) => this.isSigned(body, headers, secret)))
-      return badNotification('The signature is wrong or too old.');
-    const event = JSON.parse(body.toString()) as Stripe.Event | { object: 'v2.core.event' };
-    if (event.object === 'v2.core.event') {
-      this.logger.warn(THIN_EVENTS);
-      return badNotification(THIN_EVENTS);
-    }
-    const notice = this.noticeOf(event);
-    const isForOthers = Boolean(event.account) || Boolean(event.livemode) !== this.isLive;
-    return notice && isForOthers ? badNotification('It is for another account or mode.') : notice;
+    return readNotification(this.settings, body, headers);
   }
 
   async query({ providerId }: StartedCheckout): Promise<CheckoutState> {
     const expand = ['payment_intent.latest_charge'];
-    const session = await this.call(({ checkout }) =>
+    const session = await this.api.call(({ checkout }) =>
       checkout.sessions.retrieve(present(providerId), { expand }),
     );
     const intent = session.payment_intent as Stripe.PaymentIntent | null;
@@ -160,7 +131,7 @@ export class StripeProvider implements Provider {
 
   async close(checkout: StartedCheckout): Promise<CheckoutState> {
     try {
-      await this.call((stripe) => stripe.checkout.sessions.expire(present(checkout.providerId)));
+      await this.api.call((stripe) => stripe.checkout.sessions.expire(present(checkout.providerId)));
       return 'closed';
     } catch (error) {
       // The refusal does not say whether the session was paid or had expired.
@@ -181,7 +152,7 @@ export class StripeProvider implements Provider {
   async refund({ number, amount, payment }: RefundTerms): Promise<RefundState> {
     const terms = { payment_intent: payment.reference, amount, metadata: { qiang_refund: number } };
     try {
-      return stateOf(await this.call(({ refunds }) => refunds.create(terms, { idempotencyKey: number })));
+      return stateOf(await this.api.call(({ refunds }) => refunds.create(terms, { idempotencyKey: number })));
     } catch (error) {
       if (!isRefusal(error)) throw error;
       const reason = error.code ?? 'invalid_request';
@@ -206,7 +177,7 @@ export class StripeProvider implements Provider {
 
   /** A payment rarely has several. Then those that are open count, or else those that are lost. */
   async disputeOf({ reference }: PaymentTerms): Promise<Dispute | undefined> {
-    const { data } = await this.call(({ disputes }) =>
+    const { data } = await this.api.call(({ disputes }) =>
       disputes.list({ payment_intent: reference, limit: 100 }),
     );
     for (const status of ['open', 'lost', 'won'] as const) {
@@ -219,37 +190,16 @@ export class StripeProvider implements Provider {
   check(): Promise<Diagnosis[]> {
     const address = notifyUrlOf(present(this.settings.publicUrl), this);
     return checkStripe(
-      this.call(({ webhookEndpoints }) => webhookEndpoints.list({ limit: 100 })),
+      this.api.call(({ webhookEndpoints }) => webhookEndpoints.list({ limit: 100 })),
       address,
-      this.isLive,
+      isLive(this.settings),
     );
-  }
-
-  private async call<T>(send: (stripe: Stripe) => Promise<T>): Promise<T> {
-    await this.pace();
-    return send(this.stripe).catch((error: unknown) => {
-      // Stripe also answers 429 when one object is busy, which says nothing of the rate.
-      const isLimit = error instanceof Stripe.errors.StripeRateLimitError && error.code !== 'lock_timeout';
-      throw isLimit ? new TooManyCalls('rate_limit') : error;
-    });
-  }
-
-  /** The SDK would fetch the later pages by itself, outside the budget. */
-  private async *each<T extends { id: string }>(
-    list: (page: Stripe.PaginationParams) => Promise<Stripe.ApiList<T>>,
-  ): AsyncIterable<T> {
-    for (let after: string | undefined; ;) {
-      const page = await this.call(() => list({ limit: 100, starting_after: after }));
-      yield* page.data;
-      if (!page.has_more) return;
-      after = page.data.at(-1)?.id;
-    }
   }
 
   private async listRefunds({ reference }: PaymentTerms): Promise<Stripe.Refund[]> {
     const refunds: Stripe.Refund[] = [];
-    for await (const refund of this.each((page) =>
-      this.stripe.refunds.list({ payment_intent: reference, ...page }),
+    for await (const refund of this.api.each((stripe, page) =>
+      stripe.refunds.list({ payment_intent: reference, ...page }),
     ))
       refunds.push(refund);
     return refunds;
@@ -261,75 +211,6 @@ export class StripeProvider implements Provider {
     const hint = amount < this.minimumAmount ? `, which is about ${show(this.minimumAmount)}` : '';
     return refuse('provider_refused', `The total of ${show(amount)} is below Stripe's minimum${hint}.`);
   }
-
-  private isSigned(body: Buffer, headers: IncomingHttpHeaders, secret: string): boolean {
-    const { signature, DEFAULT_TOLERANCE } = this.stripe.webhooks;
-    try {
-      return present(signature).verifyHeader(
-        body,
-        headers['stripe-signature'] ?? '',
-        secret,
-        DEFAULT_TOLERANCE,
-      );
-    } catch {
-      return false;
-    }
-  }
-
-  private noticeOf(event: Stripe.Event): Result<Notice> {
-    const { type, created, data } = event;
-    if (type.startsWith('charge.dispute.'))
-      return { disputedReference: stripeIdOf((data.object as Stripe.Dispute).payment_intent) };
-    if (type === 'charge.refunded') return { refundedReference: stripeIdOf(data.object.payment_intent) };
-    if (REFUND_EVENTS.includes(type)) {
-      const refund = data.object as Stripe.Refund;
-      const refundNumber = numberOfRefund(refund);
-      return refundNumber === refund.id
-        ? { refundedReference: stripeIdOf(refund.payment_intent) }
-        : { refundNumber };
-    }
-    if (type !== 'checkout.session.completed' && type !== 'checkout.session.async_payment_succeeded')
-      return undefined;
-    const session = data.object;
-    // With a slow method, a session completes before its money comes.
-    if (session.payment_status !== 'paid' || !isOwnNumber(session.client_reference_id)) return undefined;
-    return session.currency === this.currency
-      ? { charge: chargeOf(session, created) }
-      : badNotification('It is in another currency.');
-  }
-
-  private async *linesOf(day: DateTime): AsyncIterable<StatementLine> {
-    const created = { gte: day.toSeconds(), lt: day.plus({ days: 1 }).toSeconds() };
-    const { charges, refunds, disputes } = this.stripe;
-    for await (const charge of this.each((page) => charges.list({ created, ...page })))
-      if (charge.status === 'succeeded')
-        yield lineOf('payment', charge.metadata.qiang_checkout ?? '', charge);
-    for await (const refund of this.each((page) => refunds.list({ created, ...page })))
-      if (refund.status === 'succeeded') yield lineOf('refund', numberOfRefund(refund), refund);
-    for await (const dispute of this.each((page) => disputes.list({ created, ...page })))
-      yield lineOf('dispute', dispute.id, dispute);
-  }
-}
-
-function numberOfRefund({ id, metadata }: Stripe.Refund): string {
-  return isOwnNumber(metadata?.qiang_refund) ? metadata.qiang_refund : id;
-}
-
-function lineOf(
-  kind: StatementLine['kind'],
-  number: string,
-  money: Stripe.Charge | Stripe.Refund | Stripe.Dispute,
-) {
-  return { kind, number, paymentReference: stripeIdOf(money.payment_intent), amount: money.amount };
-}
-
-function chargeOf(session: Stripe.Checkout.Session, paidAtSeconds: number): Charge {
-  return {
-    checkoutId: present(session.client_reference_id),
-    reference: stripeIdOf(present(session.payment_intent)),
-    amount: present(session.amount_total),
-    paidAt: new Date(paidAtSeconds * 1_000),
-  };
 }
 
 function stateOf({

@@ -1,0 +1,24 @@
+import type { DateTime } from 'luxon';
+import type Stripe from 'stripe';
+import type { StatementLine } from '../provider';
+import type { StripeApi } from './stripe-api';
+import { numberOfRefund, stripeIdOf } from './stripe-objects';
+
+/** Stripe has no daily bill, so this lists what was made on the day. */
+export async function* linesOf(api: StripeApi, day: DateTime): AsyncIterable<StatementLine> {
+  const created = { gte: day.toSeconds(), lt: day.plus({ days: 1 }).toSeconds() };
+  for await (const charge of api.each(({ charges }, page) => charges.list({ created, ...page })))
+    if (charge.status === 'succeeded') yield lineOf('payment', charge.metadata.qiang_checkout ?? '', charge);
+  for await (const refund of api.each(({ refunds }, page) => refunds.list({ created, ...page })))
+    if (refund.status === 'succeeded') yield lineOf('refund', numberOfRefund(refund), refund);
+  for await (const dispute of api.each(({ disputes }, page) => disputes.list({ created, ...page })))
+    yield lineOf('dispute', dispute.id, dispute);
+}
+
+function lineOf(
+  kind: StatementLine['kind'],
+  number: string,
+  money: Stripe.Charge | Stripe.Refund | Stripe.Dispute,
+) {
+  return { kind, number, paymentReference: stripeIdOf(money.payment_intent), amount: money.amount };
+}
