@@ -72,11 +72,9 @@ export class ReconciliationCron {
         READ_TIMEOUT_MS,
       );
       await forEachGate(own, async (gate) => {
-        const image = images.get(gate.subjectId);
-        const finding = findingOf(gate, image);
-        const isMended = await this.mend(gate, image, finding !== undefined).then(() => true, ignoreOutage);
-        if (finding && isMended) findings.push({ kind, subjectId: gate.subjectId, ...finding });
-        if (!isMended) unrepaired++;
+        const mended = await this.mend(gate, images.get(gate.subjectId)).catch(ignoreOutage);
+        if (!mended) unrepaired++;
+        else if (mended.finding) findings.push({ kind, subjectId: gate.subjectId, ...mended.finding });
       });
     }
     const repairs =
@@ -92,16 +90,15 @@ export class ReconciliationCron {
     return forEachGate(subjects, async (subject) => ({ ...subject, ...(await this.store.inspect(subject)) }));
   }
 
-  private async mend(
-    gate: Subject & Inspection,
-    image: GateImage | 'direct' | undefined,
-    isWrong: boolean,
-  ): Promise<void> {
-    if (typeof image !== 'object') return this.store.drop(gate);
+  private async mend(gate: Subject & Inspection, image: GateImage | 'direct' | undefined) {
+    const finding = findingOf(gate, image);
+    if (typeof image !== 'object') return this.store.drop(gate).then(() => ({ finding }));
     // A busy gate is about to get a newer image with its outcomes. Given one sooner, it would count those wins twice.
     const isBehind = !gate.isBusy && (gate.version ?? Infinity) < image.version;
-    if (isWrong || isBehind) await this.store.push(gate, image, gate.version);
+    const wasMissing = (finding || isBehind) && (await this.store.push(gate, image, gate.version));
     if (image.isOver) await this.store.stopWatching(gate);
+    // A request or another worker may have made the gate since it was inspected, and lists that itself.
+    return { finding: finding === MISSING && !wasMissing ? undefined : finding };
   }
 }
 

@@ -269,6 +269,26 @@ describe('work is bounded:', () => {
     expect(await qiang.redis.scard(packet.key('holders'))).toBe(100);
   });
 
+  test('a missing gate that two runs of reconciliation have found is listed once', async () => {
+    const packet = await Gate.ofPacket(qiang);
+    await packet.ask();
+    await packet.agrees();
+    const waiting =
+      "SELECT id FROM information_schema.processlist WHERE state LIKE 'Waiting%' AND info LIKE ?";
+
+    const runs = await qiang.whileTablesAreLocked(['packets'], async () => {
+      await qiang.redis.del(packet.keys);
+      const runs = [1, 2].map(() => qiang.admin.post('/v1/admin/reconciliations'));
+      await eventually(async () => (await qiang.sqlOnEach(waiting, [`%${packet.id}%`])).length >= 2);
+      return runs;
+    });
+    await Promise.all(runs);
+
+    await eventually(async () =>
+      expect(await packet.repairs()).toMatchObject([{ finding: 'Redis had no gate' }]),
+    );
+  });
+
   test('reconciliation leaves a packet alone that nobody has asked for lately', async () => {
     const packet = await Gate.ofPacket(qiang);
     await packet.ask();
