@@ -155,7 +155,7 @@ export function describeAccount(standIn, till) {
     it('counts once from its notification, and only the rest can be refunded', async () => {
       const { order, checkout, trade } = await till.paid();
       const { number } = till.refundByHand(trade, 500);
-      const [notification] = standIn.outbox;
+      const notification = till.notificationOf(checkout);
       for (const { acknowledged } of await rush(3, () => till.deliver(notification)))
         expect(acknowledged).toBe(true);
       expect(await till.read(`orders/${order.id}`)).toMatchObject({ refundedAmount: 500, owedAmount: 0 });
@@ -234,7 +234,7 @@ export function describeAccount(standIn, till) {
       const { order, checkout, trade } = await till.paid();
       till.refundByHand(trade, 500);
       const { body: refund } = await till.refund(order);
-      await till.soon(async () => (await till.deliver(standIn.outbox[0])).acknowledged);
+      await till.soon(async () => (await till.deliver(till.notificationOf(checkout))).acknowledged);
       await till.soon(async () => {
         await qiang.admin.post(`/v1/admin/refunds/${refund.id}/retry`);
         expect(await till.read(`refunds/${refund.id}`)).toMatchObject({ amount: 1490, status: 'completed' });

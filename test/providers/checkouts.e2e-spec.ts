@@ -68,13 +68,36 @@ describe('a checkout', () => {
     const { order, checkout } = await till.checkOut();
     stripe.meddle = () => '500';
     expect((await till.adjust(order, { adjustment: 1 })).status).toBe(503);
-    wechatPay.pay((await till.ask(order, { provider: 'wechatpay' })).body);
-    await till.deliver(wechatPay.outbox[0], wechatPay);
+    const { body: other } = await till.ask(order, { provider: 'wechatpay' });
+    wechatPay.pay(other);
+    await till.deliver(till.notificationOf(other, wechatPay), wechatPay);
     stripe.pay(checkout);
     stripe.meddle = undefined;
     await till.soon(async () =>
       expect(await till.refundsOf(order)).toMatchObject([{ cause: 'duplicate', status: 'completed' }]),
     );
+  });
+
+  it('that waits for its turn keeps it when the buyer chooses another channel', async () => {
+    const ask = (order, channel) => till.ask(order, { provider: 'wechatpay', channel });
+    const setLine = (waitMs) =>
+      qiang.sql("UPDATE provider_budgets SET nextTurnMs = ? WHERE name = 'wechatpay'", [Date.now() + waitMs]);
+    const [first, order, latecomer] = await rush(3, () => till.order());
+    await decided(() => ask(first, 'native'));
+    await setLine(100_000);
+    const answers = [await ask(order, 'native')];
+    await setLine(200_000);
+    answers.push(await ask(order, 'h5'), await ask(latecomer, 'h5'));
+
+    expect(tally(answers)).toEqual({ try_again: 3 });
+    expect(answers.map(({ headers }) => Math.round(headers['retry-after'] / 100))).toEqual([1, 1, 2]);
+    const rows = await qiang.sql('SELECT channel, turnAt FROM checkouts WHERE orderId = ? ORDER BY id', [
+      order.id,
+    ]);
+    expect(rows).toEqual([
+      { channel: 'native', turnAt: expect.any(Date) },
+      { channel: 'h5', turnAt: rows[0].turnAt },
+    ]);
   });
 
   it('holds its unit only for the stated time while the provider is down, and a punctual payer still gets it', async () => {
@@ -115,10 +138,10 @@ describe('a checkout', () => {
     const holder = await qiang.pool.getConnection();
     await holder.beginTransaction();
     await holder.query('SELECT id FROM orders WHERE id = ? FOR UPDATE', [order.id]);
-    expect(await till.deliver(stripe.outbox[0])).toEqual({ status: 503, acknowledged: false });
+    expect(await till.deliver(till.notificationOf(checkout))).toEqual({ status: 503, acknowledged: false });
     await holder.rollback();
     holder.release();
-    expect((await till.deliver(stripe.outbox[0])).acknowledged).toBe(true);
+    expect((await till.deliver(till.notificationOf(checkout))).acknowledged).toBe(true);
     expect(await till.paymentsOf(order)).toHaveLength(1);
   });
 
@@ -159,6 +182,30 @@ describe('a checkout', () => {
     });
     await qiang.expectCleanAudit();
   });
+});
+
+it('waits longer each time before it reads a statement again that met the limit of calls', async () => {
+  const day = new Date(Date.now() - 30 * 86_400_000).toISOString().slice(0, 10);
+  const task = "kind = 'statement' AND ownerId = 'stripe' AND id = ?";
+  const read = `SELECT tries, trouble, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(3), dueAt) AS seconds FROM provider_tasks WHERE ${task}`;
+  const afterTries = (tries) =>
+    eventually(async () => (await qiang.sql(read, [day])).find((row) => row.tries >= tries) ?? false);
+  stripe.meddle = (operation) => (operation === 'statement' ? '429' : undefined);
+  await qiang.admin.post('/v1/admin/providers/stripe/statements', { day });
+  await afterTries(1);
+
+  for (const [tries, pauseSeconds] of [
+    [7, 300],
+    [8, 900],
+  ]) {
+    // With another stamp, a run that is under way cannot write its own count over this one.
+    await qiang.sql(
+      `UPDATE provider_tasks SET tries = ?, dueAt = UTC_TIMESTAMP(3), stamp = 'moved' WHERE ${task}`,
+      [tries, day],
+    );
+    expect((await afterTries(tries + 1)).seconds / pauseSeconds).toBeCloseTo(1, 1);
+  }
+  await qiang.sql(`DELETE FROM provider_tasks WHERE ${task}`, [day]);
 });
 
 describe('an adjustment', () => {

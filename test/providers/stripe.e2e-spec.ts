@@ -119,10 +119,12 @@ describe('a dispute', () => {
     ['won', 201],
     ['lost', 409],
   ])('stops refunds while it is open, and when it is %s a refund is %i', async (status, answer) => {
-    const { order, trade } = await till.paid();
+    const { order, checkout, trade } = await till.paid();
     const dispute = stripe.openDispute(trade);
-    const [created] = stripe.outbox;
-    await rush(2, () => till.deliver(created));
+    const created = till.notificationOf(checkout);
+    expect(await rush(2, () => till.deliver(created))).toContainEqual(
+      expect.objectContaining({ acknowledged: true }),
+    );
     expect((await qiang.user(order.userId).get(`/v1/orders/${order.id}`)).body.dispute).toEqual({
       status: 'open',
       amount: 1990,

@@ -42,6 +42,8 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
     paymentsOf: (order) => qiang.admin.list(`/v1/admin/payments?orderId=${order.id}`),
     deliver: (notification, from = standIn) =>
       from.deliver(notification, `${qiang.url}/v1/providers/${from.name}/notifications`),
+    /** The oldest that is unsent. The outbox may also have news of a refund that an earlier test left to the worker. */
+    notificationOf: ({ id }, from = standIn) => from.outbox.find(({ number }) => number === id),
     deliverAll: () => Promise.all(standIn.outbox.splice(0).map((each) => till.deliver(each))),
     /** What has moved for a checkout, or may yet, by the provider's books. */
     refundsAt: ({ id }) => standIn.trades.get(id).refunds.filter(({ status }) => status !== 'failed'),

@@ -35,8 +35,9 @@ describe('what only WeChat Pay does', () => {
   it('signs with its certificate or its public key, and Wechatpay-Serial says which', async () => {
     const post = ({ headers, body }) =>
       till.qiang.anonymous.post('/v1/providers/wechatpay/notifications', body, { headers });
-    wechatPay.pay((await till.checkOut()).checkout);
-    const requests = [1, 2].map(() => wechatPay.outbox[0].request());
+    const { checkout } = await till.checkOut();
+    wechatPay.pay(checkout);
+    const requests = [1, 2].map(() => till.notificationOf(checkout).request());
     const serials = requests.map(({ headers }) => headers['wechatpay-serial']);
     expect(serials.toSorted()).toEqual([wechatPay.certificateSerial, wechatPay.keyId]);
     for (const request of requests) {
