@@ -5,7 +5,7 @@ import { buy, polledToEnd, stepsOf } from '../support/steps';
 import { decided, verdictOf } from '../support/tries';
 
 const qiang = useQiang({ roles: ['all', 'all'], audited: true });
-const { placeOrder, pay, cancel, expire, refund, report } = stepsOf(qiang);
+const { placeOrder, pay, cancel, expire, refund, report, stockOf } = stepsOf(qiang);
 const { withJournalHeld, entriesIn, replay } = meddlingWith(qiang);
 
 const tries = async (user, sale, body?) => outcomeOf(await buy(user, sale, body));
@@ -143,6 +143,18 @@ describe('the gate', () => {
 describe('500 users who each race for eight sizes, through two processes', () => {
   const [USERS, SIZES, PAIRS] = [500, 8, 50];
 
+  /**
+   * A gate lets a request wait only so long for pending tries, so on a slow machine the last buyers may hear `sold_out` of
+   * pairs whose tries are rejected afterwards. Now that all are settled, each such pair must go to the first who asks.
+   */
+  async function buyLeftovers(sales) {
+    const bySize = await rush(SIZES, async (size) =>
+      rush((await stockOf(sales[size])).available, () => buy(qiang.user(), sales[size])),
+    );
+    expect(bySize.flat().map(outcomeOf)).not.toContain('sold_out');
+    return bySize.flat();
+  }
+
   /** Returns how many users hold how many pairs, by the rows. */
   async function race({ id, sales }, meanwhile = () => undefined) {
     const users = Array.from({ length: USERS }, () => qiang.user());
@@ -153,6 +165,7 @@ describe('500 users who each race for eight sizes, through two processes', () =>
       const number = Math.floor(index / SIZES);
       return ask(users[number], index + number);
     });
+    if (sales[0].strategy === 'redis') answers.push(...(await buyLeftovers(sales)));
     const holders = () =>
       qiang.sql(
         'SELECT userId, COUNT(*) AS pairs FROM orders o JOIN sales s ON s.id = o.saleId WHERE s.promotionId = ? GROUP BY userId',
