@@ -21,8 +21,9 @@ const shared = {
 };
 
 module.exports = {
-  // Twice the two cores, because a file spends about half of its time waiting.
-  maxWorkers: 4,
+  // For two cores, because a file spends most of its time waiting.
+  maxWorkers: 5,
+  testSequencer: require.resolve('./test/support/sequencer'),
   testTimeout: 120_000,
   projects: [
     {

@@ -2,15 +2,18 @@
 # Makes sure that the browser tests have a Chromium. Installing one takes root, so others are told how.
 set -eu
 
-for browser in "${QIANG_CHROMIUM:-chromium}" chromium-browser google-chrome; do
-  if command -v "$browser" >/dev/null; then exit 0; fi
-done
+has() { command -v "$1" >/dev/null; }
 
-if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
-  echo 'No browser was found. Install one (sudo apt-get install chromium), or set QIANG_CHROMIUM to its path.' >&2
-  exit 1
+if has "${QIANG_CHROMIUM:-chromium-headless-shell}"; then exit 0; fi
+
+# The headless shell needs much less CPU than a whole browser, but not every distribution has it.
+if [ "$(id -u)" = 0 ] && has apt-get; then
+  echo 'Installing Chromium with apt-get.' >&2
+  export DEBIAN_FRONTEND=noninteractive
+  install() { apt-get -qq install --yes --no-install-recommends "$1" >/dev/null; }
+  if apt-get -qq update && { install chromium-headless-shell || install chromium; }; then exit 0; fi
 fi
 
-echo 'No browser was found. Installing Chromium with apt-get.' >&2
-apt-get -qq update
-DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends chromium >/dev/null
+if has chromium || has chromium-browser || has google-chrome; then exit 0; fi
+echo 'No browser was found. Install one (sudo apt-get install chromium), or set QIANG_CHROMIUM to its path.' >&2
+exit 1

@@ -8,7 +8,8 @@ module.exports = {
   roots: ['<rootDir>/test/browser'],
   testMatch: ['**/*.browser-spec.ts'],
   testTimeout,
-  maxWorkers: 2,
+  maxWorkers: 3,
+  globalSetup: '<rootDir>/test/browser/global-setup.ts',
   transform,
   transformIgnorePatterns,
 };

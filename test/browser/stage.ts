@@ -1,9 +1,13 @@
 import { createConnection } from 'mysql2/promise';
+import { cp } from 'node:fs/promises';
 import { Agent } from 'node:http';
 import { chromium } from 'playwright-core';
 import { signToken } from '../../dist/src/access';
-import { findProgram, newSecret } from '../servers';
+import { findProgram, newSecret, qiangArgs } from '../servers';
 import { Client, DevProcess, eventually, inSeconds, unique } from '../support';
+
+/** The first is Chromium without its windows, which needs much less CPU. */
+const BROWSERS = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
 
 /** `qiang dev`, and a browser to visit it with. */
 class Stage extends DevProcess {
@@ -14,12 +18,14 @@ class Stage extends DevProcess {
 
   async start() {
     this.env.READ_ONLY_TOKENS = `auditor:${this.readOnlyToken}`;
-    await super.start();
+    this.env.TEST_LOAD_CACHE = process.env.TEST_LOAD_CACHE;
+    await cp(process.env.TEST_MIGRATED_MYSQL, this.directory.join('.data/mysql'), { recursive: true });
+    await super.start([process.execPath, ...qiangArgs()]);
     this.adminToken = this.settings.ADMIN_TOKEN;
     this.admin = new Client({ token: this.adminToken, agent: this.agent, nextUrl: () => this.url });
     this.browser = await chromium.launch({
-      executablePath:
-        process.env.QIANG_CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome'),
+      executablePath: process.env.QIANG_CHROMIUM ?? findProgram(...BROWSERS),
+      args: ['--disable-gpu'],
     });
   }
 

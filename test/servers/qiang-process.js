@@ -3,6 +3,9 @@ const { join } = require('node:path');
 const { ManagedProcess } = require('../../dist/src/cli/local');
 
 const mainIn = (checkout = join(__dirname, '../..')) => join(checkout, 'dist/src/main.js');
+const preloading = (...files) => files.flatMap((file) => ['--require', require.resolve(file)]);
+/** A process that answers fewer than about 10,000 requests spends more on optimising its code than that saves. */
+const THRIFT = ['--no-opt', '--min-semi-space-size=32', ...preloading('./load-cache', './shared-ticks')];
 const COMMAND_TIMEOUT_MS = 120_000;
 
 /**
@@ -23,13 +26,10 @@ class QiangProcess extends ManagedProcess {
 
   async start() {
     const { role, env, args = [], nodeArgs = [], checkout, hurried } = this.options;
-    const preloads = [
-      ...loadCacheFor(checkout),
-      ...(hurried ? ['--require', require.resolve('./extra-ticks')] : []),
-    ];
+    const ticks = hurried ? preloading('./extra-ticks') : [];
     const [line] = await this.launch({
       program: process.execPath,
-      args: [...nodeArgs, ...preloads, mainIn(checkout), 'serve', '--role', role, ...args],
+      args: [...nodeArgs, ...ticks, ...qiangArgs(checkout), 'serve', '--role', role, ...args],
       env: isolated({ PORT: '0', ...env }),
       ready: /^\{.*"msg":"listening".*\n/m,
     });
@@ -49,16 +49,17 @@ function runQiang(args, env, { cwd, checkout } = {}) {
     const options = { env: isolated(env), cwd, timeout: COMMAND_TIMEOUT_MS };
     const child = execFile(
       process.execPath,
-      [...loadCacheFor(checkout), mainIn(checkout), ...args],
+      [...qiangArgs(checkout), ...args],
       options,
       (_error, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
     );
   });
 }
 
-/** Only a run of the tests has a load cache, and only for this checkout. */
-function loadCacheFor(checkout) {
-  return process.env.TEST_LOAD_CACHE && !checkout ? ['--require', require.resolve('./load-cache')] : [];
+/** What Node takes to run `qiang`. Only a run of the tests has the savings, and only for this checkout. */
+function qiangArgs(checkout) {
+  const isThrifty = process.env.TEST_LOAD_CACHE && !checkout;
+  return [...(isThrifty ? THRIFT : []), mainIn(checkout)];
 }
 
 /** Settings in the caller's shell, such as a real `WEBHOOK_URL`, must not reach a throw-away Qiang. */
@@ -66,4 +67,4 @@ function isolated(env) {
   return { PATH: process.env.PATH, TEST_LOAD_CACHE: process.env.TEST_LOAD_CACHE, ...env };
 }
 
-module.exports = { QiangProcess, runQiang };
+module.exports = { QiangProcess, qiangArgs, runQiang };

@@ -4,10 +4,17 @@ import { freePort, MysqlServer, RedisServer, VitessCluster } from '../servers';
 import { eventually } from './helpers';
 import { provideMysqlData } from './mysql-template';
 
-/** Its time zone is not UTC, so that code which leans on the server's zone fails here first. */
+const MYSQL_ARGS = [
+  // Not UTC, so that code which leans on the server's zone fails here first.
+  '--default-time-zone=+08:00',
+  // Threads that spin while they wait would take the cores from the other tests.
+  '--loose-innodb-log-writer-threads=OFF',
+  '--innodb-spin-wait-delay=0',
+];
+
 export async function startMysql(directory, { args = [], ...options } = {}) {
   await provideMysqlData(directory);
-  return new MysqlServer({ directory, args: ['--default-time-zone=+08:00', ...args], ...options }).start();
+  return new MysqlServer({ directory, args: [...MYSQL_ARGS, ...args], ...options }).start();
 }
 
 export async function startVitess(directory, { migrate = true } = {}) {
@@ -19,7 +26,7 @@ export async function startVitess(directory, { migrate = true } = {}) {
 /** Loading only the migrator takes a third of the time of `qiang migrate`. */
 export function applyMigrations(mysqlUrl) {
   const script = `require('./dist/src/features'); require('./dist/src/platform/database/migrator').applyMigrations({ mysqlUrl: process.env.MYSQL_URL })`;
-  return promisify(execFile)(process.execPath, ['-e', script], { env: { MYSQL_URL: mysqlUrl } });
+  return promisify(execFile)(process.execPath, ['--no-opt', '-e', script], { env: { MYSQL_URL: mysqlUrl } });
 }
 
 export function startRedis(directory, options = {}) {
