@@ -268,8 +268,11 @@ class StripeStandIn extends StandIn {
     this.announceSession('other', 'expired', trade);
   }
 
+  /** A start that was repeated leaves a spare session with the same number. The one that a buyer has is its trade. */
   tradeOf(checkout) {
-    return this.known(this.session(checkout.url?.split('/').pop()), checkout);
+    const trade = this.known(this.session(checkout.url?.split('/').pop()), checkout);
+    this.trades.set(trade.number, trade);
+    return trade;
   }
 
   newReference() {
