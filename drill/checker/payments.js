@@ -28,6 +28,7 @@ function checkPayments({ tables, told, must }) {
 /** A punctual payer may lose only to a close, to other buyers or to a limit. */
 function mayBeLate({ amount, paidAt, createdAt }, order, tables) {
   if (order?.status !== 'expired' || paidAt > order.payBy || amount !== order.total) return true;
+  if (['needed', 'awaiting_approval'].includes(order.deliveryStatus)) return true;
   const { id, closedAt, perUserLimit, promotionId } = tables.sale(order.saleId);
   const promotion = tables.promotions.find((each) => each.id === promotionId);
   const isOwn = ({ userId }) => userId === order.userId;

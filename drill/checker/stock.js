@@ -51,7 +51,8 @@ function checkRain({ id, winsPerUser }, tables, must) {
 }
 
 function checkSold({ id, sold }, tables, must) {
-  const paid = tables.ordersOfSale(id).filter(({ paymentId, total }) => paymentId !== null || total === 0);
+  const isPaid = ({ paymentId, total, status }) => paymentId !== null || (total === 0 && status === 'paid');
+  const paid = tables.ordersOfSale(id).filter(isPaid);
   const [held, counted] = [sum(paid, heldBy), sold + sum(tables.paidUnitsOfSale(id), ({ units }) => units)];
   must(held === counted, `sale ${id} counts ${counted} units as sold, and its paid orders hold ${held}`);
 }

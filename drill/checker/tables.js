@@ -6,10 +6,11 @@ const QUERIES = {
   claims: 'SELECT packetId, userId, position, amount FROM claims',
   promotions: 'SELECT id, title, perUserLimit FROM promotions',
   sales:
-    'SELECT id, promotionId, sku, price, perUserLimit, startsAt, endsAt, closedAt, raffleClosesAt, taken, returned, sold FROM sales',
+    'SELECT id, promotionId, sku, price, perUserLimit, startsAt, endsAt, closedAt, raffleClosesAt, taken, returned, sold, delivery FROM sales',
   paidUnits: 'SELECT saleId, units FROM paid_units',
   releases: 'SELECT saleId, quantity, at FROM releases WHERE deletedAt IS NULL',
-  orders: `SELECT id, saleId, purchaseId, userId, quantity, quantity * unitPrice + adjustment AS total, status, payBy, heldUntil, paymentId, refundedAmount,
+  orders: `SELECT id, saleId, purchaseId, userId, quantity, quantity * unitPrice + deliveryFee + adjustment AS total, status, payBy, heldUntil, paymentId, refundedAmount,
+             adjustment, deliveryStatus, deliveryOption, deliveryVersion, address,
              restockedQuantity, createdAt, JSON_UNQUOTE(JSON_EXTRACT(metadata, '$.intent')) AS intent FROM orders`,
   payments:
     'SELECT id, orderId, provider, reference, checkoutId, amount, outcome, disputeStatus, disputedAmount, paidAt, createdAt FROM payments',
@@ -30,7 +31,7 @@ const QUERIES = {
   transfers: `SELECT id, holder, kind, amount, balanceAfter, reference FROM ledger_entries
               WHERE account = 'wallet' AND kind IN ('deposit', 'withdrawal')`,
   accounts: 'SELECT account, holder, SUM(amount) AS amount FROM ledger_entries GROUP BY account, holder',
-  namingLeavers: `SELECT text FROM (SELECT CONCAT_WS(' ', userId, metadata) AS text FROM orders UNION ALL SELECT userId FROM holdings) named
+  namingLeavers: `SELECT text FROM (SELECT CONCAT_WS(' ', userId, metadata, address) AS text FROM orders UNION ALL SELECT userId FROM holdings) named
     WHERE text LIKE '%leaver-%' UNION ALL SELECT CAST(payload AS BINARY) FROM events WHERE payload LIKE '%leaver-%'`,
 };
 

@@ -25,6 +25,8 @@ class Testimony {
   /** Claims and purchases that were answered 202, and whether a later answer ended the wait. */
   waits = new Map();
   reportedPayments = new Map();
+  /** The deliveries that buyers were told their orders had. */
+  choices = [];
   /** By user, whether an erasure that was asked for was said to be done. */
   erasures = new Map();
   /** By sale, the report that was read after its close. */
@@ -45,6 +47,10 @@ class Testimony {
   #hearExchange(exchange) {
     const { op, status, body, key } = exchange;
     if (op === 'report') this.reportedPayments.set(key, { orderId: exchange.subject, ...exchange.asked });
+    if (op === 'choose-delivery' && body) {
+      const { option, address } = exchange.asked;
+      this.choices.push({ id: body.id, version: body.delivery.version, option, line1: address.line1 });
+    }
     if (exchange.intent) this.#hearIntent(exchange);
     if (body) this.#hearOrderStatus(exchange);
     if (op.startsWith('poll')) this.#hearPoll(exchange);
@@ -181,7 +187,7 @@ function factOf({ op, user: userId, subject, key, asked, body }) {
         }
       );
     case 'pay':
-      return { of: 'order', row: { id: subject, paymentId: body.payment.id } };
+      return { of: 'order', row: { id: subject, paymentId: body.payment?.id ?? null } };
     case 'cancel':
       return { of: 'order', row: { id: subject, status: body.status } };
     case 'complete-refund':

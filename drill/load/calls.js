@@ -152,6 +152,20 @@ const adjust = (subject, adjustment) => ({
   asked: { adjustment },
 });
 
+const chooseDelivery = (user, subject, option, line1) => ({
+  op: 'choose-delivery',
+  method: 'PUT',
+  path: `/v1/orders/${subject}/delivery`,
+  user,
+  subject,
+  asked: { option, address: { name: user, phone: '1', line1, city: 'Hangzhou', country: 'CN' } },
+});
+
+const approve = (subject, deliveryVersion) => ({
+  ...adjust(subject),
+  asked: { approved: true, deliveryVersion, adjustment: deliveryVersion },
+});
+
 const retryRefund = ({ id }) => ({ op: 'retry', path: `/v1/admin/refunds/${id}/retry`, subject: id });
 
 const checkStatement = (provider, day) => ({
@@ -224,10 +238,12 @@ const isWin = ({ body }) => body !== undefined && body.status !== 'rejected';
 
 module.exports = {
   adjust,
+  approve,
   buy,
   buyOnce,
   cancel,
   checkOut,
+  chooseDelivery,
   claim,
   closeRaffle,
   closeSale,

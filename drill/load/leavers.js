@@ -7,13 +7,18 @@ class Leavers {
   }
 
   async buyAndLeave() {
-    const sale = await this.market.create(calls.createSale({ releases: [{ quantity: 2 }] }));
+    const delivery = { options: [{ code: 'post', title: 'Post', fee: 0 }] };
+    const sale = await this.market.create(calls.createSale({ releases: [{ quantity: 2 }], delivery }));
     // The checker can tell from the sale whose order an alias has.
     const user = `leaver-${sale.id}`;
     const bought = await this.client.finish(
-      calls.buy(user, sale.id, { asked: { metadata: { address: `Home of ${user}` } } }),
+      calls.buy(user, sale.id, { asked: { metadata: { engraving: `For ${user}` } } }),
     );
-    if (calls.isWin(bought)) await this.client.finish(calls.report(bought.body.orderId, sale.price));
+    if (calls.isWin(bought)) {
+      const { orderId } = bought.body;
+      await this.client.finish(calls.chooseDelivery(user, orderId, 'post', `Home of ${user}`));
+      await this.client.finish(calls.report(orderId, sale.price));
+    }
     await this.client.finish(calls.closeSale(sale.id));
     await this.client.finish(calls.readReport(sale.id));
     await this.client.finish(calls.readTimeline(user));

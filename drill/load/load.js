@@ -2,6 +2,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { Bursts } = require('./bursts');
 const { Checkouts } = require('./checkouts');
 const { Crowd } = require('./crowd');
+const { Deliveries } = require('./deliveries');
 const { Journeys } = require('./journeys');
 const { Leavers } = require('./leavers');
 const { Lines } = require('./lines');
@@ -26,6 +27,7 @@ class Load {
     this.journeys = new Journeys(parts);
     this.shopping = new Shopping(parts);
     this.checkouts = new Checkouts(parts);
+    this.deliveries = new Deliveries(parts);
     this.bursts = new Bursts(parts);
     this.lines = new Lines(parts);
     this.rains = new Rains(parts);
@@ -44,6 +46,7 @@ class Load {
       this.#repeat({ visitors: 6, pauseMs: 250 }, () => shopping.raidDrop()),
       this.#repeat({ visitors: 4, pauseMs: 250 }, () => shopping.holdAndLetGo()),
       this.#repeat({ visitors: 10, pauseMs: 250 }, () => checkouts.buyAndCheckOut()),
+      this.#repeat({ visitors: 2, pauseMs: 500 }, () => this.deliveries.holdSale()),
       this.#repeat({ visitors: 6, pauseMs: 100 }, () => journeys.sendToFriends()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => lines.holdRaffle()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => lines.joinWaitingList()),

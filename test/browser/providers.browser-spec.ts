@@ -13,7 +13,7 @@ describe.each(LANGUAGES)('the console with a provider, in $locale', ({ locale, t
     const buyer = stage.user(`buyer-${locale}`);
     const orderId = await stage.order(await stage.createSale(), `buyer-${locale}`);
     const page = await stage.console(`#/orders/${orderId}`, { locale });
-    await act(page, t('Adjust'), { adjustment: '-5' });
+    await act(page, t('Adjust'), { adjustment: '-5.01' });
     expect(Object.keys(await mistakesOn(page))).toEqual(['adjustment']);
     await submit(page, { adjustment: '-1.00' });
     await closed(page);

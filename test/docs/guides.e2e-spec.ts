@@ -68,6 +68,9 @@ test('the guide to reporting payments', async () => {
 test('the guide to a drop', () =>
   follow(qiang, 'guides/promotions.md', { admin: qiang.admin.token, li: qiang.user('li').token }));
 
+test('the guide to delivery', () =>
+  follow(qiang, 'guides/delivery.md', { admin: qiang.admin.token, li: qiang.user().token }));
+
 test('the guide to raffles', () =>
   follow(qiang, 'guides/raffles.md', {
     admin: qiang.admin.token,

@@ -8,7 +8,12 @@ const qiang = useQiang();
 const { given, findingsAfter } = useHistory(qiang, async (client, bodyOf) => {
   await new Leavers({ client, market: { create: bodyOf } }).buyAndLeave();
   const sale = await bodyOf(calls.createSale({ releases: [{ quantity: 1 }] }));
-  return { stayer: (await bodyOf(calls.buy('ann', sale.id))).orderId };
+  const delivery = { options: [{ code: 'post', title: 'Post', fee: 300 }], needsApproval: true };
+  const shipped = await bodyOf(calls.createSale({ releases: [{ quantity: 1 }], delivery }));
+  const { orderId } = await bodyOf(calls.buy('bob', shipped.id));
+  await bodyOf(calls.chooseDelivery('bob', orderId, 'post', 'Home'));
+  await bodyOf(calls.report(orderId, (await bodyOf(calls.approve(orderId, 1))).total));
+  return { stayer: (await bodyOf(calls.buy('ann', sale.id))).orderId, delivered: orderId };
 });
 
 it('finds nothing wrong with a true erasure', async () => {
@@ -17,11 +22,11 @@ it('finds nothing wrong with a true erasure', async () => {
 });
 
 it.each([
-  [
-    'an address that stayed',
-    () => `UPDATE orders SET metadata = JSON_OBJECT('address', CONCAT('leaver-', saleId))`,
+  ...['metadata', 'address'].map((column) => [
+    `the ${column} that stayed`,
+    () => `UPDATE orders SET ${column} = JSON_OBJECT('name', CONCAT('leaver-', saleId))`,
     'is still named',
-  ],
+  ]),
   [
     'an event that stayed',
     () => `UPDATE events SET payload = (SELECT CONCAT('leaver-', MIN(id)) FROM sales)`,
@@ -35,4 +40,13 @@ it.each([
   ['a sum that moved', () => `UPDATE orders SET adjustment = 1`, 'reported 1 orders and 499'],
 ])('finds %s', async (_, tampering, finding) => {
   expect((await findingsAfter([tampering()])).G9).toContain(finding);
+});
+
+it.each([
+  ['a fee that was not paid', 'deliveryOption = NULL', 'with the delivery null'],
+  ['an approval of an earlier address', 'deliveryVersion = 2', 'without an approval'],
+  ['an address that was lost', 'address = NULL', 'has lost version 1'],
+])('finds %s', async (_, change, finding) => {
+  const findings = await findingsAfter([`UPDATE orders SET ${change} WHERE id = '${given.delivered}'`]);
+  expect(findings.G6).toContain(finding);
 });

@@ -9,5 +9,7 @@ export const greetingOf = ({ greeting }: Schemas['PacketView']) =>
   greeting && trimBlanks(greeting) ? greeting : t('Red packet');
 
 /** The API says `refunded` as soon as the refund is made, which may be long before the money is back. */
-export const orderStatusOf = ({ status, owedAmount }: Schemas['OrderView']) =>
-  status === 'refunded' && owedAmount > 0 ? 'refund_owed' : status;
+export function orderStatusOf({ status, owedAmount, delivery }: Schemas['OrderView']) {
+  if (status === 'awaiting_payment' && delivery?.status === 'awaiting_approval') return delivery.status;
+  return status === 'refunded' && owedAmount > 0 ? 'refund_owed' : status;
+}

@@ -9,6 +9,8 @@ interface Look {
   first?: number;
   /** How many rows there always are. */
   least?: number;
+  /** The fields of the rows that it starts with, which have their values. */
+  filled?: Fields[];
 }
 
 /** Any number of rows with the same fields, and by default none at first. */
@@ -16,8 +18,8 @@ export function rows<F extends Fields>(fields: F, look: Look): Field<ValuesOf<F>
   return {
     draw: (name, mistakes) => <Rows {...look} name={name} fields={fields} mistakes={mistakes} />,
     read: (name, form, mistakes) =>
-      [...form.querySelectorAll<HTMLElement>(`[data-row^="${name}."]`)].map((row) =>
-        readAll(fields, form, mistakes, row.dataset.row),
+      [...form.querySelectorAll<HTMLElement>(`[data-row^="${name}."]`)].map(({ dataset }) =>
+        readAll((look.filled?.[Number(dataset.key)] ?? fields) as F, form, mistakes, dataset.row),
       ),
   };
 }
@@ -29,8 +31,10 @@ function Rows({
   add,
   first = 0,
   least = 0,
+  filled = [],
 }: Look & { name: string; fields: Fields; mistakes: Mistakes }) {
-  const [keys, setKeys] = useState(() => Array.from({ length: least }, (_, index) => index + 1));
+  const [keys, setKeys] = useState(() => [...Array(Math.max(least, filled.length)).keys()]);
+  const nextKey = useRef(keys.length);
   const addButton = useRef<HTMLButtonElement>(null);
   // The rows have new names, so the form must look for its mistakes again.
   useLayoutEffect(() => void addButton.current?.dispatchEvent(new Event('input', { bubbles: true })), [keys]);
@@ -41,8 +45,8 @@ function Rows({
   return (
     <div class="rows">
       {keys.map((key, index) => (
-        <div key={key} data-row={`${name}.${first + index}.`}>
-          {drawAll(fields, mistakes, `${name}.${first + index}.`)}
+        <div key={key} data-key={key} data-row={`${name}.${first + index}.`}>
+          {drawAll(filled[key] ?? fields, mistakes, `${name}.${first + index}.`)}
           {keys.length > least && (
             <button type="button" onClick={() => remove(key)}>
               {t('Remove')}
@@ -50,7 +54,7 @@ function Rows({
           )}
         </div>
       ))}
-      <button type="button" ref={addButton} onClick={() => setKeys([...keys, (keys.at(-1) ?? 0) + 1])}>
+      <button type="button" ref={addButton} onClick={() => setKeys([...keys, nextKey.current++])}>
         {add}
       </button>
     </div>

@@ -4,6 +4,7 @@ import { MISTAKES } from '../../common/explain';
 import { money } from '../../common/format';
 import { t } from '../../common/language';
 import { spellOut } from '../../common/unseen';
+import { ApproveDelivery } from '../delivery/order-delivery';
 import { Action } from '../forms/action';
 import { optional, required } from '../forms/fields';
 import { hasPassed, is } from '../forms/kinds';
@@ -14,9 +15,16 @@ const heldBy = ({ quantity, restockedQuantity }: Order) => quantity - restockedQ
 const namesOf = ({ userId, sku }: Order) => ({ userId: spellOut(userId), sku: spellOut(sku) });
 
 export function OrderActions({ order }: { order: Order }) {
+  const { delivery } = order;
+  const isOpen = order.status === 'awaiting_payment' && !hasPassed(order.payBy);
   return (
     <>
-      {order.status === 'awaiting_payment' && !hasPassed(order.payBy) && <AdjustOrder order={order} />}
+      {isOpen &&
+        (delivery?.status === 'awaiting_approval' ? (
+          <ApproveDelivery order={order} delivery={delivery} />
+        ) : (
+          <AdjustOrder order={order} />
+        ))}
       {order.status === 'awaiting_payment' && <CancelOrder order={order} />}
       {order.status === 'paid' && order.payment && (order.dispute?.status ?? 'won') === 'won' && (
         <RefundOrder order={order} />
@@ -51,7 +59,7 @@ function RefundOrder({ order }: { order: Order }) {
 }
 
 function AdjustOrder({ order }: { order: Order }) {
-  const hint = t('Shipping, or a discount with a minus sign');
+  const hint = t('Tax, or a discount with a minus sign');
   return (
     <Action
       label={t('Adjust')}

@@ -29,7 +29,13 @@ export const ORDER_COLUMNS: Column<Order>[] = [
 ];
 
 export function OrderList(props: {
-  query: { saleId?: string; promotionId?: string; userId?: string; status?: Order['status'] };
+  query: {
+    saleId?: string;
+    promotionId?: string;
+    userId?: string;
+    status?: Order['status'];
+    deliveryStatus?: 'awaiting_approval';
+  };
   limit?: number;
 }) {
   return (

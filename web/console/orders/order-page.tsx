@@ -7,6 +7,7 @@ import { Unread } from '../../common/notice';
 import { useResource } from '../../common/resource';
 import { spellOut } from '../../common/unseen';
 import { addressOf } from '../address';
+import { DeliveryCard } from '../delivery/order-delivery';
 import { Badge, Card, Facts, Heading } from '../parts/layout';
 import { Exact, UserLink } from '../parts/links';
 import { type Column, List } from '../parts/table';
@@ -64,6 +65,7 @@ export function OrderPage({ id }: { id: string }) {
             [t('User'), <UserLink userId={order.userId} />],
             ['SKU', <a href={`#/sales/${order.saleId}`}>{spellOut(order.sku)}</a>],
             [t('Units'), `${count(order.quantity)} × ${money(order.unitPrice)}`],
+            [t('Delivery fee'), order.delivery?.fee && money(order.delivery.fee)],
             [t('Adjustment'), order.adjustment !== 0 && money(order.adjustment)],
             [t('Total'), money(order.total)],
             [t('Dispute'), disputeOf(order)],
@@ -76,6 +78,7 @@ export function OrderPage({ id }: { id: string }) {
           ]}
         />
       </Card>
+      {order.delivery && <DeliveryCard order={order} delivery={order.delivery} />}
       <Card title={t('Payments')}>
         <List
           load={(page) => api.get('/v1/admin/payments', { query: { orderId: id, ...page } })}

@@ -7,11 +7,22 @@ import { Card, Heading } from '../parts/layout';
 import { List, pageOfOne } from '../parts/table';
 import { ORDER_COLUMNS, OrderList } from './order-list';
 
-const STATUSES = ['awaiting_payment', 'paid', 'refunded', 'cancelled', 'expired'] as const;
+const STATUSES = [
+  'awaiting_payment',
+  'awaiting_approval',
+  'paid',
+  'refunded',
+  'cancelled',
+  'expired',
+] as const;
 
 export function OrdersPage({ search }: { search: Search }) {
   const { orderId, userId, saleId, promotionId } = search;
   const status = STATUSES.find((each) => each === search.status);
+  const wanted =
+    status === 'awaiting_approval'
+      ? { status: 'awaiting_payment' as const, deliveryStatus: status }
+      : { status };
   const fields = {
     orderId: optional(is.id, { label: t('Order id'), value: orderId }),
     userId: optional(is.userId, { label: t('User id'), value: userId }),
@@ -30,7 +41,7 @@ export function OrdersPage({ search }: { search: Search }) {
             empty={t('No order was found.')}
           />
         ) : (
-          <OrderList query={{ userId, saleId, promotionId, status }} />
+          <OrderList query={{ userId, saleId, promotionId, ...wanted }} />
         )}
       </Card>
     </>

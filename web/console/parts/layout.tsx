@@ -2,10 +2,23 @@ import type { ComponentChildren } from 'preact';
 import { word } from '../../common/language';
 
 const TONES = {
-  good: ['open', 'paid', 'completed', 'created', 'applied', 'offered', 'drawn', 'passed', 'dispute_won'],
+  good: [
+    'open',
+    'paid',
+    'completed',
+    'created',
+    'applied',
+    'offered',
+    'drawn',
+    'passed',
+    'dispute_won',
+    'chosen',
+    'approved',
+  ],
   waiting: [
     'paused',
     'awaiting_payment',
+    'awaiting_approval',
     'pending',
     'refund_owed',
     'waiting',

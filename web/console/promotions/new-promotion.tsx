@@ -1,5 +1,6 @@
 import { api, LONG_WORK_MS } from '../../common/api';
 import { t } from '../../common/language';
+import { deliveryField } from '../delivery/delivery-field';
 import { Action } from '../forms/action';
 import { choice, required } from '../forms/fields';
 import { hasPassed, is } from '../forms/kinds';
@@ -33,15 +34,16 @@ export function NewPromotion() {
         limitPer: choice(['promotion', 'slot'], { label: t('It counts'), labels: LIMIT_SCOPES }),
         ...audienceFields(),
         sales: rows(OFFER_FIELDS, { add: t('Add a sale'), least: 1 }),
+        delivery: deliveryField(),
       }}
       names={{ ...Object.fromEntries(SLOT_NAMES), slots: 'until', sales: 'until' }}
       check={({ from = '', until, ...others }) => ({
         ...checkAudience(others),
         until: until !== undefined && until < from && t('This is before the first day.'),
       })}
-      doubts={({ until, sales }) => [
+      doubts={({ until, sales, delivery }) => [
         hasPassed(`${until}T23:59:59`) && t('The last day has passed, so nothing will go on sale.'),
-        ...new Set(sales.map(priceDoubt)),
+        ...new Set(sales.map(({ price }) => priceDoubt({ price, delivery }))),
       ]}
       submit={async ({ timeZone, from, until, times, minutes, sales, ...terms }, key) => {
         const body = {

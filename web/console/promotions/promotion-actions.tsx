@@ -2,31 +2,37 @@ import type { Schemas } from 'qiang/client';
 import { api } from '../../common/api';
 import { t } from '../../common/language';
 import { titleOf } from '../../common/names';
+import { deliveryField } from '../delivery/delivery-field';
 import { Action } from '../forms/action';
 import { optional, required } from '../forms/fields';
 import { is } from '../forms/kinds';
 import { Switches } from '../sales/switches';
-import { checkWindow, priceDoubt, titleField } from '../sales/terms';
+import { checkWindow, isUnchanged, priceDoubt, titleField } from '../sales/terms';
 import { limitField, OFFER_FIELDS, offerOf } from './offers';
 
 export type Promotion = Schemas['AdminPromotionView'];
 
 export function PromotionActions({ promotion }: { promotion: Promotion }) {
   if (promotion.closedAt) return null;
-  const { id, title, perUserLimit } = promotion;
+  const { id, title, perUserLimit, delivery } = promotion;
   return (
     <>
       {promotion.status !== 'ended' && <AddSale promotion={promotion} />}
       <Action
         label={t('Edit')}
         title={t('Edit “{title}”', { title: titleOf(promotion) })}
-        note={t('A sale with a limit of its own keeps it. The others follow this one.')}
+        note={t('A sale keeps a limit or a delivery of its own. The others follow these.')}
         confirm={t('Save')}
-        fields={{ title: titleField(title), perUserLimit: limitField(perUserLimit) }}
-        submit={({ title: newTitle, perUserLimit: newLimit = null }) => {
+        fields={{
+          title: titleField(title),
+          perUserLimit: limitField(perUserLimit),
+          delivery: deliveryField(delivery),
+        }}
+        submit={({ title: newTitle, perUserLimit: newLimit = null, delivery: newDelivery = null }) => {
           const body = {
             title: newTitle === title ? undefined : newTitle,
             perUserLimit: newLimit === perUserLimit ? undefined : newLimit,
+            delivery: isUnchanged(newDelivery, delivery) ? undefined : newDelivery,
           };
           return api.patch('/v1/admin/promotions/{id}', { id, body });
         }}
@@ -41,7 +47,7 @@ function AddSale({ promotion }: { promotion: Promotion }) {
   const question = {
     label: t('Add a sale'),
     title: t('Add a sale to “{title}”', { title: titleOf(promotion) }),
-    doubts: (offer: { price: number }) => [priceDoubt(offer)],
+    doubts: (offer: { price: number }) => [priceDoubt({ ...offer, delivery: promotion.delivery })],
     submit: (offer: Parameters<typeof offerOf>[0], key: string) =>
       api.post('/v1/admin/promotions/{id}/sales', { id, key, body: offerOf(offer) }),
   };

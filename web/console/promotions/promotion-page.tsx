@@ -4,6 +4,7 @@ import { t } from '../../common/language';
 import { titleOf } from '../../common/names';
 import { Unread } from '../../common/notice';
 import { useResource } from '../../common/resource';
+import { deliveryNotes } from '../delivery/delivery-field';
 import { Card, type Figure, Figures, Heading } from '../parts/layout';
 import { PromotionReport } from '../reports/sales-report';
 import { audienceNotes } from '../sales/audience';
@@ -35,7 +36,11 @@ export function PromotionPage({ id }: { id: string }) {
       limitPer === 'slot' ? t('Anew in each slot') : t('Over all its sales'),
     ],
   ];
-  const note = [`${time(startsAt)} – ${time(endsAt)}`, ...audienceNotes(promotion)].join(' · ');
+  const note = [
+    `${time(startsAt)} – ${time(endsAt)}`,
+    ...audienceNotes(promotion),
+    ...deliveryNotes(promotion),
+  ].join(' · ');
   return (
     <>
       <Heading title={titleOf(promotion)} status={saleStatusOf(promotion)} note={note}>

@@ -2,6 +2,7 @@ import { api } from '../../common/api';
 import { MISTAKES } from '../../common/explain';
 import { useNow } from '../../common/hooks';
 import { t } from '../../common/language';
+import { deliveryField } from '../delivery/delivery-field';
 import { Action } from '../forms/action';
 import { required } from '../forms/fields';
 import { is } from '../forms/kinds';
@@ -31,6 +32,7 @@ export function NewRaffle() {
         closesAt: required(is.futureTime, { label: t('Tickets close'), value: inHours(1) }),
         ...terms,
         ...audienceFields(),
+        delivery: deliveryField(),
       }}
       names={{ 'raffle.closesAt': 'closesAt', 'releases.0.quantity': 'quantity' }}
       check={(values) => ({ ...checkWindow(values), ...checkClose(values), ...checkAudience(values) })}

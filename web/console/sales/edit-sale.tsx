@@ -3,12 +3,13 @@ import { api } from '../../common/api';
 import { count } from '../../common/format';
 import { t } from '../../common/language';
 import { titleOf } from '../../common/names';
+import { deliveryField } from '../delivery/delivery-field';
 import { Action } from '../forms/action';
 import { checkbox, optional } from '../forms/fields';
 import { hasPassed, is } from '../forms/kinds';
 import { audienceFields, checkAudience, withAudience } from './audience';
 import type { Sale } from './sale-list';
-import { checkWindow, priceDoubt, termFields, titleField, waitingListField } from './terms';
+import { checkWindow, isUnchanged, priceDoubt, termFields, titleField, waitingListField } from './terms';
 
 export function EditSale({ sale }: { sale: Sale }) {
   return (
@@ -23,6 +24,7 @@ export function EditSale({ sale }: { sale: Sale }) {
         ...audienceFields(sale),
         ...(!sale.raffle && { waitingList: waitingListField(sale.waitingList) }),
         challenge: checkbox({ label: t('Buyers must solve a challenge'), value: sale.challenge }),
+        delivery: deliveryField(sale.delivery),
       }}
       check={(values) => ({ ...checkWindow(values), ...checkAudience(values) })}
       doubts={(values) => {
@@ -49,11 +51,9 @@ const ownLimitField = ({ followsPromotionLimit, perUserLimit }: Sale) =>
   });
 
 /** Only what the operator changed is sent, so that the form undoes nobody else's edit. */
-function changesTo(sale: Sale, values: Partial<Sale>): Schemas['EditSaleDto'] {
+function changesTo(sale: Sale, values: Schemas['EditSaleDto']): Schemas['EditSaleDto'] {
   const entries = Object.entries(values).map(([name, value]) => [name as keyof Sale, value ?? null] as const);
-  return Object.fromEntries(
-    entries.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(sale[name])),
-  );
+  return Object.fromEntries(entries.filter(([name, value]) => !isUnchanged(value, sale[name])));
 }
 
 function windowDoubts(

@@ -1,6 +1,7 @@
 import { api } from '../../common/api';
 import { useNow } from '../../common/hooks';
 import { t } from '../../common/language';
+import { deliveryField } from '../delivery/delivery-field';
 import { Action } from '../forms/action';
 import { required } from '../forms/fields';
 import { hasPassed, is } from '../forms/kinds';
@@ -30,6 +31,7 @@ export function NewSale() {
         ...audienceFields(),
         waitingList: waitingListField(),
         releases: rows(release, { add: t('Add a timed release'), first: 1 }),
+        delivery: deliveryField(),
       }}
       names={{ releases: 'quantity', 'releases.0.quantity': 'quantity' }}
       check={({ startsAt, endsAt, releases = [], ...others }) => ({

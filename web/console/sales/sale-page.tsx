@@ -6,6 +6,7 @@ import { Unread } from '../../common/notice';
 import { useResource } from '../../common/resource';
 import { spellOut } from '../../common/unseen';
 import { addressOf } from '../address';
+import { deliveryNotes } from '../delivery/delivery-field';
 import { OrderList } from '../orders/order-list';
 import { ActivityCard, backlogFigure, useActivity } from '../parts/activity';
 import { Card, type Figure, Figures, Heading } from '../parts/layout';
@@ -34,9 +35,14 @@ export function SalePage({ id }: { id: string }) {
   const end = sale.closedAt && sale.closedAt < sale.endsAt ? sale.closedAt : sale.endsAt;
   const hours = `${time(sale.startsAt)} – ${time(end)}`;
   const pauseNotes = sale.promotionPausedAt && !sale.closedAt ? [t('Its promotion is paused')] : [];
-  const note = [spellOut(sale.sku), money(sale.price), hours, ...audienceNotes(sale), ...pauseNotes].join(
-    ' · ',
-  );
+  const note = [
+    spellOut(sale.sku),
+    money(sale.price),
+    hours,
+    ...audienceNotes(sale),
+    ...deliveryNotes(sale),
+    ...pauseNotes,
+  ].join(' · ');
   return (
     <>
       <Heading title={titleOf(sale)} status={saleStatusOf(sale)} note={note}>

@@ -29,6 +29,12 @@ export function termFields(sale: Partial<Sale>) {
   };
 }
 
+const withoutNulls = (value: unknown) => JSON.stringify(value, (_, each: unknown) => each ?? undefined);
+
+/** The API shows as `null` what a form leaves out. */
+export const isUnchanged = (entered: unknown, shown: unknown) =>
+  withoutNulls(entered) === withoutNulls(shown);
+
 export const titleField = (value?: string) =>
   required(is.text(200), { label: t('Title'), value, wide: true });
 
@@ -39,10 +45,13 @@ export const checkWindow = ({ startsAt = '', endsAt }: { startsAt?: string; ends
 export function priceDoubt({
   price,
   listPrice = price,
+  delivery,
 }: {
   price: number;
   listPrice?: number;
+  delivery?: object | null;
 }): string | false {
+  if (price === 0 && delivery) return t('A price of 0 gives the units away: buyers pay only for delivery.');
   if (price === 0) return t('A price of 0 gives the units away: each order is paid at once.');
   const values = { listPrice: money(listPrice), price: money(price) };
   return listPrice < price && t('The list price, {listPrice}, is below the price, {price}.', values);

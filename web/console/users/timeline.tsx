@@ -6,6 +6,7 @@ import { titleOf } from '../../common/names';
 import { Unread } from '../../common/notice';
 import { useResource } from '../../common/resource';
 import { spellOut } from '../../common/unseen';
+import { deliveryText } from '../delivery/order-delivery';
 import { cancellationText } from '../orders/cancellation';
 import { Badge, Card, Facts } from '../parts/layout';
 import { IdLink } from '../parts/links';
@@ -22,9 +23,14 @@ function subjectOf({ orderId, saleId, packetId, rainId }: Item) {
   return page && id && <IdLink page={page} id={id} short />;
 }
 
-function detailsOf({ item, quantity, reason, cancellation }: Item): string {
+function detailsOf({ item, quantity, reason, cancellation, delivery }: Item): string {
   const what = item && (quantity ? `${spellOut(item)} × ${count(quantity)}` : item);
-  return [what, reason && word(reason), cancellation && cancellationText(cancellation)]
+  return [
+    what,
+    delivery && deliveryText(delivery),
+    reason && word(reason),
+    cancellation && cancellationText(cancellation),
+  ]
     .filter(Boolean)
     .join(' · ');
 }
