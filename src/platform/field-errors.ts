@@ -33,7 +33,7 @@ export const FIELD_ERRORS = {
   too_many_rounds: 'The rain would have more than `maximum` rounds.',
   nothing_to_win: 'A round needs shares if it has an amount, or no prizes.',
   repeated_code: 'Another prize of the round, or another delivery option, has this code.',
-  not_a_country: 'It is not a country code of ISO 3166-1, such as CN.',
+  not_a_country: 'It is not a country code of ISO 3166-1, such as CN, or a list of 1 to `maxItems` of them.',
   not_delivered_there: 'The option delivers only to `countries`.',
   too_many_bytes: 'It takes more than `maximum` bytes as JSON.',
   balance_too_high: 'The wallet would hold more than `maximum`.',

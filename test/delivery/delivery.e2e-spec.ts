@@ -59,7 +59,7 @@ describe("a sale's delivery", () => {
       [[], 'delivery.options bad_list'],
       [[post, post], 'delivery.options.1.code repeated_code'],
       [[{ ...post, fee: -1 }], 'delivery.options.0.fee amount_out_of_range'],
-      [[{ ...post, countries: ['UK'] }], 'delivery.options.0.countries bad_list'],
+      [[{ ...post, countries: ['UK'] }], 'delivery.options.0.countries not_a_country'],
       [long, 'delivery too_many_bytes'],
     ]) {
       expect(mistakesOf(await edit(id, { options }))).toEqual([mistake]);

@@ -22,7 +22,7 @@ export class DeliveryOptionDto {
   needsAddress?: boolean;
 
   /** The only countries that it delivers to, as ISO 3166-1 codes. By default it delivers anywhere. */
-  @Optional(is.listOf(is.country, MAX_COUNTRIES))
+  @Optional({ ...is.listOf(is.country, MAX_COUNTRIES), code: 'not_a_country' })
   countries?: string[];
 }
 

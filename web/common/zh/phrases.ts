@@ -171,7 +171,7 @@ export const PHRASES = {
   'Add a delivery option': '添加配送方式',
   'Each delivery must be approved before the order is paid': '配送信息审核通过后才能支付',
   'Delivery: {options}': '配送：{options}',
-  Option: '配送方式',
+  'Delivery option': '配送方式',
   Address: '地址',
   Approve: '审核通过',
   'Approve the delivery to {userId}?': '通过 {userId} 的配送信息？',

@@ -30,7 +30,7 @@ const optionFields = ({
   countries,
   needsAddress = true,
 }: Partial<Schemas['DeliveryOptionView']> = {}) => ({
-  title: required(is.text(200), { label: t('Name'), value: title }),
+  title: required(is.text(200), { label: t('Delivery option'), value: title }),
   code: required(is.exact(64), { label: t('Code'), value: code }),
   fee: required(is.price, { label: t('Delivery fee'), value: fee }),
   countries: optional(countryCodes, {

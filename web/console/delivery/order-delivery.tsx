@@ -32,7 +32,7 @@ export function DeliveryCard({ order, delivery }: Props) {
       <Facts
         facts={[
           [t('Status'), <Badge status={status === 'needed' ? 'not_chosen' : status} />],
-          [t('Option'), option !== null && `${title} (${spellOut(option)})`],
+          [t('Delivery option'), option !== null && `${title} (${spellOut(option)})`],
           [t('Address'), address && linesOf(address).map((line) => <div>{line}</div>)],
         ]}
       />
