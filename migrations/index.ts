@@ -23,6 +23,7 @@ import { ErasureAndFullAudit1799400000300 } from './1799400000300-erasure-and-fu
 import { SaleListings1799400000400 } from './1799400000400-sale-listings';
 import { CheaperOrders1799500000000 } from './1799500000000-cheaper-orders';
 import { ProviderAccounts1799600000001 } from './1799600000001-provider-accounts';
+import { WaitingRooms1799700000000 } from './1799700000000-waiting-rooms';
 import { Delivery1799800000000 } from './1799800000000-delivery';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
@@ -52,5 +53,6 @@ export const migrations = [
   SaleListings1799400000400,
   CheaperOrders1799500000000,
   ProviderAccounts1799600000001,
+  WaitingRooms1799700000000,
   Delivery1799800000000,
 ];

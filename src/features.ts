@@ -1,5 +1,6 @@
 import { CHECKOUTS } from './checkouts';
 import { DELIVERY } from './delivery';
+import { LINES } from './lines';
 import { ORDERS } from './orders';
 import { PACKETS } from './packets';
 import { PAYMENTS } from './payments';
@@ -8,6 +9,7 @@ import { PROMOTIONS } from './promotions';
 import { RAFFLES } from './raffles';
 import { RAINS } from './rains';
 import { REFUNDS } from './refunds';
+import { ROOMS } from './rooms';
 import { SECKILL } from './seckill';
 import { SHARED_TABLES } from './shared.tables';
 import { WALLETS } from './wallets';
@@ -19,6 +21,8 @@ export const FEATURES: Feature[] = [
   SECKILL,
   ORDERS,
   PROMOTIONS,
+  LINES,
+  ROOMS,
   RAFFLES,
   REFUNDS,
   RAINS,

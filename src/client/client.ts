@@ -1,10 +1,17 @@
 import { finalAnswer } from './final-answer';
+import { Problem } from './problem';
 import type { Call, Method, Schemas } from './routes';
 import { type CallOptions, type ClientOptions, newKey, type Request, send } from './transport';
+import { waitInLine, type WaitOptions } from './waiting-room';
 
 export interface Client {
-  /** Resolves once the order is committed. A refusal, such as `sold_out`, is thrown as a `Problem`. */
-  buy(saleId: string, body?: Schemas['PurchaseDto'], options?: CallOptions): Promise<Schemas['PurchaseView']>;
+  /**
+   * Resolves once the order is committed. A refusal, such as `sold_out`, is thrown as a `Problem`. If the sale has a
+   * waiting room and `body` has no pass, it first waits for the user's turn.
+   */
+  buy(saleId: string, body?: Schemas['PurchaseDto'], options?: WaitOptions): Promise<Schemas['PurchaseView']>;
+  /** Takes a place, or finds the user's own, and resolves once it is `called`, `lapsed` or `over`. */
+  waitInLine(roomId: string, options?: WaitOptions & Schemas['PlaceDto']): Promise<Schemas['PlaceView']>;
   /** Resolves once the share is committed. A refusal is thrown as a `Problem`. */
   claim(packetId: string, body?: Schemas['ClaimDto'], options?: CallOptions): Promise<Schemas['ClaimView']>;
   /** Resolves with the user's ticket in a raffle or on a waiting list, once it is committed. A refusal is thrown as a `Problem`. */
@@ -50,22 +57,46 @@ export function createClient(settings: ClientOptions): Client {
   const [get, post, put] = [call('get'), call('post'), call('put')];
   const withDefaults = (options?: CallOptions) => ({ retryForMs: settings.retryForMs, ...options });
 
+  function purchase(id: string, body: Schemas['PurchaseDto'], options: CallOptions & { key: string }) {
+    const isThisOne = ({ status, quantity }: Schemas['PurchaseView']) =>
+      OPEN.includes(status) && quantity === (body.quantity ?? 1);
+    return finalAnswer(
+      {
+        ask: (each) => post('/v1/sales/{id}/purchases', { ...each, id, body }),
+        poll: (pending) =>
+          get('/v1/sales/{id}/purchases/{purchaseId}', { ...options, id, purchaseId: pending.id }),
+        lookUp: async () => (await get('/v1/sales/{id}/purchases', { ...options, id })).items.find(isThisOne),
+      },
+      withDefaults(options),
+    );
+  }
+
+  async function passFrom(roomId: string, saleId: string, options: WaitOptions & Schemas['PlaceDto']) {
+    const { status, pass } = await waitInLine({ get, post }, roomId, options);
+    if (pass) return pass;
+    if (status === 'lapsed')
+      throw new Problem({ code: 'pass_required', status: 403, title: 'The turn has passed', roomId });
+    const hasEnded = (await get('/v1/sales/{id}', { id: saleId })).status === 'ended';
+    throw new Problem({ code: hasEnded ? 'ended' : 'sold_out', status: 409, title: 'The turn did not come' });
+  }
+
   return {
-    buy(id, body = {}, options) {
-      const key = options?.key ?? newKey();
-      const isThisOne = ({ status, quantity }: Schemas['PurchaseView']) =>
-        OPEN.includes(status) && quantity === (body.quantity ?? 1);
-      return finalAnswer(
-        {
-          ask: (each) => post('/v1/sales/{id}/purchases', { ...each, id, body, key }),
-          poll: (pending) =>
-            get('/v1/sales/{id}/purchases/{purchaseId}', { ...options, id, purchaseId: pending.id }),
-          lookUp: async () =>
-            (await get('/v1/sales/{id}/purchases', { ...options, id })).items.find(isThisOne),
-        },
-        withDefaults({ ...options, key }),
-      );
+    async buy(id, body = {}, { onProgress, signal, ...options } = {}) {
+      const keyed = { ...options, key: options.key ?? newKey() };
+      try {
+        return await purchase(id, body, keyed);
+      } catch (error) {
+        if (!(error instanceof Problem) || !error.roomId || body.pass) throw error;
+        const pass = await passFrom(error.roomId, id, {
+          ...options,
+          onProgress,
+          signal,
+          solution: body.solution,
+        });
+        return purchase(id, { ...body, pass }, keyed);
+      }
     },
+    waitInLine: (id, options = {}) => waitInLine({ get, post }, id, options),
     claim(id, body = {}, options) {
       const mine = () => get('/v1/packets/{id}/claims/me', { ...options, id });
       const ask = (each: CallOptions) => post('/v1/packets/{id}/claims', { ...each, id, body });

@@ -14,6 +14,8 @@ export class Problem extends Error {
   readonly retryAfterSeconds: number | undefined;
   /** What stands in the way of an erasure. */
   readonly reasons: Document['reasons'];
+  /** With `pass_required`: the waiting room. */
+  readonly roomId: string | undefined;
   /** The request's `Idempotency-Key`, for trying again later. */
   key: string | undefined;
 
@@ -33,6 +35,7 @@ export class Problem extends Error {
     this.errors = errors;
     this.retryAfterSeconds = document.retryAfterSeconds;
     this.reasons = document.reasons;
+    this.roomId = document.roomId;
     this.key = document.key;
   }
 

@@ -37,6 +37,15 @@ export type Request = CallOptions & { query?: object; body?: unknown };
 /** `crypto.randomUUID` is missing on plain HTTP, which is how a phone reaches a laptop. */
 export const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
+/** It ends early if the signal is aborted. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const abort = () => (clearTimeout(timer), reject(signal?.reason as Error));
+    const timer = setTimeout(() => (signal?.removeEventListener('abort', abort), resolve()), ms);
+    signal?.addEventListener('abort', abort, { once: true });
+  });
+}
+
 /** Spaces out the tries of one call. The pauses are random, so that a crowd does not come back all at once. */
 export class Pauses {
   private untilMs: number;
@@ -55,7 +64,8 @@ export class Pauses {
     const pauseMs = atLeastMs + this.nextMs * (0.5 + Math.random() / 2);
     if (Date.now() + pauseMs > this.untilMs) return false;
     this.nextMs = Math.min(2 * this.nextMs, LONGEST_PAUSE_MS);
-    return new Promise((resolve) => setTimeout(resolve, pauseMs, true));
+    await sleep(pauseMs);
+    return true;
   }
 }
 

@@ -15,6 +15,7 @@ export const EVENT_VIEWS = {
   'restock.created': 'RestockView',
   'raffle.drawn': 'RaffleView',
   'ticket.offered': 'TicketView',
+  'place.called': 'CallView',
   'packet.claimed': 'ClaimView',
   'packet.finished': 'PacketView',
   'packet.expired': 'PacketView',

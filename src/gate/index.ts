@@ -5,7 +5,7 @@ export { newIdsBeside, partitionOf, PARTITIONS } from './gate-keys';
 export { Rejection, Repair } from './gate.entities';
 export { GateModule } from './gate.module';
 export { KnownHolders } from './holders/known-holders';
-export { isQuiet, keepQuiet, outwaitQuiet, skipQuiet } from './holders/lease';
+export { isQuiet, keepQuiet, LEASE_MS, outwaitQuiet, skipQuiet } from './holders/lease';
 export { JournalFlusher } from './journal/journal-flusher';
 export { Journal } from './journal/journal';
 export { outwaitJournals } from './journal/outwait-journals';

@@ -1,4 +1,5 @@
 import { atMost, type Audit, balanced, equal, newIn, pair, SELECT_GROUPS } from '../platform';
+import { OFFERS_END } from '../seckill';
 import { TOTAL } from './order.entities';
 
 const SALES = 'sales WHERE @only(id)';
@@ -100,7 +101,9 @@ const RULES = [
   ),
 ];
 
-export const IS_LIVE = 's.endsAt > :since AND (s.closedAt IS NULL OR s.closedAt > :since)';
+/** A sale lives past its end for as long as a ticket may get an offer. */
+export const IS_LIVE = `(s.endsAt > :since OR (s.waitingCount > 0 AND ${OFFERS_END} > :since))
+  AND (s.closedAt IS NULL OR s.closedAt > :since)`;
 
 /** Joins a row that was made for an order with that order, as `o`. */
 export const withOrder = (alias: string, shardKey: string) =>
@@ -128,7 +131,7 @@ export const SALE_AUDIT: Audit = {
   unsettled: [
     `SELECT s.id, s.promotionId FROM sales s WHERE (s.id IN (:ended) OR s.promotionId IN (:ended)) AND (
       EXISTS (SELECT 1 FROM orders FORCE INDEX (by_sale) WHERE saleId = s.id AND status = 'awaiting_payment')
-      OR EXISTS (SELECT 1 FROM raffles WHERE id = s.id AND drawnAt IS NULL)
+      OR EXISTS (SELECT 1 FROM raffles WHERE id = s.id AND drawnAt IS NULL AND s.closedAt IS NULL)
       OR s.id IN (SELECT o.saleId FROM refunds t FORCE INDEX (by_status) ${withOrder('t', 'subjectId')}
         WHERE t.status IN ('pending', 'failed') AND t.attempt > 0 AND t.givenUpAt IS NULL))`,
   ],

@@ -20,6 +20,10 @@ export class PurchaseDto {
   /** A solved challenge, as ALTCHA's payload. */
   @Nullable(isSolution)
   solution?: string | null;
+
+  /** From the user's place in the sale's waiting room. */
+  @Nullable(is.text(100))
+  pass?: string | null;
 }
 
 export class RestockDto {

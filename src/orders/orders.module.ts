@@ -7,6 +7,7 @@ import { GateModule, RushKinds } from '../gate';
 import type { Feature } from '../platform';
 import { ProvidersModule } from '../providers';
 import { ReportsModule } from '../reports';
+import { RoomsModule } from '../rooms';
 import { SALE, SaleGate, SeckillModule } from '../seckill';
 import { BlockingController } from './blocking.controller';
 import { BlockingService } from './blocking.service';
@@ -41,6 +42,7 @@ import { RestocksService } from './restocks.service';
     EventsModule,
     ProvidersModule,
     ReportsModule,
+    RoomsModule,
   ],
   controllers: [
     PurchasesController,

@@ -15,6 +15,8 @@ export interface PurchaseRequest {
   groups?: string[];
   /** The user solved a challenge for this sale. */
   proved?: boolean;
+  /** The waiting room from which the user has a valid pass. */
+  room?: string;
   /** For an entry that only binds its key: what the request had asked for. */
   fingerprint?: string;
 }
@@ -35,7 +37,7 @@ export function digestOf(text: string): string {
   return hash('sha256', text, 'base64url').slice(0, DIGEST_LENGTH);
 }
 
-/** What a repeat must have in common with the first request. The challenge's solution is no part of it. */
+/** What a repeat must have in common with the first request. The challenge's solution and the pass are no part of it. */
 export function fingerprintOf({ quantity, expectedPrice, metadata }: PurchaseRequest): string {
   const fields = sortedBy(Object.entries(fromJsonText(metadata ?? null) ?? {}), ([name]) => name);
   // Most requests name a quantity and nothing else, which needs no digest.

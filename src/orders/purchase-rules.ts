@@ -44,6 +44,7 @@ export function brokenRule(
   if (sale.raffleClosesAt) return stock.isVisible(atMs) ? 'raffle_only' : 'not_found';
   if (standing.hasOpenPurchase) return 'purchase_in_progress';
   if (!stock.isVisible(atMs)) return 'not_found';
+  if (sale.roomId && ask.room !== sale.roomId) return 'pass_required';
   if (!isEligible(ask, sale.groupName) && !isEditedSince) return 'not_eligible';
   if (status !== 'open') return SHUT[status];
   if ((ask.expectedPrice ?? unitPrice) !== unitPrice) return 'price_changed';

@@ -34,6 +34,8 @@ local function judge(terms, request, available)
   local startsAt = terms.early and has[terms.early.group] and terms.early.at or terms.startsAt
   if now < terms.visibleAt then
     return 'not_found'
+  elseif terms.room and ask.room ~= terms.room then
+    return 'pass_required'
   elseif terms.group and not has[terms.group] then
     return 'not_eligible'
   elseif now < startsAt and not terms.closed then

@@ -35,6 +35,7 @@ export class PurchasesController {
       'idempotency_key_reused',
       'not_eligible',
       'raffle_only',
+      'pass_required',
       'purchase_in_progress',
       'not_started',
       'ended',

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { BlockedUsers, ChallengesService, RateLimits } from '../access';
 import { AdmissionService, type Attempt, gateRefusal, KnownHolders } from '../gate';
 import { Answer, instantAt, type Refusal, refuse, toJsonText } from '../platform';
+import { Passes } from '../rooms';
 import { SALE, saleSubject } from '../seckill';
 import type { PurchaseDto } from './orders.dto';
 import { pendingPurchaseView } from './orders.view';
@@ -10,7 +11,7 @@ import { digestOf, type PurchaseRequest, type PurchaseWin } from './purchase-ent
 import { type Purchased, PurchaseRepeatsService, type BuyerRequest } from './purchase-repeats.service';
 import { isEligible, type KeyTerms, lacksKey } from './purchase-rules';
 
-type SoldOutTerms = KeyTerms & { group?: string };
+type SoldOutTerms = KeyTerms & { group?: string; room?: string };
 
 @Injectable()
 export class PurchasesService {
@@ -22,6 +23,7 @@ export class PurchasesService {
     private readonly holders: KnownHolders,
     private readonly limits: RateLimits,
     private readonly challenges: ChallengesService,
+    private readonly passes: Passes,
     private readonly admission: AdmissionService,
     private readonly repeats: PurchaseRepeatsService,
   ) {}
@@ -31,6 +33,8 @@ export class PurchasesService {
     const { caller, subjectId: saleId, body: dto } = attempt;
     if (this.blocked.has(caller.userId)) return refuse('blocked');
     if (this.raffles.has(saleId)) return refuse('raffle_only');
+    const uncalled = this.passes.refusalFromMemory(saleId, caller.userId, dto.pass);
+    if (uncalled) return uncalled;
     const ask: PurchaseRequest = {
       quantity: dto.quantity ?? 1,
       expectedPrice: dto.expectedPrice,
@@ -46,8 +50,9 @@ export class PurchasesService {
     const { userId } = caller;
     const limited = await this.limits.countAttempt(caller, saleId);
     if (limited) return limited;
-    // A bad solution is not refused here: the gate may need none, as for a winner who asks again.
+    // A bad solution or pass is not refused here: the gate may need none, as for a winner who asks again.
     if (dto.solution) ask.proved = await this.challenges.isSolved(userId, saleId, dto.solution);
+    if (dto.pass) Object.assign(ask, await this.passes.check(saleId, userId, dto.pass));
 
     const request = { saleId, userId, ask, digest: key === undefined ? undefined : digestOf(key) };
     return (await this.enter(request, wait)) ?? (await this.enter(request, wait)) ?? refuse('try_again');
@@ -66,6 +71,7 @@ export class PurchasesService {
     );
     if ('earlier' in result) return result.earlier;
     if ('reason' in result && result.reason === 'raffle_only') this.raffles.set(saleId, true);
+    if ('reason' in result && result.reason === 'pass_required') return this.passes.refusalFor(saleId);
     // Not committed in time, or not waited for: 202, and the client polls.
     if ('pending' in result) return this.repeats.answerPending(request, result.pending);
     if ('reason' in result && result.reason !== 'purchase_in_progress')
@@ -86,7 +92,7 @@ export class PurchasesService {
     key: string | undefined,
   ): boolean {
     const terms = this.holders.soldOutFor<SoldOutTerms>(saleSubject(saleId), userId);
-    if (!terms || !isEligible(ask, terms.group ?? null) || lacksKey(terms, key)) return false;
+    if (!terms || terms.room || !isEligible(ask, terms.group ?? null) || lacksKey(terms, key)) return false;
     return ask.quantity <= terms.perUserLimit && (ask.expectedPrice ?? terms.price) === terms.price;
   }
 }

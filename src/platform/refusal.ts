@@ -13,6 +13,7 @@ export const PROBLEMS = {
   blocked: [403, 'The user is blocked'],
   challenge_required: [403, 'A solved challenge is needed'],
   challenge_failed: [403, 'The solution is wrong, expired, or for another user, packet or sale'],
+  pass_required: [403, 'A valid pass from the waiting room is needed'],
   not_found: [404, 'Not found'],
   not_started: [409, 'It has not started'],
   ended: [409, 'It has ended'],

@@ -6,6 +6,7 @@ import {
   Database,
   Idempotency,
   type IdempotencyKey,
+  invalid,
   Refusal,
   refuse,
   type Result,
@@ -13,18 +14,24 @@ import {
   type Tx,
 } from '../platform';
 import {
+  audienceView,
   type DeliveryTermsDto,
   deliveryText,
   Drand,
+  editRoom,
+  type EditWaitingRoomDto,
   flawInDelivery,
   flawInTerms,
   followLimit,
   type Quota,
   QuotasRepository,
+  ROOM_TERMS,
+  type Sale,
   SaleControlService,
   SalesRepository,
   SalesService,
   setPause,
+  setRoomTerms,
 } from '../seckill';
 import { PromotionPlan } from './promotion-plan';
 import type { Promotion } from './promotion.entity';
@@ -32,6 +39,7 @@ import type { EditPromotionDto, PromotionSaleDto } from './promotions.dto';
 import { PromotionsRepository } from './promotions.repository';
 import { PromotionsService } from './promotions.service';
 import type { AdminPromotionView } from './promotions.view';
+import { SharedRooms } from './shared-rooms';
 
 type Change = (promotion: Promotion, tx: Tx) => Promise<Refusal | void>;
 
@@ -55,22 +63,15 @@ export class PromotionControlService {
   ) {}
 
   edit(id: string, dto: EditPromotionDto): Promise<Result<AdminPromotionView>> {
-    const { title, perUserLimit, delivery } = dto;
+    const { title, perUserLimit, delivery, waitingRoom } = dto;
     return this.changeAndShow(id, async (promotion, tx) => {
       if (promotion.closedAt) return CLOSED;
       promotion.title = title ?? promotion.title;
-      const undelivered = delivery !== undefined && (await this.setDelivery(tx, promotion, delivery));
-      if (undelivered) return undelivered;
-      if (perUserLimit === undefined) return;
-      promotion.perUserLimit = perUserLimit;
-      const refusal = await this.saleControl.changeAllOf(tx, id, ['perUserLimit', 'highestLimit'], (sale) => {
-        if (sale.followsLimitAt) followLimit(sale, perUserLimit, tx.now);
-        return flawInTerms(sale);
-      });
-      if (refusal) return refusal;
-      const quotas = await this.lockQuotas(tx, id);
-      for (const quota of quotas) setLimit(quota, perUserLimit);
-      this.quotas.queueUpdate(tx, quotas, ['perUserLimit', 'highestLimit']);
+      const refusal =
+        (delivery === undefined ? undefined : await this.setDelivery(tx, promotion, delivery)) ??
+        (waitingRoom && (await this.changeRooms(tx, promotion, waitingRoom)));
+      if (refusal || perUserLimit === undefined) return refusal;
+      return this.changeLimit(tx, promotion, perUserLimit);
     });
   }
 
@@ -140,6 +141,35 @@ export class PromotionControlService {
     );
   }
 
+  private async changeLimit(tx: Tx, promotion: Promotion, limit: number | null): Promise<Refusal | void> {
+    const { id } = promotion;
+    promotion.perUserLimit = limit;
+    const refusal = await this.saleControl.changeAllOf(tx, id, ['perUserLimit', 'highestLimit'], (sale) => {
+      if (sale.followsLimitAt) followLimit(sale, limit, tx.now);
+      return flawInTerms(sale);
+    });
+    if (refusal) return refusal;
+    const quotas = await this.lockQuotas(tx, id);
+    for (const quota of quotas) setLimit(quota, limit);
+    this.quotas.queueUpdate(tx, quotas, ['perUserLimit', 'highestLimit']);
+  }
+
+  /** Gives the promotion's sales their rooms, or changes those. Sales that have ended stay as they are. */
+  private async changeRooms(tx: Tx, promotion: Promotion, dto: EditWaitingRoomDto): Promise<Refusal | void> {
+    const isNew = promotion.roomRate === null;
+    setRoomTerms(promotion, dto);
+    const terms = audienceView(promotion).waitingRoom;
+    if (!terms) return invalid('waitingRoom.rate', 'required', 'must be given for a new room');
+    const rooms = new SharedRooms([]);
+    const change = (sale: Sale) => {
+      if (sale.endsAt <= tx.now) return undefined;
+      if (!isNew) return sale.roomSharedAt ? editRoom(sale, terms) : undefined;
+      if (sale.roomId) return refuse('invalid_state', 'One of its sales has a waiting room of its own.');
+      return editRoom(sale, terms) ?? rooms.enrol(sale, tx.now);
+    };
+    return this.saleControl.changeAllOf(tx, promotion.id, [...ROOM_TERMS, 'roomId', 'roomSharedAt'], change);
+  }
+
   private async lockQuotas(tx: Tx, promotionId: string): Promise<Quota[]> {
     return this.quotas.lock(tx, await this.quotas.idsOfPromotion(tx, promotionId));
   }
@@ -159,7 +189,7 @@ export class PromotionControlService {
     this.promotions.queueUpdate(
       tx,
       [promotion],
-      ['title', 'perUserLimit', 'delivery', 'pausedAt', 'closedAt'],
+      ['title', 'perUserLimit', 'delivery', 'pausedAt', 'closedAt', ...ROOM_TERMS],
     );
     return undefined;
   }

@@ -16,6 +16,7 @@ import {
 } from '../seckill';
 import type { Promotion } from './promotion.entity';
 import { type CreatePromotionDto, MAX_SALES, type PromotionSaleDto } from './promotions.dto';
+import { SharedRooms } from './shared-rooms';
 import { planSlots, type Slot, slotsOf, slotsText, tooManySales } from './slots';
 
 /** A promotion with its quotas and its sales. It plans new sales in memory, and stores nothing. */
@@ -74,6 +75,7 @@ export class PromotionPlan {
     const existing = this.stocks.map(({ sale }) => sale);
     const bySku = groupBy(existing, ({ sku }) => sku);
     const added: Stock[] = [];
+    const rooms = new SharedRooms(existing);
     for (const [place, slot] of places) {
       for (const [index, offer] of offers.entries()) {
         const stock = this.planSale(present(ids[added.length]), offer, slot, now);
@@ -83,6 +85,7 @@ export class PromotionPlan {
           return invalid(`${pathOf(index)}sku`, 'repeated_sku', 'must not be on sale twice at the same time');
         bySku.set(offer.sku, [...twins, stock.sale]);
         this.enrol(stock, place, present(quotas.get(null) ?? quotas.get(place)));
+        if (this.promotion.roomRate !== null) rooms.enrol(stock.sale, now);
         added.push(stock);
       }
     }
@@ -108,7 +111,10 @@ export class PromotionPlan {
     if ((offer.group ?? group) !== group) return setByPromotion('group');
     if (own && (own.group !== earlyAccess?.group || own.seconds !== earlyAccess.seconds))
       return setByPromotion('earlyAccess');
-    const terms = { ...offer, group, earlyAccess, hideFigures: shared.hideFigures || offer.hideFigures };
+    if (shared.waitingRoom && offer.waitingRoom) return setByPromotion('waitingRoom');
+    const waitingRoom = shared.waitingRoom ?? offer.waitingRoom;
+    const hideFigures = shared.hideFigures || offer.hideFigures;
+    const terms = { ...offer, group, earlyAccess, hideFigures, waitingRoom };
     if (!slot)
       return offer.endsAt
         ? { ...terms, endsAt: offer.endsAt }

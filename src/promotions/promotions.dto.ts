@@ -1,6 +1,6 @@
 import { Matches } from 'class-validator';
 import { is, Nullable, Optional, Required, type Rule } from '../platform';
-import { AudienceDto, DeliveryTermsDto, MAX_UNITS, OfferDto } from '../seckill';
+import { AudienceDto, DeliveryTermsDto, EditWaitingRoomDto, MAX_UNITS, OfferDto } from '../seckill';
 import { LIMIT_SCOPES, type LimitScope } from './promotion.entity';
 
 /** Over all its slots. */
@@ -77,4 +77,7 @@ export class EditPromotionDto {
   /** It changes in each sale that has the promotion's, too. `null` removes it. */
   @Nullable(is.object(DeliveryTermsDto))
   delivery?: DeliveryTermsDto | null;
+
+  @Optional(is.object(EditWaitingRoomDto))
+  waitingRoom?: EditWaitingRoomDto;
 }

@@ -5,6 +5,7 @@ import {
   AudienceView,
   deliveryTermsOf,
   DeliveryTermsView,
+  type Sale,
   type SaleStatus,
   SaleView,
   type Stock,
@@ -16,6 +17,7 @@ export class SlotView {
   startsAt!: Date;
   endsAt!: Date;
   saleIds!: string[];
+  roomId!: string | null;
 }
 
 export class PromotionSummaryView extends AudienceView {
@@ -41,14 +43,18 @@ export class PromotionSummaryView extends AudienceView {
   serverTime!: Date;
 }
 
-export class PromotionView extends PromotionSummaryView {
+class PromotionDetailsView extends PromotionSummaryView {
+  /** Of its waiting room. With slots it is that of the running or next one. */
+  roomId!: string | null;
   slots!: SlotView[];
+}
+
+export class PromotionView extends PromotionDetailsView {
   /** Those that are visible, in the order in which they were made. */
   sales!: SaleView[];
 }
 
-export class AdminPromotionView extends PromotionSummaryView {
-  slots!: SlotView[];
+export class AdminPromotionView extends PromotionDetailsView {
   sales!: AdminSaleView[];
 }
 
@@ -83,9 +89,14 @@ export function promotionView<View>(promotion: Promotion, stocks: Stock[], sales
   const slots = slotsOf(promotion).map((slot, index) => ({
     ...slot,
     saleIds: idsOf(bySlot.get(index) ?? []),
+    roomId: sharedRoomOf(bySlot.get(index) ?? []),
   }));
-  return { ...summaryView(promotion, span, now), slots, sales };
+  const { roomId } = slots.find(({ endsAt }) => endsAt > now) ??
+    slots.at(-1) ?? { roomId: sharedRoomOf(rows) };
+  return { ...summaryView(promotion, span, now), roomId, slots, sales };
 }
+
+const sharedRoomOf = (sales: Sale[]) => sales.find(({ roomSharedAt }) => roomSharedAt)?.roomId ?? null;
 
 function statusOf({ pausedAt, closedAt }: Promotion, { startsAt, endsAt }: Span, now: Date): SaleStatus {
   if (closedAt || now >= endsAt) return 'ended';

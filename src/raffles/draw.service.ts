@@ -2,13 +2,13 @@ import { Injectable, Logger } from '@nestjs/common';
 import { createHash } from 'node:crypto';
 import { Histogram } from 'prom-client';
 import { Outbox } from '../events';
+import { TicketsRepository } from '../lines';
 import { Database, fromJsonText, keysetPages, Outage, present, RowWaits, Sql, Tx } from '../platform';
 import { Drand, Raffle, Sale, SalesRepository, takesTickets } from '../seckill';
 import { type Chain, roundAfter, timeOfRound } from '../verifier';
 import { RafflesRepository } from './raffles.repository';
 import { raffleView } from './raffles.view';
 import { Ranking, type Run } from './ranking';
-import { TicketsRepository } from './tickets.repository';
 
 const IDS_PER_READ = 10_000;
 const RANKS_PER_WRITE = 500;
@@ -84,8 +84,8 @@ export class DrawService {
    */
   private seal(id: string): Promise<boolean> {
     return this.changeSale(id, (sale, tx) => {
-      // An operator may just have moved the close.
-      if (sale.rafflePhase === 'drawn' || takesTickets(sale, tx.now)) return false;
+      // An operator may just have moved the raffle's close, or closed the sale.
+      if (sale.closedAt || sale.rafflePhase === 'drawn' || takesTickets(sale, tx.now)) return false;
       sale.rafflePhase = 'sealed';
       return true;
     });
@@ -129,7 +129,7 @@ export class DrawService {
 
   private reveal(id: string): Promise<void> {
     return this.changeSale(id, async (sale, tx) => {
-      if (sale.rafflePhase === 'drawn') return;
+      if (sale.closedAt || sale.rafflePhase === 'drawn') return;
       sale.rafflePhase = 'drawn';
       const raffle = { ...present(await this.raffles.find(tx, id)), drawnAt: tx.now };
       this.raffles.queueUpdate(tx, [raffle], ['drawnAt']);

@@ -1,16 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
+import { type NumberedTicket, TicketsRepository } from '../lines';
 import { eventsOfNew, Order, PurchasesRepository } from '../orders';
 import { type Locking, present, Tx, underLock } from '../platform';
 import { type Buyer, InventoryService, LockedStock } from '../seckill';
 import { LineChanges, LockedLines } from './locked-lines';
 import { ticketView } from './raffles.view';
-import type { RankedTicket } from './ticket.entities';
-import { TicketsRepository } from './tickets.repository';
 
 /**
- * A line is the tickets of one raffle or waiting list. This locks sales with some users' tickets and stores the
- * changes, for taking a ticket, withdrawing one and making offers.
+ * Locks raffles and sales that have a waiting list, with some users' tickets, and stores the changes: for taking a
+ * ticket, withdrawing one and making offers.
  */
 @Injectable()
 export class LinesService {
@@ -34,13 +33,12 @@ export class LinesService {
     );
   }
 
-  private write(tx: Tx, stock: LockedStock, { tickets, ranks, orders }: LineChanges): void {
+  private write(tx: Tx, stock: LockedStock, { tickets, joined, orders }: LineChanges): void {
     const offered = [...tickets].filter(({ state }) => state === 'offered');
-    const viewOf = (ticket: RankedTicket) =>
+    const viewOf = (ticket: NumberedTicket) =>
       ticketView(ticket, present(stock.of(ticket.saleId)).sale, tx.now);
     this.inventory.write(tx, stock);
-    this.tickets.queueSave(tx, [...tickets]);
-    this.tickets.queueRanks(tx, ranks);
+    this.tickets.queueSave(tx, tickets, joined);
     this.purchases.queueInsert(tx, orders, []);
     this.outbox.emit(tx, { ...eventsOfNew(orders), 'ticket.offered': offered.map(viewOf) });
   }

@@ -1,15 +1,15 @@
+import { newTicket, type NumberedTicket, Ticket } from '../lines';
 import { newOrder, Order } from '../orders';
-import { type Code, newId, present } from '../platform';
+import { type Code, present } from '../platform';
 import { type Buyer, LockedStock, nameOfBuyer, Sale, takesTickets } from '../seckill';
-import { Rank, type RankedTicket, Ticket } from './ticket.entities';
 
 export class LineChanges {
-  readonly tickets = new Set<RankedTicket>();
-  readonly ranks: Rank[] = [];
+  readonly tickets = new Set<NumberedTicket>();
+  readonly joined: NumberedTicket[] = [];
   readonly orders: Order[] = [];
 }
 
-/** Sales under their row locks, with some users' tickets. It is the only code that changes a ticket, all in memory. */
+/** Sales under their row locks, with some users' tickets. It changes those tickets, all in memory. */
 export class LockedLines {
   private readonly changes = new LineChanges();
   readonly write = () => this.store(this.changes);
@@ -17,12 +17,12 @@ export class LockedLines {
   /** `tickets` and `openOrders` are by `nameOfBuyer`. */
   constructor(
     readonly stock: LockedStock,
-    private readonly tickets: Map<string, RankedTicket>,
+    private readonly tickets: Map<string, NumberedTicket>,
     private readonly openOrders: Map<string, Order>,
     private readonly store: (changes: LineChanges) => void,
   ) {}
 
-  ticketOf(user: Buyer): RankedTicket | undefined {
+  ticketOf(user: Buyer): NumberedTicket | undefined {
     return this.tickets.get(nameOfBuyer(user));
   }
 
@@ -36,27 +36,20 @@ export class LockedLines {
   }
 
   /** One who withdrew from a raffle gets the same ticket id back, so that nobody can try for a luckier one. */
-  join({ saleId, userId }: Buyer, metadata: string | null, now: Date): RankedTicket {
-    const sale = this.saleOf({ saleId });
-    const { id, createdAt } = this.ticketOf({ saleId, userId }) ?? { id: newId(now), createdAt: now };
+  join(user: Buyer, metadata: string | null, now: Date): NumberedTicket {
+    const [sale, earlier] = [this.saleOf(user), this.ticketOf(user)];
+    const ticket = Object.assign(newTicket(user, earlier, now), { metadata, boughtBefore: boughtIn(sale) });
     sale.ticketCount++;
-    const rank = sale.raffleClosesAt ? null : sale.ticketCount;
-    const standing = {
-      state: 'waiting',
-      reason: null,
-      orderId: null,
-      boughtBefore: boughtIn(sale),
-      boughtAfter: null,
-    } as const;
-    const ticket = { saleId, id, userId, ...standing, metadata, createdAt, rank };
-    if (rank) this.changes.ranks.push({ saleId, number: rank, ticketId: id });
-    this.stock.countWaiting(saleId, 1);
+    if (!sale.raffleClosesAt) ticket.number = sale.ticketCount;
+    else if (earlier) ({ id: ticket.id, rejoins: ticket.rejoins, createdAt: ticket.createdAt } = earlier);
+    this.stock.countWaiting(user.saleId, 1);
+    this.changes.joined.push(ticket);
     this.tickets.set(nameOfBuyer(ticket), ticket);
     this.changes.tickets.add(ticket);
     return ticket;
   }
 
-  withdraw(ticket: RankedTicket, now: Date): void {
+  withdraw(ticket: NumberedTicket, now: Date): void {
     const sale = this.saleOf(ticket);
     const isUnlisted = takesTickets(sale, now);
     if (isUnlisted) sale.ticketCount--;
@@ -64,16 +57,17 @@ export class LockedLines {
   }
 
   /** Gives the next rank its turn. That is an offer of a free unit, unless it has withdrawn or must be passed over. */
-  takeTurn(ticket: RankedTicket, isBlocked: boolean, now: Date): void {
-    this.saleOf(ticket).reachedRank = present(ticket.rank);
+  takeTurn(ticket: NumberedTicket, isBlocked: boolean, now: Date): void {
+    this.saleOf(ticket).reachedRank = present(ticket.number);
     this.stock.countWaiting(ticket.saleId, 0);
     if (ticket.state !== 'waiting') return;
     ticket.reason = isBlocked ? 'blocked' : (this.whyNoUnitFor(ticket) ?? null);
     this.leave(ticket, ticket.reason ? 'passed_over' : 'offered');
-    if (!ticket.reason) ticket.orderId = this.order(ticket, now).id;
+    if (ticket.reason) return;
+    ({ id: ticket.orderId, status: ticket.orderStatus } = this.order(ticket, now));
   }
 
-  private order(ticket: RankedTicket, now: Date): Order {
+  private order(ticket: NumberedTicket, now: Date): Order {
     const { saleId, id, userId, metadata } = ticket;
     const sale = this.saleOf(ticket);
     const units = { saleId, userId, purchaseId: id, quantity: 1 };
@@ -81,15 +75,16 @@ export class LockedLines {
     if (paid) this.stock.closePaid(paid);
     this.stock.reserve(units, now.getTime());
     const ask = { quantity: 1, metadata: metadata ?? undefined };
-    // It is dated by `stockAt`, which never goes back, so offers are in order whichever workers made them.
-    const order = newOrder({ id, userId, ask }, sale, sale.price, sale.stockAt);
+    // This time never goes back, so offers are in order whichever workers made them.
+    sale.lastOfferAt = new Date(Math.max(+now, +sale.stockAt, +(sale.lastOfferAt ?? 0)));
+    const order = newOrder({ id, userId, ask }, sale, sale.price, sale.lastOfferAt);
     if (order.status === 'paid') this.stock.confirm(units);
     sale.offerCount++;
     this.changes.orders.push(order);
     return order;
   }
 
-  private leave(ticket: RankedTicket, state: Ticket['state']): void {
+  private leave(ticket: NumberedTicket, state: Ticket['state']): void {
     ticket.state = state;
     ticket.boughtAfter = boughtIn(this.saleOf(ticket));
     this.stock.countWaiting(ticket.saleId, -1);

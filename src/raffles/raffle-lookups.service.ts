@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { UserBulkhead } from '../access';
+import { type NumberedTicket, TicketsRepository } from '../lines';
 import {
   byId,
   Database,
@@ -24,8 +25,6 @@ import {
   TicketView,
   ticketView,
 } from './raffles.view';
-import type { RankedTicket } from './ticket.entities';
-import { TicketsRepository } from './tickets.repository';
 
 /**
  * What users, operators and the public see of raffles and tickets. There is no snapshot, so the order of the reads
@@ -53,7 +52,7 @@ export class RaffleLookupsService {
       ]);
       return users.map((user) => {
         const [sale, ticket] = [sales.get(user.saleId), tickets.get(nameOfBuyer(user))];
-        return sale && ticket ? ticketView(ticket, sale, sql.now) : refuse('not_found');
+        return sale && ticket && !sale.roomId ? ticketView(ticket, sale, sql.now) : refuse('not_found');
       });
     },
   );
@@ -94,6 +93,7 @@ export class RaffleLookupsService {
     return this.database.session(async (sql) => {
       const sale = await this.sales.find(sql, saleId);
       if (!sale) return refuse('not_found');
+      if (sale.roomId) return onlyPage([]);
       if (userId === undefined) return this.pageOf(sql, sale, query, ticketView);
       const found = await this.tickets.ofUsers(sql, [{ saleId, userId }]);
       return onlyPage([...found.values()].map((ticket) => ticketView(ticket, sale, sql.now)));
@@ -105,11 +105,11 @@ export class RaffleLookupsService {
     sql: Sql,
     sale: Sale,
     { limit, cursor }: PageQuery,
-    view: (ticket: RankedTicket, sale: Sale, now: Date) => View,
+    view: (ticket: NumberedTicket, sale: Sale, now: Date) => View,
   ): Promise<Page<View>> {
     const byRank = async () => {
-      const rank = cursor ? await this.tickets.rankOf(sql, sale.id, cursor) : 0;
-      return rank === undefined ? [] : this.tickets.rankedAfter(sql, sale.id, rank, limit + 1);
+      const rank = cursor ? await this.tickets.numberOf(sql, sale.id, cursor) : 0;
+      return rank === undefined ? [] : this.tickets.numberedAfter(sql, sale.id, rank, limit + 1);
     };
     const rows = await (hasRanks(sale)
       ? byRank()

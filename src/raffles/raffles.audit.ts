@@ -1,6 +1,6 @@
 import { type Audit, balanced, equal, pair } from '../platform';
 
-const TICKETS = 'tickets WHERE @only(saleId)';
+const TICKETS = 'tickets WHERE @only(saleId) AND NOT EXISTS (SELECT 1 FROM rooms WHERE rooms.id = saleId)';
 const SALES = 'sales WHERE @only(id)';
 const RANKED = 'ranks r JOIN tickets t ON t.saleId = r.saleId AND t.id = r.ticketId';
 const OFFERS = `${RANKED} JOIN orders o ON o.saleId = t.saleId AND o.id = t.orderId WHERE @only(r.saleId)`;
@@ -37,7 +37,7 @@ const RULES = [
     pair('r.saleId', 'r.number'),
     'r.number <= s.reachedRank',
     `t.state <> 'waiting'`,
-    `${RANKED} JOIN sales s ON s.id = r.saleId WHERE t.state <> 'withdrawn' AND @only(r.saleId)`,
+    `${RANKED} JOIN sales s ON s.id = r.saleId WHERE s.roomId IS NULL AND t.state <> 'withdrawn' AND @only(r.saleId)`,
   ),
   equal(
     'offers_are_made_in_order',
@@ -68,15 +68,8 @@ const RULES = [
     pair('t.saleId', 't.userId'),
     't.boughtBefore',
     'COALESCE(t.boughtAfter, s.taken - s.offerCount)',
-    'tickets t JOIN sales s ON s.id = t.saleId WHERE @only(t.saleId)',
+    'tickets t JOIN sales s ON s.id = t.saleId WHERE s.roomId IS NULL AND @only(t.saleId)',
   ),
 ];
 
-export const TICKET_AUDIT: Audit = {
-  kind: 'sale',
-  rules: RULES,
-  ids: [
-    ['tickets', 'saleId'],
-    ['ranks', 'saleId'],
-  ],
-};
+export const TICKET_AUDIT: Audit = { kind: 'sale', rules: RULES };

@@ -31,6 +31,7 @@ export class RafflesController {
       'purchase_in_progress',
       'limit_reached',
       'not_sold_out',
+      'too_many_attempts',
       'sold_out',
       'challenge_required',
       'challenge_failed',

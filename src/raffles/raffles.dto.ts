@@ -12,7 +12,7 @@ export class TicketDto {
 }
 
 export class TicketsQuery extends PageQuery {
-  /** Only this user's ticket, even if it was withdrawn before the close. */
+  /** Only this user's last ticket, even if it was withdrawn before the close. */
   @Optional(is.userId)
   userId?: string;
 }

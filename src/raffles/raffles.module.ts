@@ -3,6 +3,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { AccessModule } from '../access';
 import { EventsModule } from '../events';
 import { GateModule } from '../gate';
+import { LinesModule } from '../lines';
 import { OrdersModule } from '../orders';
 import type { Feature } from '../platform';
 import { Raffle, SeckillModule } from '../seckill';
@@ -15,17 +16,15 @@ import { TICKET_AUDIT } from './raffles.audit';
 import { AdminRafflesController, RafflesController } from './raffles.controller';
 import { RAFFLE_GAUGES } from './raffles.metrics';
 import { RafflesRepository } from './raffles.repository';
-import { RAFFLE_TABLES } from './raffles.tables';
-import { Rank, Ticket } from './ticket.entities';
-import { TicketsRepository } from './tickets.repository';
 import { TicketsService } from './tickets.service';
 
 @Module({
   imports: [
-    TypeOrmModule.forFeature([Raffle, Ticket, Rank]),
+    TypeOrmModule.forFeature([Raffle]),
     AccessModule,
     EventsModule,
     GateModule,
+    LinesModule,
     OrdersModule,
     SeckillModule,
   ],
@@ -37,7 +36,6 @@ import { TicketsService } from './tickets.service';
     OffersCron,
     RaffleLookupsService,
     RafflesRepository,
-    TicketsRepository,
     TicketsService,
   ],
 })
@@ -45,7 +43,7 @@ export class RafflesModule {}
 
 export const RAFFLES: Feature = {
   module: RafflesModule,
-  tables: RAFFLE_TABLES,
+  tables: { raffles: { shardKey: 'id' } },
   audits: [TICKET_AUDIT],
   gauges: [RAFFLE_GAUGES],
 };

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull, LessThanOrEqual, Or } from 'typeorm';
 import { idsOf, RepositoryOf, Sql, Tx } from '../platform';
-import { Raffle } from '../seckill';
+import { OFFERS_AFTER_END_MS, Raffle } from '../seckill';
 
 const UNDRAWN =
-  'raffles r FORCE INDEX (by_draw) STRAIGHT_JOIN sales s ON s.id = r.id WHERE r.drawnAt IS NULL';
+  'raffles r FORCE INDEX (by_draw) STRAIGHT_JOIN sales s ON s.id = r.id WHERE r.drawnAt IS NULL AND s.closedAt IS NULL';
 
 const NEEDS = {
   beacon: 'r.listHash IS NOT NULL AND r.beacon IS NULL',
@@ -16,7 +16,7 @@ export type DrawWork = keyof typeof NEEDS;
 
 @Injectable()
 export class RafflesRepository extends RepositoryOf(Raffle) {
-  /** The closed raffles whose next step is due, and is of this kind. */
+  /** The raffles past their close whose next step is due, and is of this kind. */
   async due(sql: Sql, work: DrawWork, limit: number): Promise<string[]> {
     const statement = `SELECT r.id FROM ${UNDRAWN} AND s.raffleClosesAt <= ? AND (r.resumeAt IS NULL OR r.resumeAt <= ?)
       AND ${NEEDS[work]} ORDER BY r.resumeAt LIMIT ?`;
@@ -44,14 +44,15 @@ export class RafflesRepository extends RepositoryOf(Raffle) {
     await sql.use(this.table).update({ id, drawnAt: IsNull() }, changes);
   }
 
-  /** The running sales that seem to have a free unit and a waiting ticket. Each is checked again under its lock. */
+  /** The sales that seem to have a free unit and a waiting ticket. Each is checked again under its lock. */
   async salesWithOffersDue(sql: Sql, afterId: string, limit: number): Promise<string[]> {
     const statement = `SELECT id FROM sales s FORCE INDEX (by_end)
       WHERE endsAt > ? AND waitingCount > 0 AND closedAt IS NULL AND pausedAt IS NULL AND id > ?
         AND (rafflePhase IS NULL OR rafflePhase = 'drawn')
         AND taken - returned + removed < (SELECT SUM(quantity) FROM releases
-          WHERE saleId = s.id AND deletedAt IS NULL AND (at IS NULL OR at <= ? OR at <= s.startsAt))
+          WHERE saleId = s.id AND deletedAt IS NULL AND (at IS NULL OR at <= s.startsAt OR (at <= ? AND at < s.endsAt)))
       ORDER BY id LIMIT ?`;
-    return idsOf(await sql.rows(statement, [sql.now, afterId, sql.now, limit]));
+    const endedSince = new Date(sql.now.getTime() - OFFERS_AFTER_END_MS);
+    return idsOf(await sql.rows(statement, [endedSince, afterId, sql.now, limit]));
   }
 }

@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
+import type { NumberedTicket } from '../lines';
 import { fromJsonText, present } from '../platform';
-import { hasRanks, Raffle, Sale, takesTickets } from '../seckill';
+import { hasRanks, makesOffers, Raffle, Sale, takesTickets } from '../seckill';
 import { type Chain, timeOfRound } from '../verifier';
-import type { RankedTicket } from './ticket.entities';
 
 export class PublicTicketView {
   id!: string;
   /** Counts from 1. A raffle's tickets have none before the draw. */
   rank!: number | null;
-  /** `entered` awaits the draw, and `waiting` its turn. It is `lost` if the sale ended before that. */
+  /** `entered` awaits the draw, and `waiting` its turn. It is `lost` if that has not come by the sale's close, or a day after its end. */
   status!: 'entered' | 'waiting' | 'offered' | 'passed_over' | 'withdrawn' | 'lost';
   /** Why it was passed over: `blocked`, `limit_reached` or `purchase_in_progress`. */
   reason!: string | null;
@@ -19,6 +19,8 @@ export class TicketView extends PublicTicketView {
   userId!: string;
   /** Of its offer. That order has the ticket's id as its `purchaseId`. */
   orderId!: string | null;
+  /** How its offer ended. It stays `paid` after a refund. */
+  outcome!: 'paid' | 'cancelled' | 'expired' | null;
   metadata!: Record<string, string> | null;
   createdAt!: Date;
 }
@@ -37,7 +39,8 @@ export class ChainView {
 /** Each value is `null` until it may be known, and never changes after that. */
 export class RaffleView {
   saleId!: string;
-  status!: 'open' | 'drawing' | 'awaiting_beacon' | 'drawn';
+  /** It is `closed` if its sale was closed before the draw, which then never comes. */
+  status!: 'scheduled' | 'open' | 'drawing' | 'awaiting_beacon' | 'drawn' | 'closed';
   closesAt!: Date;
   /** The SHA-256 of `seed`. */
   commitment!: string;
@@ -60,28 +63,35 @@ export class RaffleView {
   drawnAt!: Date | null;
 }
 
-export function publicTicketView(ticket: RankedTicket, sale: Sale, now: Date): PublicTicketView {
+/** By the status of the offer's order. */
+const OUTCOMES: Record<string, TicketView['outcome']> = {
+  paid: 'paid',
+  refunded: 'paid',
+  cancelled: 'cancelled',
+  expired: 'expired',
+};
+
+export function publicTicketView(ticket: NumberedTicket, sale: Sale, now: Date): PublicTicketView {
   const { id, state, reason } = ticket;
   const isRanked = hasRanks(sale);
-  const hasEnded = sale.closedAt !== null || now >= sale.endsAt;
-  const waiting = hasEnded ? 'lost' : isRanked ? 'waiting' : 'entered';
+  const waiting = !makesOffers(sale, now.getTime()) ? 'lost' : isRanked ? 'waiting' : 'entered';
   const status = state === 'waiting' ? waiting : state === 'unlisted' ? 'withdrawn' : state;
-  return { id, rank: isRanked ? ticket.rank : null, status, reason };
+  return { id, rank: isRanked ? ticket.number : null, status: status as PublicTicketView['status'], reason };
 }
 
-export function ticketView(ticket: RankedTicket, sale: Sale, now: Date): TicketView {
+export function ticketView(ticket: NumberedTicket, sale: Sale, now: Date): TicketView {
   const { saleId, userId, orderId, createdAt } = ticket;
   const metadata = fromJsonText(ticket.metadata);
-  return { ...publicTicketView(ticket, sale, now), saleId, userId, orderId, metadata, createdAt };
+  const outcome = OUTCOMES[ticket.orderStatus ?? ''] ?? null;
+  return { ...publicTicketView(ticket, sale, now), saleId, userId, orderId, outcome, metadata, createdAt };
 }
 
 export function raffleView(raffle: Raffle, sale: Sale, now: Date): RaffleView {
   const { seed, frozenAt, round, beacon, drawnAt } = raffle;
   const chain = fromJsonText<Chain>(raffle.chain);
-  const drawing = frozenAt && beacon === null ? 'awaiting_beacon' : 'drawing';
   return {
     saleId: raffle.id,
-    status: drawnAt ? 'drawn' : takesTickets(sale, now) ? 'open' : drawing,
+    status: raffleStatus(raffle, sale, now),
     closesAt: present(sale.raffleClosesAt),
     commitment: hash('sha256', seed),
     chain,
@@ -97,4 +107,11 @@ export function raffleView(raffle: Raffle, sale: Sale, now: Date): RaffleView {
     seed: drawnAt && seed,
     drawnAt,
   };
+}
+
+function raffleStatus({ drawnAt, frozenAt, beacon }: Raffle, sale: Sale, now: Date): RaffleView['status'] {
+  if (drawnAt) return 'drawn';
+  if (sale.closedAt) return 'closed';
+  if (takesTickets(sale, now)) return now < sale.startsAt ? 'scheduled' : 'open';
+  return frozenAt && beacon === null ? 'awaiting_beacon' : 'drawing';
 }

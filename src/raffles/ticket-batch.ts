@@ -1,14 +1,15 @@
 import { gateRefusal } from '../gate';
-import { isEligible, type PurchaseRequest, SHUT } from '../orders';
+import { type Entrant, MAX_REJOINS, type NumberedTicket } from '../lines';
+import { isEligible, SHUT } from '../orders';
 import { Answer, type Batch, Refusal, refuse, type Result, Tx } from '../platform';
-import { type Buyer, Stock, takesTickets } from '../seckill';
+import { type Buyer, Sale, Stock, takesTickets } from '../seckill';
 import { LockedLines } from './locked-lines';
 import { TicketView, ticketView } from './raffles.view';
 
 /** The most tickets in one sale, since a draw holds all their ids in memory. */
 const MAX_TICKETS = 3_000_000;
 
-type TicketOptions = Pick<PurchaseRequest, 'groups' | 'proved' | 'metadata'>;
+type TicketOptions = Entrant & { metadata: string | null };
 
 export interface TicketRequest extends Buyer {
   /** Without it, the user withdraws. */
@@ -27,7 +28,8 @@ export class TicketBatch implements Batch<TicketRequest, Ticketed> {
   decide({ ask, ...user }: TicketRequest): Ticketed {
     const stock = this.lines.stock.of(user.saleId);
     if (!stock) return refuse('not_found');
-    return ask ? this.take(stock, user, ask) : this.withdraw(user);
+    if (ask) return this.take(stock, user, ask);
+    return stock.sale.roomId ? refuse('not_found') : this.withdraw(user);
   }
 
   write(): void {
@@ -37,10 +39,11 @@ export class TicketBatch implements Batch<TicketRequest, Ticketed> {
   private take(stock: Stock, user: Buyer, ask: TicketOptions): Ticketed {
     const { now } = this.tx;
     const earlier = this.lines.ticketOf(user);
-    if (earlier && earlier.state !== 'unlisted') return new Answer(200, ticketView(earlier, stock.sale, now));
+    if (earlier && !stock.sale.roomId && !makesWay(earlier, stock.sale))
+      return new Answer(200, ticketView(earlier, stock.sale, now));
     const refusal = this.whyNoTicket(stock, user, ask);
     if (refusal) return refusal;
-    return new Answer(201, ticketView(this.lines.join(user, ask.metadata ?? null, now), stock.sale, now));
+    return new Answer(201, ticketView(this.lines.join(user, ask.metadata, now), stock.sale, now));
   }
 
   private whyNoTicket(stock: Stock, user: Buyer, ask: TicketOptions): Refusal | undefined {
@@ -56,6 +59,7 @@ export class TicketBatch implements Batch<TicketRequest, Ticketed> {
     if (reason) return refuse(reason);
     if (sale.waitingListAt && sale.waitingCount === 0 && stock.available(now.getTime()) > 0)
       return refuse('not_sold_out');
+    if ((this.lines.ticketOf(user)?.rejoins ?? 0) >= MAX_REJOINS) return refuse('too_many_attempts');
     if (sale.ticketCount >= MAX_TICKETS)
       return refuse('sold_out', `A sale takes at most ${MAX_TICKETS} tickets.`);
     return sale.challengedAt && !ask.proved ? gateRefusal('challenge_required', ask) : undefined;
@@ -69,4 +73,10 @@ export class TicketBatch implements Batch<TicketRequest, Ticketed> {
     if (ticket.state === 'waiting') this.lines.withdraw(ticket, this.tx.now);
     return new Answer(204, undefined);
   }
+}
+
+/** Whether its user gets a new ticket by asking again. After a raffle's close nobody does. */
+function makesWay({ state, orderStatus }: NumberedTicket, { raffleClosesAt }: Sale): boolean {
+  if (raffleClosesAt) return state === 'unlisted';
+  return state === 'offered' ? orderStatus === 'cancelled' || orderStatus === 'expired' : state !== 'waiting';
 }

@@ -1,17 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { BlockedUsers, type Caller, ChallengesService, RateLimits } from '../access';
+import { type Caller, RateLimits } from '../access';
 import { JournalFlusher } from '../gate';
+import { Door } from '../lines';
 import { weightWith } from '../orders';
-import {
-  Batcher,
-  Batching,
-  distinct,
-  ignoreOutage,
-  Refusal,
-  refuse,
-  toJsonText,
-  withDeadline,
-} from '../platform';
+import { Batcher, Batching, distinct, ignoreOutage, Refusal, toJsonText, withDeadline } from '../platform';
 import { InventoryService } from '../seckill';
 import { LinesService } from './lines.service';
 import { TicketDto } from './raffles.dto';
@@ -29,7 +21,7 @@ export class TicketsService {
   private readonly requests = this.batching.queue({
     name: 'ticket',
     size: BATCH_SIZE,
-    weightOf: ({ ask }: TicketRequest) => weightWith(ask?.metadata),
+    weightOf: ({ ask }: TicketRequest) => weightWith(ask?.metadata ?? undefined),
     subjectOf: ({ saleId }) => saleId,
     homeOf: ({ saleId }) => saleId,
     commonRowOf: this.inventory.quotaIdOf,
@@ -44,22 +36,21 @@ export class TicketsService {
 
   constructor(
     private readonly batching: Batching,
-    private readonly blocked: BlockedUsers,
+    private readonly door: Door,
     private readonly limits: RateLimits,
-    private readonly challenges: ChallengesService,
     private readonly inventory: InventoryService,
     private readonly lines: LinesService,
     private readonly flusher: JournalFlusher,
   ) {}
 
   async take(caller: Caller, saleId: string, dto: TicketDto): Promise<Ticketed> {
-    const { userId, groups } = caller;
-    if (this.blocked.has(userId)) return refuse('blocked');
-    const limited = await this.limits.countAttempt(caller, saleId);
-    if (limited) return limited;
-    const proved = dto.solution ? await this.challenges.isSolved(userId, saleId, dto.solution) : undefined;
-    const metadata = toJsonText(dto.metadata) ?? undefined;
-    const request = { saleId, userId, ask: { groups, proved, metadata } };
+    const entrant = await this.door.admit(caller, saleId, dto.solution);
+    if (entrant instanceof Refusal) return entrant;
+    const request = {
+      saleId,
+      userId: caller.userId,
+      ask: { ...entrant, metadata: toJsonText(dto.metadata) },
+    };
     const answer = await this.requests.add(request);
     if (!(answer instanceof Refusal) || answer.code !== 'not_sold_out') return answer;
     // The gate may have told this user `sold_out` for units whose purchases are still in the journal.

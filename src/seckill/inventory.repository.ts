@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { overwriting, pairsIn, sortedBy, type Sql, type Tx } from '../platform';
 import { type Buyer, nameOfBuyer, type StockChanges } from './locked-stock';
+import { Pass } from './rooms/pass.entity';
 import { Holding, PaidUnits, Sale } from './sale.entities';
 import type { Reservation } from './unlocked-stock';
 
@@ -26,7 +27,7 @@ export class InventoryRepository {
 
   queueChanges(tx: Tx, { sales, lines, holdings }: StockChanges): void {
     tx.queueUpdate(Sale, [...sales], ['taken', 'returned', 'retaken', 'sold', 'stockAt', 'quietUntil']);
-    const ticketCounts = ['ticketCount', 'waitingCount', 'offerCount', 'reachedRank'] as const;
+    const ticketCounts = ['ticketCount', 'waitingCount', 'offerCount', 'reachedRank', 'lastOfferAt'] as const;
     tx.queueUpdate(
       Sale,
       [...lines].map(({ sale }) => sale),
@@ -42,6 +43,11 @@ export class InventoryRepository {
   /** It fails if one of them exists. They are sorted, so that two batches with the same buyers do not deadlock. */
   queueNewHoldings(tx: Tx, { holdings }: StockChanges): void {
     tx.queueInsert(Holding, sortedBy([...holdings], nameOfBuyer));
+  }
+
+  queueUsedPasses(tx: Tx, { usedPasses }: StockChanges): void {
+    const passes = sortedBy(usedPasses, ({ userId }) => userId);
+    tx.queueInsert(Pass, passes, overwriting('endsAtMs'));
   }
 
   /** Counts them in sales that are locked by then. It fails if one was edited, has ended, is quiet or would have none left. */

@@ -45,6 +45,7 @@ export class InventoryService {
   write(tx: Tx, { changes, quotas }: LockedStock): void {
     this.quotas.queueHoldings(tx, quotas.changed);
     this.inventory.queueChanges(tx, changes);
+    this.inventory.queueUsedPasses(tx, changes);
     this.inventory.queuePaidUnits(tx, changes);
     this.sales.queueSoldOut(tx, changes.soldOut);
     if (changes.toPush.size > 0)
@@ -68,6 +69,7 @@ export class InventoryService {
         // Without this, a batch in another sale of the promotion could overwrite a count that it has not seen.
         this.quotas.lock(tx, [...quotaIdsOf([...changes.sales]).values()]),
       ]);
+      this.inventory.queueUsedPasses(tx, changes);
       this.inventory.queuePaidUnits(tx, changes);
       // The gates' images must have what other batches have taken meanwhile.
       for (const sale of (await steps)[0]) {

@@ -1,6 +1,7 @@
 import { indexBy, present } from '../platform';
 import { LockedQuotas } from './quotas/locked-quotas';
 import type { QuotaUser } from './quotas/quota.entities';
+import type { Pass } from './rooms/pass.entity';
 import { type Holding, Release, type Sale } from './sale.entities';
 import type { Stock } from './stock';
 
@@ -16,6 +17,7 @@ export class StockChanges {
   readonly sales = new Set<Sale>();
   readonly holdings = new Set<Holding>();
   readonly soldOut: Release[] = [];
+  readonly usedPasses: Pass[] = [];
   /** By sale. */
   readonly paidUnits = new Map<string, number>();
   /** The sales whose gates must be told. A purchase's settlement tells its gate by itself. */
@@ -77,6 +79,8 @@ export class LockedStock {
     this.editHolding(units).openPurchaseId = units.purchaseId;
     this.countInQuota(units, units.quantity);
     this.changes.soldOut.push(...stock.noteSoldOut(atMs));
+    const { roomId } = stock.sale;
+    if (roomId) this.changes.usedPasses.push({ roomId, userId: units.userId, endsAtMs: null });
   }
 
   /** Reserved units are paid for. That frees none, so it alone needs no lock. */

@@ -16,9 +16,18 @@ import {
 } from '../platform';
 import { flawInDelivery } from './delivery/delivery-terms';
 import { QuotasRepository } from './quotas/quotas.repository';
-import { editTicketTerms, flawInTicketTerms } from './raffles/ticket-terms';
+import { editTicketTerms } from './raffles/ticket-terms';
+import { editRoom } from './rooms/room-terms';
 import { SaleGate } from './sale-gate';
-import { applyEdit, flawInReleases, flawInTerms, followLimit, newRelease, setPause } from './sale-rules';
+import {
+  applyEdit,
+  flawInLine,
+  flawInReleases,
+  flawInTerms,
+  followLimit,
+  newRelease,
+  setPause,
+} from './sale-rules';
 import type { Sale } from './sale.entities';
 import type { EditSaleDto, ReleaseDto } from './sales.dto';
 import { SalesRepository } from './sales.repository';
@@ -56,7 +65,14 @@ export class SaleControlService {
       applyEdit(sale, dto, tx.now);
       const unfollowed = dto.followsPromotionLimit && (await this.followPromotion(tx, sale, dto));
       if (unfollowed) return unfollowed;
-      return flawInTerms(sale) ?? editTicketTerms(sale, dto, tx.now) ?? flawInTicketTerms(sale);
+      if (dto.waitingRoom && sale.roomSharedAt)
+        return invalid(
+          'waitingRoom',
+          'set_by_promotion',
+          "must be left out, since the room is the promotion's",
+        );
+      const roomless = dto.waitingRoom && editRoom(sale, dto.waitingRoom);
+      return flawInTerms(sale) ?? editTicketTerms(sale, dto, tx.now) ?? roomless ?? flawInLine(sale);
     });
   }
 

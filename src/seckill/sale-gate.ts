@@ -64,6 +64,7 @@ export function saleImageOf(stock: Stock, now: Date): GateImage | 'direct' {
         at: dueMs(stock.dueTimeOf(release), release.createdAt),
         quantity: release.quantity,
       })),
+      room: sale.roomId ?? undefined,
       group: sale.groupName ?? undefined,
       early:
         sale.earlyGroup === null

@@ -1,6 +1,7 @@
 import { given, invalid, MAX_MONEY, newId, type Refusal, type Result, toJsonText } from '../platform';
 import { deliveryText, flawInDelivery } from './delivery/delivery-terms';
 import { flawInTicketTerms, newTicketTerms } from './raffles/ticket-terms';
+import { flawInRoomTerms, setRoomTerms } from './rooms/room-terms';
 import type { Audience, Release, Sale } from './sale.entities';
 import {
   type AudienceDto,
@@ -38,6 +39,8 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
     // Nobody buys from a raffle, so it has no use for a gate.
     strategy: dto.raffle ? 'database' : (dto.strategy ?? 'redis'),
     ...newTicketTerms(dto, now),
+    roomId: dto.waitingRoom ? id : null,
+    roomSharedAt: null,
     metadata: toJsonText(dto.metadata),
     delivery: deliveryText(dto.delivery),
     challengedAt: dto.challenge ? now : null,
@@ -62,12 +65,14 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
   );
   const late = dto.releases.findIndex(({ at }) => at && at >= sale.endsAt);
   if (late >= 0) return invalid(`releases.${late}.at`, 'not_before_end', 'must be before endsAt');
-  const flaw = flawInTerms(sale) ?? flawInTicketTerms(sale) ?? flawInDelivery(dto.delivery);
+  const flaw = flawInTerms(sale) ?? flawInLine(sale) ?? flawInDelivery(dto.delivery);
   return flaw ?? flawInReleases(stock, 'releases') ?? stock;
 }
 
 export function newAudience(dto: AudienceDto, now: Date): Audience {
-  const audience = { groupName: null, earlyGroup: null, earlySeconds: 0, figuresHiddenAt: null };
+  const everyone = { groupName: null, earlyGroup: null, earlySeconds: 0, figuresHiddenAt: null };
+  const audience = { ...everyone, roomOpensAt: null, roomRate: null, passSeconds: null };
+  if (dto.waitingRoom) setRoomTerms(audience, dto.waitingRoom);
   return editAudience(audience, dto, now);
 }
 
@@ -129,6 +134,8 @@ export function flawInTerms({ startsAt, endsAt, price, perUserLimit }: Sale): Re
     });
   return undefined;
 }
+
+export const flawInLine = (sale: Sale) => flawInTicketTerms(sale) ?? flawInRoomTerms(sale);
 
 export function flawInReleases(stock: Stock, field: string): Refusal | undefined {
   if (stock.releases.length > MAX_RELEASES)

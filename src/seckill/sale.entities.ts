@@ -14,6 +14,10 @@ export class Audience {
   @Column('varbinary') earlyGroup!: string | null;
   @Column('int') earlySeconds!: number;
   @Column('datetime') figuresHiddenAt!: Date | null;
+  /** The terms of its waiting room, if it has one. */
+  @Column('datetime') roomOpensAt!: Date | null;
+  @Column('int') roomRate!: number | null;
+  @Column('int') passSeconds!: number | null;
 }
 
 @Entity('sales')
@@ -79,6 +83,12 @@ export class Sale extends Audience {
   @Column('int') offerCount!: number;
   /** The last rank that has had its turn. */
   @Column('int') reachedRank!: number;
+  @Column('datetime') lastOfferAt!: Date | null;
+
+  /** Only those whom this waiting room has called may buy. It is the id of the room's first sale, and never changes. */
+  @Column('varchar') roomId!: string | null;
+  /** Since when that room is its promotion's. */
+  @Column('datetime') roomSharedAt!: Date | null;
 
   /** The latest time by which stock was counted. It never goes back, so a sold release stays released. */
   @Column('datetime') stockAt!: Date;

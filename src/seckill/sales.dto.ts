@@ -33,7 +33,36 @@ export class RaffleDto {
   closesAt!: Date;
 }
 
+const roomRate = is.integer(1, 100_000);
+
+class RoomOptionsDto {
+  /** Places can be taken from then. By default that is as soon as it is visible. */
+  @Nullable(is.time)
+  opensAt?: Date | null;
+
+  /** How long someone who is called has to buy. 120 by default. */
+  @Optional(is.integer(1, 86_400))
+  passSeconds?: number;
+}
+
+export class WaitingRoomDto extends RoomOptionsDto {
+  /** The most people who are called in a second. */
+  @Required(roomRate)
+  rate!: number;
+}
+
+/** A field that is left out stays. A room can be added until the first order, and is never removed. */
+export class EditWaitingRoomDto extends RoomOptionsDto {
+  /** The most people who are called in a second. A new room needs it. */
+  @Optional(roomRate)
+  rate?: number;
+}
+
 export class AudienceDto {
+  /** Buyers take places in a line, and are called as far as the stock goes. With slots, each slot has its own line. */
+  @Optional(is.object(WaitingRoomDto))
+  waitingRoom?: WaitingRoomDto;
+
   /** A buyer's token must list this in `groups`. */
   @Optional(is.text(128))
   group?: string;
@@ -121,6 +150,10 @@ export class OfferDto extends SaleOptionsDto {
   @Optional(is.object(DeliveryTermsDto))
   delivery?: DeliveryTermsDto;
 
+  /** Buyers take places in a line, and are called as far as the stock goes. */
+  @Optional(is.object(WaitingRoomDto))
+  waitingRoom?: WaitingRoomDto;
+
   /** `redis` by default. A raffle has no gate, so its own is always `database`. */
   @Nullable(is.oneOf(SALE_STRATEGIES))
   strategy?: SaleStrategy | null;
@@ -154,6 +187,9 @@ export class EditSaleDto extends SaleOptionsDto {
   /** An order keeps the option that it has chosen. It cannot be removed while orders await payment. */
   @Nullable(is.object(DeliveryTermsDto))
   delivery?: DeliveryTermsDto | null;
+
+  @Optional(is.object(EditWaitingRoomDto))
+  waitingRoom?: EditWaitingRoomDto;
 
   /** Whether its `perUserLimit` follows its promotion's from now on. Giving a `perUserLimit` switches this off. */
   @Optional(is.boolean)

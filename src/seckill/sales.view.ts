@@ -1,4 +1,4 @@
-import { fromJsonText } from '../platform';
+import { fromJsonText, present } from '../platform';
 import { deliveryTermsOf } from './delivery/delivery-terms';
 import { DeliveryTermsView } from './delivery/delivery-terms.view';
 import type { Audience, Release, Sale, SaleStatus, SaleStrategy } from './sale.entities';
@@ -10,11 +10,20 @@ export class EarlyAccessView {
   seconds!: number;
 }
 
+export class WaitingRoomView {
+  /** With none, places can be taken as soon as it is visible. */
+  opensAt!: Date | null;
+  /** The most people who are called in a second. */
+  rate!: number;
+  passSeconds!: number;
+}
+
 export class AudienceView {
   /** Only a token with this group may buy. */
   group!: string | null;
   earlyAccess!: EarlyAccessView | null;
   hideFigures!: boolean;
+  waitingRoom!: WaitingRoomView | null;
 }
 
 export class RaffleTermsView {
@@ -42,6 +51,8 @@ export class SaleView extends AudienceView {
   challenge!: boolean;
   raffle!: RaffleTermsView | null;
   waitingList!: boolean;
+  /** Of the waiting room whose pass a purchase needs. */
+  roomId!: string | null;
   /** The public is shown 0 while anyone is on the waiting list. With `hideFigures` it is shown at most 1, and `null` for the three counts of units. */
   available!: number;
   /** Units that have gone on sale so far, less those that were removed. */
@@ -126,7 +137,9 @@ export function termsView(sale: Sale) {
 export function audienceView(audience: Audience): AudienceView {
   const { groupName, earlyGroup, earlySeconds, figuresHiddenAt } = audience;
   const earlyAccess = earlyGroup === null ? null : { group: earlyGroup, seconds: earlySeconds };
-  return { group: groupName, earlyAccess, hideFigures: figuresHiddenAt !== null };
+  const { roomOpensAt: opensAt, roomRate: rate, passSeconds } = audience;
+  const waitingRoom = rate === null ? null : { opensAt, rate, passSeconds: present(passSeconds) };
+  return { group: groupName, earlyAccess, hideFigures: figuresHiddenAt !== null, waitingRoom };
 }
 
 export function saleView(stock: Stock, now: Date): SaleView {
@@ -147,6 +160,7 @@ function viewWithFigures(stock: Stock, now: Date): SaleView {
     ...audienceView(sale),
     raffle: sale.raffleClosesAt && { closesAt: sale.raffleClosesAt },
     waitingList: sale.waitingListAt !== null,
+    roomId: sale.roomId,
     status: stock.status(now.getTime()),
     available: stock.available(now.getTime()),
     releasedUnits: stock.released(now.getTime()) - sale.removed,

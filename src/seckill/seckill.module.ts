@@ -13,6 +13,7 @@ import { QuotasRepository } from './quotas/quotas.repository';
 import { Drand } from './raffles/drand';
 import { Raffle } from './raffles/raffle.entity';
 import { RelistingCron } from './relisting.cron';
+import { Pass } from './rooms/pass.entity';
 import { SaleControlService } from './sale-control.service';
 import { SaleGate } from './sale-gate';
 import { Holding, PaidUnits, PurchaseKey, Release, Removal, Sale } from './sale.entities';
@@ -24,6 +25,7 @@ import { StorefrontService } from './storefront.service';
 
 const exported = [
   Drand,
+  InventoryRepository,
   InventoryService,
   QuotasRepository,
   SaleControlService,
@@ -36,13 +38,13 @@ const exported = [
 @Module({
   imports: [
     TypeOrmModule.forFeature([Sale, Release, Removal, Holding, PaidUnits, PurchaseKey]),
-    TypeOrmModule.forFeature([Quota, QuotaHolding, Raffle]),
+    TypeOrmModule.forFeature([Quota, QuotaHolding, Raffle, Pass]),
     AccessModule,
     GateModule,
     ProvidersModule,
   ],
   controllers: [StorefrontController, AdminSalesController],
-  providers: [...exported, InventoryRepository, ListingsRepository, RelistingCron],
+  providers: [...exported, ListingsRepository, RelistingCron],
   exports: exported,
 })
 export class SeckillModule {}

@@ -1,5 +1,6 @@
 import { keepQuiet } from '../gate';
 import { groupBy, sum } from '../platform';
+import { makesOffers } from './raffles/ticket-terms';
 import type { Release, Sale, SaleStatus } from './sale.entities';
 
 /** A sale with its releases, which is all that it takes to count its stock at any time. */
@@ -72,9 +73,9 @@ export class Stock {
     return pausedAt ? 'paused' : 'open';
   }
 
-  /** Whether its free units belong to tickets. After the end nobody gets an offer, so nobody waits. */
+  /** Whether its free units belong to tickets. */
   isWaitedFor(atMs: number): boolean {
-    return this.sale.waitingCount > 0 && this.status(atMs) !== 'ended';
+    return this.sale.waitingCount > 0 && makesOffers(this.sale, atMs);
   }
 
   /**

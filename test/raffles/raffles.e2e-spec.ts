@@ -278,7 +278,7 @@ describe('an offer', () => {
 
   it.each([
     ['close', (sale) => control(sale, 'close')],
-    ['end', (sale) => edit(sale, { endsAt: inSeconds(0) })],
+    ['day after the end', (sale) => edit(sale, { startsAt: inSeconds(-90_000), endsAt: inSeconds(-86_400) })],
   ])('is not made after the %s', async (_, end) => {
     const [sale, witness] = [
       await createRaffle({ quantity: 1 }),
@@ -298,4 +298,17 @@ describe('an offer', () => {
     });
     await untilStatuses(sale, ['offered', 'lost']);
   });
+});
+
+it('is scheduled before its start, and is never drawn once its sale is closed', async () => {
+  const [sale, witness] = [await createRaffle({ startsAt: inSeconds(300) }), await createRaffle()];
+  expect((await proofOf(sale)).status).toBe('scheduled');
+  await edit(sale, { startsAt: inSeconds(-5) });
+  await enter(sale, 2);
+  await control(sale, 'close');
+  await qiang.sql('UPDATE sales SET raffleClosesAt = createdAt WHERE id = ?', [sale.id]);
+  // By the time of this draw, workers have looked for others too.
+  await draw(witness);
+  expect(await proofOf(sale)).toMatchObject({ status: 'closed', frozenAt: null, seed: null });
+  await untilStatuses(sale, ['lost', 'lost']);
 });

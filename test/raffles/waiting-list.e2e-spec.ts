@@ -1,4 +1,4 @@
-import { eventually, outcomeOf, rush, tally, useQiang } from '../support';
+import { eventually, inSeconds, outcomeOf, rush, tally, useQiang } from '../support';
 import { ASYNC, Gate } from '../support/gates';
 import { buy, stepsOf } from '../support/steps';
 import { mine, take, ticketStepsOf, withdraw } from './tickets';
@@ -82,7 +82,7 @@ describe.each(['redis', 'database'])('the waiting list of a %s sale', (strategy)
     expect(await outcomeFor(orders[1])).toBe('applied');
     await control(sale, 'resume');
     expect(outcomeOf(await buy(qiang.user(), sale))).toBe(201);
-    expect(await take(waiter, sale)).toMatchObject({ status: 200, body: { status: 'withdrawn', rank: 1 } });
+    expect(await take(waiter, sale)).toMatchObject({ status: 201, body: { status: 'waiting', rank: 2 } });
   });
 
   it('takes everyone whom a rush leaves empty-handed, with no gap in the ranks', async () => {
@@ -98,6 +98,36 @@ describe.each(['redis', 'database'])('the waiting list of a %s sale', (strategy)
     );
     await qiang.expectCleanAudit();
   });
+});
+
+it('shows how each offer ended, and gives someone whose offer lapsed a new place at the back', async () => {
+  const sale = await qiang.createSale({ quantity: 1, waitingList: true });
+  const [order, first, second] = [await placeOrder(sale), qiang.user(), qiang.user()];
+  for (const user of [first, second]) await take(user, sale);
+  await cancel(order);
+  const lapsing = await offerTo(first, sale);
+  expect(await take(first, sale)).toMatchObject({ status: 200, body: { status: 'offered', outcome: null } });
+  await expire(lapsing);
+  expect((await mine(first, sale)).outcome).toBe('expired');
+  const declined = await offerTo(second, sale);
+  expect(await take(first, sale)).toMatchObject({ status: 201, body: { status: 'waiting', rank: 3 } });
+  await cancel(declined);
+  await report(await offerTo(first, sale));
+  expect((await ticketsOf(sale)).map(({ outcome }) => outcome)).toEqual(['expired', 'cancelled', 'paid']);
+  expect(await take(first, sale)).toMatchObject({ status: 200, body: { rank: 3, outcome: 'paid' } });
+});
+
+it('offers a unit that comes back after the end to those who wait, with the whole time to pay', async () => {
+  const sale = await qiang.createSale({ quantity: 1, waitingList: true, startsAt: inSeconds(-7_200) });
+  const [order, waiter] = [await placeOrder(sale), qiang.user()];
+  await take(waiter, sale);
+  await qiang.admin.patch(`/v1/admin/sales/${sale.id}`, { endsAt: inSeconds(-3_600) });
+  expect([(await mine(waiter, sale)).status, outcomeOf(await take(qiang.user(), sale))]).toEqual(['waiting', 'ended']);
+  expect((await qiang.admin.post(`/v1/admin/users/${waiter.id}/erase`)).body.reasons).toEqual(['live_part']);
+  const cancelledAt = Date.parse((await cancel(order)).body.cancellation.at);
+  const offer = await offerTo(waiter, sale);
+  expect(Date.parse(offer.payBy)).toBeGreaterThan(cancelledAt + 899_000);
+  expect((await report(offer)).body.outcome).toBe('applied');
 });
 
 it('takes a ticket from someone who was refused for a purchase that is still in the journal', async () => {

@@ -12,15 +12,16 @@ export class ChallengesController {
   @Post()
   @Batched()
   @Route({
-    summary: 'A challenge for the caller to solve before claiming a packet or buying from a sale',
+    summary:
+      'A challenge for the caller to solve before claiming a packet, buying from a sale or joining a room',
     returns: ChallengeView,
     statuses: [201],
     refuses: ['blocked', 'rate_limited'],
   })
-  issue(@User() caller: Caller, @Body() { packetId, saleId }: ChallengeDto) {
-    const subjectId = packetId ?? saleId;
-    if (!subjectId || (packetId && saleId))
-      return invalid('body', 'malformed', 'must have either packetId or saleId');
+  issue(@User() caller: Caller, @Body() { packetId, saleId, roomId }: ChallengeDto) {
+    const [subjectId, another] = [packetId, saleId, roomId].filter(Boolean);
+    if (!subjectId || another)
+      return invalid('body', 'malformed', 'must have one of packetId, saleId and roomId');
     return this.challenges.issue(caller.userId, subjectId);
   }
 }

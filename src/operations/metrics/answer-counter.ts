@@ -11,7 +11,7 @@ const SUCCESSES: Record<number, string> = { 200: 'repeat', 201: 'won', 202: 'pen
 
 new Counter({
   name: 'qiang_answers_total',
-  help: 'Claims, purchases, tickets and taps by outcome: won, repeat, pending, miss, or the code of the refusal.',
+  help: 'Claims, purchases, tickets, places and taps by outcome: won, repeat, pending, miss, or the code of the refusal.',
   labelNames: ['operation', 'outcome'],
   collect() {
     for (const [operation, counts] of unreported)

@@ -6,7 +6,8 @@ import { Erasure } from './erasure.entity';
 /** One thing that happened, as it stands now. A field that its type does not have is `null`. */
 export class TimelineItemView {
   /** A purchase that won is its `order`, so a `purchase` is one that was admitted and then rejected. `packet` is one that the user sent. */
-  type!: 'purchase' | 'ticket' | 'order' | 'payment' | 'refund' | 'packet' | 'claim' | 'win' | 'block';
+  type!:
+    'purchase' | 'ticket' | 'place' | 'order' | 'payment' | 'refund' | 'packet' | 'claim' | 'win' | 'block';
   id!: string;
   at!: Date;
   /** As in its own view. A payment has its outcome, and a block `blocked` or `lifted`. */

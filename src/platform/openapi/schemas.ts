@@ -48,6 +48,7 @@ export const PROBLEM_SCHEMA: Schema = {
       type: 'string',
       enum: ['needed', 'awaiting_approval'],
     },
+    roomId: { description: 'With `pass_required`: the waiting room.', type: 'string' },
     reasons: {
       description: 'With the `invalid_state` of an erasure: all that stands in its way.',
       type: 'array',

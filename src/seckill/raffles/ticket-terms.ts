@@ -1,8 +1,16 @@
 import { invalid, present, Refusal, refuse } from '../../platform';
-import { Sale } from '../sale.entities';
-import { EditSaleDto } from '../sales.dto';
+import type { Sale } from '../sale.entities';
+import type { EditSaleDto } from '../sales.dto';
 
 type TicketTerms = Pick<EditSaleDto, 'raffle' | 'waitingList'>;
+
+/** Units that come back are offered to those who wait until a day after the sale's end. The second says so in SQL, of a sale `s`. */
+export const OFFERS_AFTER_END_MS = 86_400_000;
+export const OFFERS_END = 's.endsAt + INTERVAL 1 DAY';
+
+export function makesOffers({ closedAt, endsAt }: Sale, atMs: number): boolean {
+  return !closedAt && atMs < endsAt.getTime() + OFFERS_AFTER_END_MS;
+}
 
 export function newTicketTerms({ raffle, waitingList }: TicketTerms, now: Date) {
   return {
@@ -13,6 +21,7 @@ export function newTicketTerms({ raffle, waitingList }: TicketTerms, now: Date) 
     waitingCount: 0,
     offerCount: 0,
     reachedRank: 0,
+    lastOfferAt: null,
   };
 }
 

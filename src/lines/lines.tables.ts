@@ -1,7 +1,7 @@
 import { ownedByUser, type Tables } from '../platform';
+import { OFFERS_END } from '../seckill';
 
-export const RAFFLE_TABLES: Tables = {
-  raffles: { shardKey: 'id' },
+export const LINE_TABLES: Tables = {
   ranks: { shardKey: 'saleId' },
   tickets: {
     shardKey: 'saleId',
@@ -14,8 +14,9 @@ export const RAFFLE_TABLES: Tables = {
       {
         id: 't.id',
         saleId: 't.saleId',
-        columns: `'ticket' AS type, t.orderId, t.reason, CASE WHEN t.state = 'unlisted' THEN 'withdrawn' WHEN t.state <> 'waiting' THEN t.state
-          WHEN s.closedAt IS NOT NULL OR s.endsAt <= :now THEN 'lost' WHEN s.rafflePhase <> 'drawn' THEN 'entered' ELSE 'waiting' END AS status`,
+        columns: `IF(s.roomId IS NULL, 'ticket', 'place') AS type, t.orderId, t.reason, CASE
+          WHEN t.state = 'unlisted' THEN 'withdrawn' WHEN t.state <> 'waiting' OR s.roomId IS NOT NULL THEN t.state
+          WHEN s.closedAt IS NOT NULL OR ${OFFERS_END} <= :now THEN 'lost' WHEN s.rafflePhase <> 'drawn' THEN 'entered' ELSE 'waiting' END AS status`,
         from: 'tickets t FORCE INDEX (one_per_user) STRAIGHT_JOIN sales s ON s.id = t.saleId WHERE t.userId = :userId',
       },
     ],

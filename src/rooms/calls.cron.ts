@@ -1,0 +1,116 @@
+import { Injectable } from '@nestjs/common';
+import { Cron, CronExpression } from '@nestjs/schedule';
+import { BlocklistRepository } from '../access';
+import {
+  countTurn,
+  type NextTurns,
+  SPARE_TURNS,
+  TicketsRepository,
+  TurnLoops,
+  TURNS_PER_BATCH,
+} from '../lines';
+import { type Batch, Batching, Database, idsOf, present, type Tx } from '../platform';
+import { nameOfBuyer, type Pass, SalesRepository } from '../seckill';
+import { type KnownRoom, KnownRooms } from './known-rooms';
+import { LockedRoom, PASS_GRACE_MS } from './locked-room';
+import { numbersAfter, rankedCount } from './ranks';
+import { RoomLocks } from './room-locks';
+import { RoomStock } from './room-stock';
+import { RoomsRepository } from './rooms.repository';
+
+/** A room is taken up this long before its start or a release, so that its first call is on time. */
+const AHEAD_MS = 1_500;
+/** While people wait and others have passes, which may end at any moment. */
+const LOOK_AGAIN_MS = 250;
+
+/** Ends the passes that are used or have lapsed, and calls as many people as the free units and the rate allow. */
+@Injectable()
+export class CallsCron {
+  private readonly calls = this.batching.queue({
+    name: 'call',
+    size: 1,
+    subjectOf: ({ room }: KnownRoom) => room.id,
+    open: (tx, [known]) => this.open(tx, present(known)),
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly batching: Batching,
+    private readonly loops: TurnLoops,
+    private readonly known: KnownRooms,
+    private readonly locks: RoomLocks,
+    private readonly rooms: RoomsRepository,
+    private readonly sales: SalesRepository,
+    private readonly tickets: TicketsRepository,
+    private readonly blocklist: BlocklistRepository,
+  ) {}
+
+  @Cron(CronExpression.EVERY_SECOND, { waitForCompletion: true })
+  async run(): Promise<void> {
+    const busy = await this.database.session((sql) => this.rooms.busy(sql, new Date(+sql.now + AHEAD_MS)));
+    this.loops.start(idsOf(busy), async (id) => {
+      const known = await this.known.find(id);
+      return known && this.calls.add(known);
+    });
+  }
+
+  private async open(tx: Tx, { room: { id }, saleIds }: KnownRoom): Promise<Batch<KnownRoom, NextTurns>> {
+    const [room] = await this.rooms.lock(tx, [id]);
+    if (!room) return { decide: () => undefined, write: () => undefined };
+    // The stock is read after the passes. So a purchase may count twice for a moment, but is never missed.
+    const dueMs = room.clockMs - PASS_GRACE_MS + (room.tickedAt ? +tx.now - +room.tickedAt : 0);
+    const [passes, stocks] = await Promise.all([
+      this.rooms.lockEndedPasses(tx, id, dueMs, TURNS_PER_BATCH),
+      this.sales.stocksOf(tx, saleIds),
+    ]);
+    const locked = new LockedRoom(room, new RoomStock(stocks, +tx.now));
+    // The clock may have stopped meanwhile.
+    const ended = passes.filter(
+      ({ endsAtMs }) => endsAtMs === null || endsAtMs <= room.clockMs - PASS_GRACE_MS,
+    );
+    await this.endPasses(tx, locked, ended);
+    await this.call(tx, locked);
+    return {
+      decide: () => (ended.length === TURNS_PER_BATCH ? 0 : nextTurnsOf(locked)),
+      write: () => this.locks.write(tx, locked),
+    };
+  }
+
+  private async endPasses(tx: Tx, locked: LockedRoom, passes: Pass[]): Promise<void> {
+    const saleId = locked.room.id;
+    const users = passes.map(({ userId }) => ({ saleId, userId }));
+    const tickets = await this.tickets.ofUsers(tx, users);
+    for (const pass of passes) locked.endPass(pass, present(tickets.get(nameOfBuyer({ saleId, ...pass }))));
+    this.rooms.queueDeletePasses(
+      tx,
+      saleId,
+      passes.map(({ userId }) => userId),
+    );
+  }
+
+  private async call(tx: Tx, locked: LockedRoom): Promise<void> {
+    const { room, callable } = locked;
+    if (callable === 0) return;
+    const numbers = numbersAfter(room, room.reachedRank, Math.min(callable + SPARE_TURNS, TURNS_PER_BATCH));
+    if (numbers.length === 0) return;
+    const next = await this.tickets.withNumbers(tx, room.id, numbers);
+    const userIds = next.map(({ userId }) => userId);
+    const blocked = await this.blocklist.blockedAmong(tx, userIds);
+    for (const ticket of next) {
+      if (locked.callable === 0) return;
+      locked.takeTurn(ticket, blocked.has(ticket.userId));
+      if (ticket.state !== 'called') countTurn(tx, ticket);
+    }
+  }
+}
+
+function nextTurnsOf({ room, stock, callable, rateFreesAtMs }: LockedRoom): NextTurns {
+  const hasRanksLeft = room.reachedRank < rankedCount(room);
+  if (hasRanksLeft && callable > 0) return 0;
+  if (room.waitingCount === 0) return undefined;
+  const moments = [stock.earlyAtMs, stock.startsAtMs, ...stock.comingUnits.map(([atMs]) => atMs)];
+  if (hasRanksLeft && rateFreesAtMs) moments.push(Math.max(rateFreesAtMs, stock.atMs + 1));
+  if (room.passCount > 0 && stock.isOpen) moments.push(stock.atMs + LOOK_AGAIN_MS);
+  const inMs = Math.min(...moments.filter((atMs) => atMs > stock.atMs)) - stock.atMs;
+  return inMs <= AHEAD_MS ? inMs : undefined;
+}

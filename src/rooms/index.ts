@@ -1,0 +1,2 @@
+export { Passes } from './passes';
+export { ROOMS, RoomsModule } from './rooms.module';
