@@ -9,7 +9,7 @@ const CHANGES = {
   'refund reports':
     'refund_steps s JOIN refunds r ON r.id = s.refundId AND r.subjectId = s.subjectId WHERE r.attempt = 0',
   restocks: 'restocks',
-  tickets: 'tickets',
+  'tickets and places': 'tickets',
   taps: 'rain_wins',
   transfers: `ledger_entries WHERE account = 'wallet' AND kind IN ('deposit', 'withdrawal')`,
   packets: 'packets',

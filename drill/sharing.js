@@ -9,6 +9,7 @@ const STEPS = [
   'reported-payment',
   'cancel',
   'ticket',
+  'place',
   'close-purchase',
   'refund',
   'refund-report',

@@ -7,6 +7,7 @@ const { checkMoney } = require('./money');
 const { checkOnce } = require('./once');
 const { checkPayments } = require('./payments');
 const { checkProgress } = require('./progress');
+const { checkRooms } = require('./rooms');
 const { checkStock } = require('./stock');
 const { readTables } = require('./tables');
 const { readTestimony } = require('./testimony');
@@ -24,6 +25,7 @@ const GUARANTEES = [
   ['G6', "The providers' books equal ours", checkBooks],
   ['G6', 'No order is paid without its delivery', checkDeliveries],
   ['G8', 'Draws are right, and units go to the next in line', checkLines],
+  ['G8', 'A waiting room keeps its places and its order', checkRooms],
   ['G9', 'An erasure leaves no name, and changes no sum', checkLeavers],
 ];
 

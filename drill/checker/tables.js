@@ -6,7 +6,7 @@ const QUERIES = {
   claims: 'SELECT packetId, userId, position, amount FROM claims',
   promotions: 'SELECT id, title, perUserLimit FROM promotions',
   sales:
-    'SELECT id, promotionId, sku, price, perUserLimit, startsAt, endsAt, closedAt, raffleClosesAt, taken, returned, sold, delivery FROM sales',
+    'SELECT id, promotionId, sku, price, perUserLimit, startsAt, endsAt, closedAt, raffleClosesAt, roomId, taken, returned, sold, delivery FROM sales',
   paidUnits: 'SELECT saleId, units FROM paid_units',
   releases: 'SELECT saleId, quantity, at FROM releases WHERE deletedAt IS NULL',
   orders: `SELECT id, saleId, purchaseId, userId, quantity, quantity * unitPrice + deliveryFee + adjustment AS total, status, payBy, heldUntil, paymentId, refundedAmount,
@@ -17,7 +17,9 @@ const QUERIES = {
   restocks: 'SELECT id, orderId, quantity FROM restocks',
   raffles: 'SELECT id, seed, beacon, listHash FROM raffles WHERE drawnAt IS NOT NULL',
   tickets: `SELECT t.id, t.saleId, userId, state, orderId, createdAt, r.number AS \`rank\` FROM tickets t
-    LEFT JOIN ranks r ON r.saleId = t.saleId AND r.ticketId = t.id ORDER BY r.number`,
+    LEFT JOIN ranks r ON r.saleId = t.saleId AND r.ticketId = t.id JOIN sales s ON s.id = t.saleId
+    WHERE s.roomId IS NULL ORDER BY r.number`,
+  places: 'SELECT t.saleId, userId, state, calledAt FROM rooms m JOIN tickets t ON t.saleId = m.id',
   rains:
     'SELECT id, senderId, title, winsPerUser, (SELECT SUM(amount) FROM rain_rounds WHERE rainId = id) AS amount FROM rains',
   rounds: 'SELECT rainId, round, amount, count, closedAt FROM rain_rounds',
@@ -61,6 +63,7 @@ async function readTables(query) {
     ordersOfPurchase: lookup(rows.orders, ({ purchaseId }) => purchaseId),
     paymentsOfOrder: lookup(rows.payments, ({ orderId }) => orderId),
     ticketsOfSale: lookup(rows.tickets, ({ saleId }) => saleId),
+    placesOfRoom: lookup(rows.places, ({ saleId }) => saleId),
     ticketsWithId: lookup(rows.tickets, ({ id }) => id),
     roundsOfRain: lookup(rows.rounds, ({ rainId }) => rainId),
     winsOfRain: lookup(rows.wins, ({ rainId }) => rainId),

@@ -1,6 +1,7 @@
 const { createReadStream } = require('node:fs');
 const { createInterface } = require('node:readline');
 const { Intents } = require('./intents');
+const { PlacesTold } = require('./rooms');
 
 /** What clients were told, boiled down so that it grows with the wins and not with the requests. */
 class Testimony {
@@ -31,6 +32,7 @@ class Testimony {
   erasures = new Map();
   /** By sale, the report that was read after its close. */
   reports = new Map();
+  places = new PlacesTold();
   recoveries = [];
   breakdowns = [];
 
@@ -41,6 +43,7 @@ class Testimony {
       this.erasures.set(record.subject, this.erasures.get(record.subject) || record.status === 200);
     else if (record.op === 'read-report' && record.status === 200)
       this.reports.set(record.subject, record.body);
+    else if (record.op.endsWith('place')) this.places.hear(record);
     else if (record.op !== 'fault' && record.op !== 'slow-recovery') this.#hearExchange(record);
   }
 

@@ -8,6 +8,7 @@ const { Leavers } = require('./leavers');
 const { Lines } = require('./lines');
 const { Manners } = require('./manners');
 const { Rains } = require('./rains');
+const { Rooms } = require('./rooms');
 const { Shopping } = require('./shopping');
 
 /** A visit that a fault held up does not lengthen the pause after it by more than this would. */
@@ -30,13 +31,14 @@ class Load {
     this.deliveries = new Deliveries(parts);
     this.bursts = new Bursts(parts);
     this.lines = new Lines(parts);
+    this.rooms = new Rooms(parts);
     this.rains = new Rains(parts);
     this.leavers = new Leavers(parts);
   }
 
   /** Settles after `stop`, when every visit has ended. */
   run(ports) {
-    const { bursts, checkouts, crowd, journeys, leavers, lines, market, rains, shopping } = this;
+    const { bursts, checkouts, crowd, journeys, leavers, lines, market, rains, rooms, shopping } = this;
     return Promise.all([
       // Each API process has a crowd of its own, which goes on while the other is frozen.
       ...ports.map((port) => this.#repeat({ visitors: 1, pauseMs: 500 }, () => crowd.comeTooLate(port))),
@@ -50,6 +52,7 @@ class Load {
       this.#repeat({ visitors: 6, pauseMs: 100 }, () => journeys.sendToFriends()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => lines.holdRaffle()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => lines.joinWaitingList()),
+      this.#repeat({ visitors: 1, pauseMs: 100 }, () => rooms.holdDrop()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => rains.holdRain()),
       this.#repeat({ visitors: 1, pauseMs: 3_000 }, () => leavers.buyAndLeave()),
       this.#repeat({ visitors: 1, pauseMs: 300 }, () => bursts.moveMoney()),

@@ -115,6 +115,8 @@ export class SaleWarningView {
 export class AdminSaleView extends SaleView {
   /** Whether `perUserLimit` changes with its promotion's. */
   followsPromotionLimit!: boolean;
+  /** Whether its waiting room is its promotion's, and is changed there. */
+  sharesRoom!: boolean;
   /** It is paused while either `ownPausedAt` or `promotionPausedAt` is set. */
   pausedAt!: Date | null;
   ownPausedAt!: Date | null;
@@ -193,6 +195,7 @@ export function adminSaleView(
     ...view,
     warnings,
     followsPromotionLimit: followsLimitAt !== null,
+    sharesRoom: stock.sale.roomSharedAt !== null,
     pausedAt,
     ownPausedAt,
     promotionPausedAt,

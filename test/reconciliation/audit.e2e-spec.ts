@@ -4,6 +4,7 @@ import { tap } from '../support/steps';
 import { buy, claim } from '../support/tries';
 import { DELIVERY } from '../delivery/terms';
 import { ticketStepsOf } from '../raffles/tickets';
+import { join, roomStepsOf } from '../rooms/places';
 
 // Once its worker has stopped, nothing but the tests touches the rows.
 const qiang = useQiang({ roles: ['api'] });
@@ -101,6 +102,14 @@ async function makeRaffle() {
   });
 }
 
+/** Of three in a room, the first two were called. One has bought, and no worker has seen that. */
+async function makeRoom() {
+  const sale = await roomStepsOf(qiang).createRoom({ quantity: 2, strategy: 'database' });
+  const { pass } = (await join(qiang.user('bea'), sale)).body;
+  for (const name of ['cas', 'wes']) await join(qiang.user(name), sale);
+  Object.assign(ids, { room: sale.id, roomOrder: (await buy(qiang.user('bea'), sale, { pass })).body.orderId });
+}
+
 /** One user has won a share of 50 in the first round, whose other was refunded, and a prize in the second. */
 async function makeRain() {
   const prizes = [{ code: 'tea', title: 'Tea', count: 2 }];
@@ -122,7 +131,7 @@ async function makeRain() {
 
 beforeAll(() => Promise.all([makeRaffle(), makeRain()]));
 beforeAll(() =>
-  Promise.all([makePackets(), makeSales(), makePunctualPayer(), makePromotion(), makeDelivery()]),
+  Promise.all([makePackets(), makeSales(), makePunctualPayer(), makePromotion(), makeDelivery(), makeRoom()]),
 );
 beforeEach(() => qiang.expectCleanAudit());
 
@@ -166,6 +175,10 @@ const ROWS = {
   raysEntry: ['ledger_entries', `id = '$share'`],
   solsEntry: ['ledger_entries', `holder = 'sol' AND kind = 'rain_sent'`],
   rainsEntry: ['ledger_entries', `holder = '$rain' AND kind = 'rain_sent'`],
+  room: ['rooms', `id = '$room'`],
+  beasPlace: ['tickets', `userId = 'bea'`],
+  lastNumber: ['ranks', `saleId = '$room' AND number > 2`],
+  wessPlace: ['tickets', `userId = 'wes'`],
   firstTicket: ['tickets', `id = '$first'`],
   thirdTicket: ['tickets', `id = '$third'`],
   firstRank: ['ranks', `ticketId = '$first'`],
@@ -232,6 +245,16 @@ const CASES = {
   offer_has_its_order: ['firstTicket', { orderId: 'nothing' }, '$raffle:$firstUser', 1, 0],
   raffle_sells_only_by_offers: ['raffle', { taken: 3 }, '$raffle', 2, 3],
   nobody_buys_while_a_ticket_waits: ['thirdTicket', { boughtBefore: -1 }, '$raffle:$thirdUser', -1, 0],
+  room_counts_its_places: ['room', { mainCount: 4 }, '$room', 3, 4],
+  room_counts_waiting_places: ['room', { waitingCount: 0 }, '$room', 1, 0],
+  room_counts_called_places: ['room', { passCount: 1 }, '$room', 2, 1],
+  room_counts_bought_places: ['room', { boughtCount: 1 }, '$room', 0, 1],
+  room_counts_lapsed_places: ['room', { lapsedCount: 1 }, '$room', 0, 1],
+  room_counts_withdrawn_places: ['room', { leftCount: 1 }, '$room', 0, 1],
+  every_place_has_a_number: ['lastNumber', { number: 9 }, '$room', 3, 2],
+  calls_follow_the_ranks: ['room', { reachedRank: 3 }, '$room:3', 1, 0],
+  called_place_has_its_pass: ['wessPlace', { state: 'called' }, '$room:wes', 1, 0],
+  buyer_was_called: ['beasPlace', { calledAt: null }, '$roomOrder', 1, 0],
   round_count_matches_wins: ['round', { wonCount: 0 }, '$rain:1', 1, 0],
   round_amount_matches_wins: ['round', { wonAmount: 49 }, '$rain:1', 50, 49],
   prize_count_matches_wins: ['prize', { wonCount: 2 }, '$rain:2:1', 1, 2],
@@ -251,6 +274,7 @@ const CASES = {
 const OTHER_SALES = [
   ['$retakenSale', /retaken|repaid/],
   ['$raffle', /raffle/],
+  ['$room', /room/],
   ['$deliveredSale', /delivered/],
 ];
 

@@ -195,13 +195,17 @@ it('calls no more in any second than its rate, which can be changed while it run
   await rush(60, () => join(qiang.user(), sale));
   await start(sale);
   await eventually(async () => (await publicRoom(sale)).calledThrough >= 7);
-  const slow = await qiang.admin.list(`/v1/admin/rooms/${sale.roomId}/places?limit=4`);
+  const slow = await qiang.admin.list(`/v1/admin/rooms/${sale.roomId}/places`);
   expect(slow.map(({ rank }) => rank)).toEqual(upTo(slow.length).reverse());
   const times = slow.map(({ calledAt }) => Date.parse(calledAt));
   for (const [index, timeMs] of times.slice(3).entries()) expect(times[index] - timeMs).toBeGreaterThanOrEqual(1_000);
 
   expect((await edit(sale, { waitingRoom: { rate: 500 } })).body.waitingRoom).toMatchObject({ rate: 500, passSeconds: 120 });
+  const places = `/v1/admin/rooms/${sale.roomId}/places?limit=50`;
   await untilRoom(sale, { called: 60, waiting: 0, rate: 500 });
+  const { nextCursor } = (await qiang.admin.get(places)).body;
+  const { body: rest } = await qiang.admin.get(`${places}&cursor=${nextCursor}`);
+  expect([rest.items.map(({ rank }) => rank), rest.nextCursor]).toEqual([upTo(10).reverse(), null]);
 });
 
 it('keeps units for as many as a buyer may take, until buyers have shown how many they do', async () => {
@@ -305,9 +309,9 @@ describe('a promotion', () => {
     await untilRoom(promotion, { rate: 7, saleIds: expect.arrayContaining([small.id, body.sales[2].id]) });
 
     await control(small, 'close');
-    expect((await qiang.admin.post(`/v1/admin/users/${users[3].id}/erase`)).body.reasons).toEqual(['live_part']);
+    expect((await qiang.admin.post(`/v1/admin/users/${users[3].id}/erasure`)).body.reasons).toEqual(['live_part']);
     await qiang.admin.post(`/v1/admin/promotions/${promotion.id}/close`);
-    await eventually(async () => (await qiang.admin.post(`/v1/admin/users/${users[1].id}/erase`)).status === 200);
+    await eventually(async () => (await qiang.admin.post(`/v1/admin/users/${users[1].id}/erasure`)).status === 200);
     for (const table of ['tickets', 'passes'])
       expect(await qiang.sql(`SELECT * FROM ${table} WHERE userId = ?`, [users[1].id])).toEqual([]);
   });
@@ -367,21 +371,4 @@ it("is waited in by the client's buy, which tells of its progress and of the end
   await report(await read(`orders/${(await next.ending).orderId}`));
   expect([next.progress[0], next.progress.at(-1)]).toMatchObject([{ status: 'waiting', rank: 2 }, { status: 'called' }]);
   expect(await last.ending).toMatchObject({ code: 'sold_out' });
-});
-
-it.each([
-  ['room_counts_waiting_places', 'UPDATE rooms SET waitingCount = waitingCount + :by WHERE id = :id'],
-  ['calls_follow_the_ranks', 'UPDATE rooms SET reachedRank = reachedRank + :by WHERE id = :id'],
-  ['every_place_has_a_number', 'UPDATE ranks SET number = number + 9 * :by WHERE saleId = :id AND number > 2'],
-  ['called_place_has_its_pass', 'UPDATE passes SET userId = REVERSE(userId) WHERE roomId = :id'],
-  ['buyer_was_called', `UPDATE tickets SET calledAt = IF(:by > 0, NULL, createdAt) WHERE saleId = :id AND state = 'bought'`],
-])('has its audit find a break of %s', async (rule, statement) => {
-  const sale = await createRoom({ quantity: 2 });
-  await orderOf((await lineUp(sale, 3))[0], sale);
-  await untilRoom(sale, { bought: 1 });
-  await control(sale, 'close');
-  const tamper = (by) => qiang.sql(statement.replace(':by', by).replace(':id', '?'), [sale.id]);
-  await tamper(1);
-  const { violations } = await read(`audit?saleId=${sale.id}`).finally(() => tamper(-1));
-  expect(violations.map((violation) => violation.rule)).toContain(rule);
 });

@@ -32,6 +32,7 @@ export const MISTAKES = {
   not_after_start: () => t('This must be after the start.'),
   not_before_end: () => t('This must be before the end of the sale.'),
   not_for_a_raffle: () => t('A raffle is its own waiting list.'),
+  second_line: () => t('A sale has a waiting room, a raffle or a waiting list, and never two of them.'),
   total_too_high: ({ maximum }: Bounds) =>
     t('The price times this limit may be at most {maximum}.', { maximum: money(maximum) }),
   too_many_releases: ({ maximum }: Bounds) => t('A sale has at most {maximum} releases.', { maximum }),

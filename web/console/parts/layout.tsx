@@ -14,6 +14,8 @@ const TONES = {
     'dispute_won',
     'chosen',
     'approved',
+    'calling',
+    'bought',
   ],
   waiting: [
     'paused',
@@ -22,6 +24,7 @@ const TONES = {
     'pending',
     'refund_owed',
     'waiting',
+    'called',
     'drawing',
     'awaiting_beacon',
     'warning',

@@ -5,6 +5,7 @@ import { Action } from '../forms/action';
 import { choice, required } from '../forms/fields';
 import { hasPassed, is } from '../forms/kinds';
 import { rows } from '../forms/rows';
+import { ROOM_NAMES, roomRateField, roomWith } from '../rooms/room-terms';
 import { audienceFields, checkAudience, withAudience } from '../sales/audience';
 import { priceDoubt, titleField } from '../sales/terms';
 import { limitField, OFFER_FIELDS, offerOf } from './offers';
@@ -33,10 +34,11 @@ export function NewPromotion() {
         perUserLimit: limitField(1),
         limitPer: choice(['promotion', 'slot'], { label: t('It counts'), labels: LIMIT_SCOPES }),
         ...audienceFields(),
+        roomRate: roomRateField(),
         sales: rows(OFFER_FIELDS, { add: t('Add a sale'), least: 1 }),
         delivery: deliveryField(),
       }}
-      names={{ ...Object.fromEntries(SLOT_NAMES), slots: 'until', sales: 'until' }}
+      names={{ ...ROOM_NAMES, ...Object.fromEntries(SLOT_NAMES), slots: 'until', sales: 'until' }}
       check={({ from = '', until, ...others }) => ({
         ...checkAudience(others),
         until: until !== undefined && until < from && t('This is before the first day.'),
@@ -45,10 +47,11 @@ export function NewPromotion() {
         hasPassed(`${until}T23:59:59`) && t('The last day has passed, so nothing will go on sale.'),
         ...new Set(sales.map(({ price }) => priceDoubt({ price, delivery }))),
       ]}
-      submit={async ({ timeZone, from, until, times, minutes, sales, ...terms }, key) => {
+      submit={async ({ timeZone, from, until, times, minutes, sales, roomRate, ...terms }, key) => {
         const body = {
           ...withAudience(terms),
           slots: { timeZone, from, until, times, minutes },
+          waitingRoom: roomWith(roomRate),
           sales: sales.map(offerOf),
         };
         const { id } = await api.post('/v1/admin/promotions', { body, key, timeoutMs: LONG_WORK_MS });

@@ -6,6 +6,7 @@ import { deliveryField } from '../delivery/delivery-field';
 import { Action } from '../forms/action';
 import { optional, required } from '../forms/fields';
 import { is } from '../forms/kinds';
+import { RoomTerms } from '../rooms/room-terms';
 import { Switches } from '../sales/switches';
 import { checkWindow, isUnchanged, priceDoubt, titleField } from '../sales/terms';
 import { limitField, OFFER_FIELDS, offerOf } from './offers';
@@ -37,6 +38,7 @@ export function PromotionActions({ promotion }: { promotion: Promotion }) {
           return api.patch('/v1/admin/promotions/{id}', { id, body });
         }}
       />
+      {promotion.status === 'scheduled' && !promotion.waitingRoom && <RoomTerms of="promotions" subject={promotion} />}
       <Switches of="promotions" subject={promotion} />
     </>
   );

@@ -7,6 +7,7 @@ import { useResource } from '../../common/resource';
 import { deliveryNotes } from '../delivery/delivery-field';
 import { Card, type Figure, Figures, Heading } from '../parts/layout';
 import { PromotionReport } from '../reports/sales-report';
+import { RoomCard } from '../rooms/room-card';
 import { audienceNotes } from '../sales/audience';
 import { type Sale, saleStatusOf } from '../sales/sale-list';
 import { PromotionActions } from './promotion-actions';
@@ -48,6 +49,7 @@ export function PromotionPage({ id }: { id: string }) {
       </Heading>
       <Unread problem={problem} />
       <Figures figures={figures} />
+      {promotion.roomId && <RoomCard id={promotion.roomId} owner={{ of: 'promotions', subject: promotion }} />}
       <Card title={t('Stock')} aside={<span class="muted">{t('Units taken, of those loaded')}</span>}>
         <StockGrid promotion={promotion} />
       </Card>

@@ -19,7 +19,7 @@ export function DrawCard({ sale }: { sale: Sale }) {
   const aside = (
     <>
       <Badge status={status} />
-      {status === 'open' && <MoveClose sale={sale} closesAt={raffle.closesAt} />}
+      {(status === 'open' || status === 'scheduled') && <MoveClose sale={sale} closesAt={raffle.closesAt} />}
     </>
   );
   const exact = (text: string | null | undefined) => text && <Exact text={text} />;

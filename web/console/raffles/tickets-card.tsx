@@ -13,6 +13,7 @@ const COLUMNS: Column<Schemas['TicketView']>[] = [
   [t('Status'), ({ status }) => <Badge status={status} />],
   [t('Reason'), ({ reason }) => reason && word(reason), 'muted'],
   [t('Offer'), ({ orderId }) => orderId && <IdLink page="orders" id={orderId} short />],
+  [t('Outcome'), ({ outcome }) => outcome && <Badge status={outcome} />],
   [t('Time'), ({ createdAt }) => time(createdAt), 'muted'],
 ];
 

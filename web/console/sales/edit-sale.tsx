@@ -22,7 +22,7 @@ export function EditSale({ sale }: { sale: Sale }) {
         ...termFields(sale),
         ...(sale.promotionId !== null && { perUserLimit: ownLimitField(sale) }),
         ...audienceFields(sale),
-        ...(!sale.raffle && { waitingList: waitingListField(sale.waitingList) }),
+        ...(!sale.raffle && !sale.roomId && { waitingList: waitingListField(sale.waitingList) }),
         challenge: checkbox({ label: t('Buyers must solve a challenge'), value: sale.challenge }),
         delivery: deliveryField(sale.delivery),
       }}

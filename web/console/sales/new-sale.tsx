@@ -6,6 +6,7 @@ import { Action } from '../forms/action';
 import { required } from '../forms/fields';
 import { hasPassed, is } from '../forms/kinds';
 import { rows } from '../forms/rows';
+import { ROOM_NAMES, roomRateField, roomWith } from '../rooms/room-terms';
 import { audienceFields, checkAudience, withAudience } from './audience';
 import { checkWindow, priceDoubt, releaseMistake, termFields, titleField, waitingListField } from './terms';
 
@@ -29,11 +30,12 @@ export function NewSale() {
         quantity: required(is.units, { label: t('Units'), hint: t('On sale from the start') }),
         ...termFields({ endsAt, perUserLimit: 1, paymentWindowSeconds: 900, paymentGraceSeconds: 0 }),
         ...audienceFields(),
+        roomRate: roomRateField(),
         waitingList: waitingListField(),
         releases: rows(release, { add: t('Add a timed release'), first: 1 }),
         delivery: deliveryField(),
       }}
-      names={{ releases: 'quantity', 'releases.0.quantity': 'quantity' }}
+      names={{ ...ROOM_NAMES, releases: 'quantity', 'releases.0.quantity': 'quantity' }}
       check={({ startsAt, endsAt, releases = [], ...others }) => ({
         ...checkAudience(others),
         endsAt:
@@ -43,8 +45,8 @@ export function NewSale() {
         ),
       })}
       doubts={(values) => [priceDoubt(values)]}
-      submit={async ({ quantity, releases, ...terms }, key) => {
-        const body = { ...withAudience(terms), releases: [{ quantity }, ...releases] };
+      submit={async ({ quantity, releases, roomRate, ...terms }, key) => {
+        const body = { ...withAudience(terms), waitingRoom: roomWith(roomRate), releases: [{ quantity }, ...releases] };
         location.hash = `#/sales/${(await api.post('/v1/admin/sales', { body, key })).id}`;
       }}
     />

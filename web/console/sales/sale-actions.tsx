@@ -4,6 +4,7 @@ import { titleOf } from '../../common/names';
 import { Action } from '../forms/action';
 import { optional, required } from '../forms/fields';
 import { is } from '../forms/kinds';
+import { RoomTerms } from '../rooms/room-terms';
 import { EditSale } from './edit-sale';
 import type { Sale } from './sale-list';
 import { Switches } from './switches';
@@ -14,10 +15,12 @@ const quantity = required(is.units, { label: t('Units') });
 export function SaleActions({ sale }: { sale: Sale }) {
   if (sale.closedAt) return null;
   const isRunning = sale.status !== 'ended';
+  const hasLine = sale.roomId !== null || sale.raffle !== null || sale.waitingList;
   return (
     <>
       {isRunning && <StockActions sale={sale} />}
       <EditSale sale={sale} />
+      {sale.status === 'scheduled' && !hasLine && <RoomTerms of="sales" subject={sale} />}
       <Switches of="sales" subject={sale} />
     </>
   );

@@ -13,6 +13,7 @@ import { Card, type Figure, Figures, Heading } from '../parts/layout';
 import { DrawCard } from '../raffles/draw-card';
 import { TicketsCard } from '../raffles/tickets-card';
 import { SaleReport } from '../reports/sales-report';
+import { RoomCard } from '../rooms/room-card';
 import { audienceNotes } from './audience';
 import { SaleActions } from './sale-actions';
 import { saleStatusOf } from './sale-list';
@@ -59,6 +60,7 @@ export function SalePage({ id }: { id: string }) {
         </p>
       ))}
       <Figures figures={figures} />
+      {sale.roomId && <RoomCard id={sale.roomId} owner={sale.sharesRoom ? undefined : { of: 'sales', subject: sale }} />}
       {sale.raffle && <DrawCard sale={sale} />}
       {(sale.raffle || sale.waitingList || sale.tickets.total > 0) && <TicketsCard sale={sale} />}
       <SaleReport {...sale} />
