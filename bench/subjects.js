@@ -74,6 +74,14 @@ async function raffle(stage, fields) {
   return { id, path: `/v1/sales/${id}/tickets`, stored: () => stage.count('tickets WHERE saleId = ?', [id]) };
 }
 
+/** A waiting room whose sale has yet to start. */
+async function room(stage, { rate = 1_000, passSeconds, ...fields } = {}) {
+  const startsAt = new Date(Date.now() + DAY_MS / 2);
+  const { id, path } = await sale(stage, { startsAt, quantity: 10_000, waitingRoom: { rate, passSeconds }, ...fields });
+  const size = async () => (await stage.sql('SELECT mainCount FROM rooms WHERE id = ?', [id]))[0]?.mainCount ?? 0;
+  return { id, path: `/v1/rooms/${id}/places`, purchases: path, stored: size };
+}
+
 /** Each request is a new user's first tap, in a round that does not run out. */
 async function rain(stage, odds) {
   const [startsAt, count] = [new Date(Date.now() - 1_000), MAX_CAMPAIGN_SHARES];
@@ -122,4 +130,4 @@ async function sends(stage, fields) {
   return { ...subject, stored: async () => (await stage.count('packets')) - before };
 }
 
-module.exports = { keyedSale, packet, PRICE, promotion, raffle, rain, sale, sales, sends, smallPackets };
+module.exports = { keyedSale, packet, PRICE, promotion, raffle, rain, room, sale, sales, sends, smallPackets };

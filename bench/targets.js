@@ -56,6 +56,10 @@ const TARGETS = [
   rateOf('A rain at odds of 0.05, of the ceiling', ['rain', 'ceiling'], 0.6),
   rateOf('The ceiling with a body, of the ceiling', ['ceiling-with-body', 'ceiling']),
   rateOf('Tickets, of purchases', ['tickets', 'purchases'], 1),
+  rateOf('Places in a room, of purchases', ['places', 'purchases'], 1),
+  rateOf("A room's public view, of the bare server", ['room-view', 'bare'], 0.8),
+  rateOf('Purchases with no pass, of the bare server', ['pass-required', 'bare'], 0.8),
+  rateOf('Polls of a place, of purchases', ['place-polls', 'purchases']),
   rateOf('Reported payments, of purchases', ['reported-payments', 'purchases'], 0.6),
   rateOf('Stripe notifications, of reported payments', ['stripe-notifications', 'reported-payments'], 0.5),
   rateOf(
@@ -147,6 +151,11 @@ const TARGETS = [
   },
   { title: 'Seconds to draw and make the offers', of: ['draw'], value: (r) => r.seconds, atMost: 60 },
   { title: 'Another sale meanwhile, of its rate alone', of: ['draw'], value: (r) => r.sellingShare },
+  { title: 'The first call in a full room, ms', of: ['room-start'], value: (r) => r.firstCallMs, atMost: 1_000 },
+  { title: 'Ten times the room: peak memory, times', of: ['room-start'], value: (r) => r.memoryGrowth },
+  { title: "A crowd in a room: the stock's share that is paid for", of: ['room-crowd'], value: (r) => r.paidShare, atLeast: 0.99 },
+  { title: 'A crowd in a room: those called who hear sold_out', of: ['room-crowd'], value: (r) => r.soldOutShare, atMost: 0.02 },
+  { title: 'A crowd in a room: median error of etaSeconds', of: ['room-crowd'], value: (r) => r.etaErrorSeconds },
   { title: 'Rows and items that misses left', of: ['million-taps'], value: (r) => r.leftByMisses, atMost: 0 },
   { title: 'A flushed gate admits again, ms', of: ['rebuild'], value: (r) => r.largeMs, atMost: 2_000 },
   {

@@ -34,6 +34,10 @@ function common.post(path, token, headers, body)
     .. (headers or '') .. 'Content-Length: ' .. #(body or '') .. '\r\n\r\n' .. (body or '')
 end
 
+function common.get(path, token)
+  return 'GET ' .. path .. ' HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ' .. token .. '\r\n\r\n'
+end
+
 -- An outcome is a refusal's code or else the status, unless the caller has a name for it.
 function common.record(status, body, name)
   local outcome = name or status >= 400 and body:match('"code":"([%w_]+)"') or tostring(status)

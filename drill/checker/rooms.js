@@ -41,7 +41,10 @@ function checkRooms({ tables, told, must }) {
 
   for (const { id: saleId, roomId } of tables.sales.filter((sale) => sale.roomId))
     for (const { id, userId, createdAt } of tables.ordersOfSale(saleId))
-      must(calledAt(placeOf(roomId, userId)) - CLOCK_SLACK_MS <= createdAt, `order ${id} was bought out of turn`);
+      must(
+        calledAt(placeOf(roomId, userId)) - CLOCK_SLACK_MS <= createdAt,
+        `order ${id} was bought out of turn`,
+      );
 }
 
 module.exports = { checkRooms, PlacesTold };

@@ -50,7 +50,9 @@ class Rooms {
     await Promise.all(early.map((user) => this.manners.impatiently(join(user, id))));
     // These race the start.
     const racing = (call) => sleep(this.random.between(0, 60)).then(() => this.client.finish(call));
-    await Promise.all([startSale(id), leave(early[0], id), ...late.map((user) => join(user, id))].map(racing));
+    await Promise.all(
+      [startSale(id), leave(early[0], id), ...late.map((user) => join(user, id))].map(racing),
+    );
 
     const drop = { id, isOver: false, passes: [] };
     const users = [...early.slice(1), ...late];

@@ -13,7 +13,7 @@ export class KnownRoom {
   readonly saleIds = this.stock.stocks.map(({ sale }) => sale.id);
   /** Nothing is free, nothing can come back unless it is restocked, and nothing is to come. */
   readonly isOver = this.unpaidUnits + this.stock.freeUnits === 0 && this.stock.comingUnits.length === 0;
-  readonly view: RoomView = roomView(this);
+  readonly view: RoomView = roomView(this.room, this.stock, this.isOver);
   #forecast?: Forecast;
 
   /** `unpaidUnits` are those of the sales that have not ended. */

@@ -7,7 +7,7 @@ import { KnownRooms } from './known-rooms';
 import { ticketIdIn } from './pass';
 import { PlaceLookups } from './place-lookups.service';
 import { rankOf } from './ranks';
-import { hasValidPass } from './rooms.view';
+import { hasValidPass } from './places.view';
 
 /** What a valid pass adds to a purchase's request. A challenge that was solved at the door is not asked again. */
 interface Admitted {

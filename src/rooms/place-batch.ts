@@ -4,7 +4,7 @@ import { Answer, type Batch, indexBy, present, type Refusal, refuse, type Result
 import { type Buyer, nameOfBuyer } from '../seckill';
 import type { KnownRoom } from './known-rooms';
 import type { LockedRoom } from './locked-room';
-import { hasValidPass, type PlaceView, placeView } from './rooms.view';
+import { hasValidPass, type PlaceView, placeView } from './places.view';
 
 const MAX_PLACES = 5_000_000;
 

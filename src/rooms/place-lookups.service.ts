@@ -20,7 +20,8 @@ import { numbersAfter } from './ranks';
 import type { PlacesQuery } from './rooms.dto';
 import { RoomsRepository } from './rooms.repository';
 import { type AdminPlaceView, adminPlaceView, type AdminRoomView, adminRoomView } from './admin-rooms.view';
-import { type PlaceView, placeView, type RoomView } from './rooms.view';
+import { type PlaceView, placeView } from './places.view';
+import type { RoomView } from './rooms.view';
 
 /** What users, operators and the public see of rooms and places. */
 @Injectable()

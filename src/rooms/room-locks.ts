@@ -7,7 +7,7 @@ import type { KnownRoom } from './known-rooms';
 import { LockedRoom } from './locked-room';
 import { RoomStock } from './room-stock';
 import { RoomsRepository } from './rooms.repository';
-import { callView } from './rooms.view';
+import { callView } from './places.view';
 
 /** Locks rooms, and stores what has changed in them. Their sales are only read, so a room never holds up a purchase. */
 @Injectable()

@@ -1,4 +1,5 @@
 import { Controller, Delete, Get, Post, Query, Req, Res } from '@nestjs/common';
+import { ApiExtraModels } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type Caller, Public, User } from '../access';
 import { CountedAs } from '../gate';
@@ -7,8 +8,9 @@ import { CACHE_CONTROL } from '../seckill';
 import { AdminPlaceView, AdminRoomView } from './admin-rooms.view';
 import { PlaceLookups } from './place-lookups.service';
 import { PlacesService } from './places.service';
+import { CallView, PlaceView } from './places.view';
 import { PlaceDto, PlacesQuery } from './rooms.dto';
-import { PlaceView, RoomView } from './rooms.view';
+import { RoomView } from './rooms.view';
 
 @Controller('v1/rooms/:id')
 export class RoomsController {
@@ -74,6 +76,7 @@ export class RoomsController {
 }
 
 @Controller('v1/admin/rooms/:id')
+@ApiExtraModels(CallView)
 export class AdminRoomsController {
   constructor(private readonly lookups: PlaceLookups) {}
 

@@ -122,8 +122,13 @@ it('offers a unit that comes back after the end to those who wait, with the whol
   const [order, waiter] = [await placeOrder(sale), qiang.user()];
   await take(waiter, sale);
   await qiang.admin.patch(`/v1/admin/sales/${sale.id}`, { endsAt: inSeconds(-3_600) });
-  expect([(await mine(waiter, sale)).status, outcomeOf(await take(qiang.user(), sale))]).toEqual(['waiting', 'ended']);
-  expect((await qiang.admin.post(`/v1/admin/users/${waiter.id}/erasure`)).body.reasons).toEqual(['live_part']);
+  expect([(await mine(waiter, sale)).status, outcomeOf(await take(qiang.user(), sale))]).toEqual([
+    'waiting',
+    'ended',
+  ]);
+  expect((await qiang.admin.post(`/v1/admin/users/${waiter.id}/erasure`)).body.reasons).toEqual([
+    'live_part',
+  ]);
   const cancelledAt = Date.parse((await cancel(order)).body.cancellation.at);
   const offer = await offerTo(waiter, sale);
   expect(Date.parse(offer.payBy)).toBeGreaterThan(cancelledAt + 899_000);

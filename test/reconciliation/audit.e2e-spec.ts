@@ -107,7 +107,10 @@ async function makeRoom() {
   const sale = await roomStepsOf(qiang).createRoom({ quantity: 2, strategy: 'database' });
   const { pass } = (await join(qiang.user('bea'), sale)).body;
   for (const name of ['cas', 'wes']) await join(qiang.user(name), sale);
-  Object.assign(ids, { room: sale.id, roomOrder: (await buy(qiang.user('bea'), sale, { pass })).body.orderId });
+  Object.assign(ids, {
+    room: sale.id,
+    roomOrder: (await buy(qiang.user('bea'), sale, { pass })).body.orderId,
+  });
 }
 
 /** One user has won a share of 50 in the first round, whose other was refunded, and a prize in the second. */

@@ -31,7 +31,8 @@ export function roomStepsOf(qiang) {
       return users;
     },
 
-    statusesOf: (users, sale) => rush(users.length, async (index) => (await placeOf(users[index], sale)).status),
+    statusesOf: (users, sale) =>
+      rush(users.length, async (index) => (await placeOf(users[index], sale)).status),
     untilStatuses: (users, sale, statuses) =>
       eventually(async () => expect(await steps.statusesOf(users, sale)).toEqual(statuses)),
 

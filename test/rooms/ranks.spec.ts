@@ -3,7 +3,13 @@ import { calledBy, withCalls } from '../../src/rooms/call-log';
 import { numberAt, numbersAfter, rankOf } from '../../src/rooms/ranks';
 
 const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
-const roomOf = (secret, size) => ({ secret, earlyCount: 0, earlyShuffled: 0, mainCount: size, mainShuffled: size });
+const roomOf = (secret, size) => ({
+  secret,
+  earlyCount: 0,
+  earlyShuffled: 0,
+  mainCount: size,
+  mainShuffled: size,
+});
 
 it('gives every rank to exactly one place: early access first, and latecomers in their order', () => {
   const count = fc.nat(40);
@@ -13,7 +19,12 @@ it('gives every rank to exactly one place: early access first, and latecomers in
       const room = { secret, earlyCount, earlyShuffled: early, mainCount, mainShuffled: main };
       const numbers = numbersAfter(room, 0, Infinity);
       expect(numbers.map((number) => rankOf(room, number))).toEqual(upTo(earlyCount + mainCount));
-      expect(numbers.slice(0, early).map(Math.abs).sort((a, b) => a - b)).toEqual(upTo(early));
+      expect(
+        numbers
+          .slice(0, early)
+          .map(Math.abs)
+          .sort((a, b) => a - b),
+      ).toEqual(upTo(early));
       expect(numbers.slice(early, earlyCount)).toEqual(upTo(lateEarly).map((each) => -early - each));
       expect(numbers.slice(earlyCount + main)).toEqual(upTo(late).map((each) => main + each));
     }),
@@ -41,7 +52,9 @@ describe('rank is independent of arrival', () => {
   /** Within one large room: tenths of the arrivals against tenths of the ranks, and neighbours against each other. */
   function inOneRoom(rank) {
     const size = 20_000;
-    const tenths = upTo(size).map((number) => Math.floor(((rank(roomOf('one', size), number) - 1) * 10) / size));
+    const tenths = upTo(size).map((number) =>
+      Math.floor(((rank(roomOf('one', size), number) - 1) * 10) / size),
+    );
     const byArrival = tenths.map((tenth, index) => [Math.floor((index * 10) / size), tenth]);
     const byNeighbour = tenths.slice(1).map((tenth, index) => [tenths[index], tenth]);
     return Math.max(dependence(byArrival, 10), dependence(byNeighbour, 10));
@@ -58,7 +71,9 @@ describe('rank is independent of arrival', () => {
     expect(measure(rankOf)).toBeLessThan(LIMIT);
     // The control: one arrival in ten keeps its number.
     let calls = 0;
-    expect(measure((room, number) => (calls++ % 11 === 0 ? number : rankOf(room, number)))).toBeGreaterThan(LIMIT);
+    expect(measure((room, number) => (calls++ % 11 === 0 ? number : rankOf(room, number)))).toBeGreaterThan(
+      LIMIT,
+    );
   });
 
   it('places a rank among five million with nothing but its number', () => {

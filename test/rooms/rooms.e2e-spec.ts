@@ -19,7 +19,8 @@ const publicRoom = async ({ roomId }) => (await qiang.anonymous.get(`/v1/rooms/$
 const LATER = { startsAt: inSeconds(1_800) };
 const upTo = (count, from = 1) => Array.from({ length: count }, (_, index) => from + index);
 const sorted = (numbers) => numbers.toSorted((a, b) => a - b);
-const ranksOf = (users, sale) => rush(users.length, async (index) => (await placeOf(users[index], sale)).rank);
+const ranksOf = (users, sale) =>
+  rush(users.length, async (index) => (await placeOf(users[index], sale)).rank);
 
 async function orderOf(user, sale, body?) {
   const purchase = await buy(user, sale, { pass: await passOf(user, sale), ...body });
@@ -75,7 +76,9 @@ describe('a place', () => {
     expect(outcomeOf(await join(user, sale))).toBe('challenge_required');
     expect(outcomeOf(await join(user, sale, { solution: 'wrong' }))).toBe('challenge_failed');
     const { body: challenge } = await user.post('/v1/challenges', { roomId: sale.roomId });
-    const solution = btoa(JSON.stringify({ challenge, solution: await solveChallenge({ challenge, deriveKey }) }));
+    const solution = btoa(
+      JSON.stringify({ challenge, solution: await solveChallenge({ challenge, deriveKey }) }),
+    );
     expect(outcomeOf(await join(user, sale, { solution }))).toBe(201);
     const pass = await passOf(user, sale);
     await eventually(async () => expect(outcomeOf(await buy(user, sale, { pass }))).toBe(201));
@@ -86,7 +89,9 @@ describe('a place', () => {
     const sale = await createRoom({ quantity: 1 });
     const [first, second, third] = await lineUp(sale, 3);
     const pass = await passOf(first, sale);
-    expect(tally([await leave(second, sale), await leave(first, sale), await leave(first, sale)])).toEqual({ 204: 3 });
+    expect(tally([await leave(second, sale), await leave(first, sale), await leave(first, sale)])).toEqual({
+      204: 3,
+    });
     expect([(await placeOf(first, sale)).code, outcomeOf(await leave(qiang.user(), sale))]).toEqual([
       'not_found',
       'not_found',
@@ -122,7 +127,11 @@ describe('the order', () => {
     expect(sorted(ranks)).toEqual(upTo(30, 9));
     expect(ranks).not.toEqual(upTo(30, 9));
     expect([sorted(await ranksOf(members, sale)), await ranksOf(late, sale)]).toEqual([upTo(8), [39, 40]]);
-    await untilStatuses(crowd, sale, ranks.map((rank) => (rank <= 12 ? 'called' : 'waiting')));
+    await untilStatuses(
+      crowd,
+      sale,
+      ranks.map((rank) => (rank <= 12 ? 'called' : 'waiting')),
+    );
 
     await qiang.loseRedisKeys();
     await edit(sale, LATER);
@@ -151,7 +160,9 @@ describe.each(['redis', 'database'])('calls in a %s sale', (strategy) => {
     const release = await control(sale, 'releases', { quantity: 1, at: inSeconds(600) });
     await report(last);
     await untilRoom(sale, { status: 'calling', called: 4, expectedCalls: 2 });
-    expect((await untilPlace(fifth, sale, { status: 'waiting', chance: 'likely' })).etaSeconds).toBeGreaterThan(500);
+    expect(
+      (await untilPlace(fifth, sale, { status: 'waiting', chance: 'likely' })).etaSeconds,
+    ).toBeGreaterThan(500);
 
     await qiang.admin.delete(`/v1/admin/sales/${sale.id}/releases/${release.body.id}`);
     await untilStatuses([fifth, sixth, noShow], sale, ['over', 'over', 'over']);
@@ -164,7 +175,9 @@ describe.each(['redis', 'database'])('calls in a %s sale', (strategy) => {
       const own = all.filter(({ type, data }) => type === 'place.called' && data.roomId === sale.roomId);
       return own.length === 5 && own;
     });
-    expect(events.map(({ data }) => [data.rank, data.userId])).toEqual(upTo(5).map((rank) => [rank, users[rank - 1].id]));
+    expect(events.map(({ data }) => [data.rank, data.userId])).toEqual(
+      upTo(5).map((rank) => [rank, users[rank - 1].id]),
+    );
     expect(Object.keys(events[0].data)).not.toContain('pass');
     await control(sale, 'close');
     await untilStatuses([fifth, sixth], sale, ['over', 'over']);
@@ -175,7 +188,14 @@ describe.each(['redis', 'database'])('calls in a %s sale', (strategy) => {
     const [user, second] = await lineUp(sale, 2);
     await join(user, other);
     const pass = await passOf(user, sale);
-    const bad = [undefined, 'x', `${pass}x`, pass.slice(0, -1), await passOf(second, sale), await passOf(user, other)];
+    const bad = [
+      undefined,
+      'x',
+      `${pass}x`,
+      pass.slice(0, -1),
+      await passOf(second, sale),
+      await passOf(user, other),
+    ];
     for (const each of bad)
       expect(await buy(user, sale, { pass: each })).toMatchObject({
         status: 403,
@@ -198,9 +218,13 @@ it('calls no more in any second than its rate, which can be changed while it run
   const slow = await qiang.admin.list(`/v1/admin/rooms/${sale.roomId}/places`);
   expect(slow.map(({ rank }) => rank)).toEqual(upTo(slow.length).reverse());
   const times = slow.map(({ calledAt }) => Date.parse(calledAt));
-  for (const [index, timeMs] of times.slice(3).entries()) expect(times[index] - timeMs).toBeGreaterThanOrEqual(1_000);
+  for (const [index, timeMs] of times.slice(3).entries())
+    expect(times[index] - timeMs).toBeGreaterThanOrEqual(1_000);
 
-  expect((await edit(sale, { waitingRoom: { rate: 500 } })).body.waitingRoom).toMatchObject({ rate: 500, passSeconds: 120 });
+  expect((await edit(sale, { waitingRoom: { rate: 500 } })).body.waitingRoom).toMatchObject({
+    rate: 500,
+    passSeconds: 120,
+  });
   const places = `/v1/admin/rooms/${sale.roomId}/places?limit=50`;
   await untilRoom(sale, { called: 60, waiting: 0, rate: 500 });
   const { nextCursor } = (await qiang.admin.get(places)).body;
@@ -223,13 +247,17 @@ it('stops calls and the clocks of passes during a pause, and passes over someone
   await control(sale, 'pause');
   await control(sale, 'releases', { quantity: 1 });
   await qiang.admin.put(`/v1/admin/blocklist/${blocked.id}`);
-  await eventually(async () => Date.parse((await placeOf(first, sale)).passExpiresAt) > Date.parse(passExpiresAt) + 1_500);
+  await eventually(
+    async () => Date.parse((await placeOf(first, sale)).passExpiresAt) > Date.parse(passExpiresAt) + 1_500,
+  );
   await untilRoom(sale, { status: 'paused', calledThrough: 1 });
   expect(outcomeOf(await buy(first, sale, { pass }))).toBe('paused');
 
   await control(sale, 'resume');
   await untilStatuses([first, blocked, third], sale, ['called', 'lapsed', 'called']);
-  expect(Date.parse((await placeOf(first, sale)).passExpiresAt)).toBeGreaterThan(Date.parse(passExpiresAt) + 1_000);
+  expect(Date.parse((await placeOf(first, sale)).passExpiresAt)).toBeGreaterThan(
+    Date.parse(passExpiresAt) + 1_000,
+  );
   expect(outcomeOf(await buy(first, sale, { pass }))).toBe(201);
   const { body } = await qiang.admin.get(`/v1/admin/rooms/${sale.roomId}/places?userId=${blocked.id}`);
   expect(body.items).toMatchObject([{ status: 'passed_over', rank: 2, calledAt: null }]);
@@ -241,12 +269,18 @@ it('refuses a crowd with no pass before it reaches Redis, and never a winner who
   const outsiders = rush(8, async () => {
     while (!isOver) expect(outcomeOf(await buy(qiang.user(), sale))).toBe('pass_required');
   });
-  const winners = rush(30, async (index) => {
-    const [user, own, another] = [qiang.user(), qiang.apis[index % 2], qiang.apis[(index + 1) % 2]];
-    const { pass } = (await join(user.via(own), sale)).body;
-    expect(outcomeOf(await buy(user.via(own), sale, { pass: pass ?? (await passOf(user, sale)) }))).toBe(201);
-    return buy(user.via(another), sale);
-  }, { concurrency: 3 });
+  const winners = rush(
+    30,
+    async (index) => {
+      const [user, own, another] = [qiang.user(), qiang.apis[index % 2], qiang.apis[(index + 1) % 2]];
+      const { pass } = (await join(user.via(own), sale)).body;
+      expect(outcomeOf(await buy(user.via(own), sale, { pass: pass ?? (await passOf(user, sale)) }))).toBe(
+        201,
+      );
+      return buy(user.via(another), sale);
+    },
+    { concurrency: 3 },
+  );
   expect(tally(await winners.finally(() => (isOver = true)))).toEqual({ 200: 30 });
   await outsiders;
 
@@ -299,9 +333,17 @@ describe('a promotion', () => {
     const users = await lineUp(promotion, 4);
     await untilStatuses(users, promotion, ['called', 'called', 'waiting', 'waiting']);
     await orderOf(users[0], large);
-    expect(outcomeOf(await buy(users[0], small, { pass: await passOf(users[0], small) }))).toBe('limit_reached');
+    expect(outcomeOf(await buy(users[0], small, { pass: await passOf(users[0], small) }))).toBe(
+      'limit_reached',
+    );
 
-    const size = { sku: 'huge', title: 'Shoe', price: 500, endsAt: inSeconds(600), releases: [{ quantity: 1 }] };
+    const size = {
+      sku: 'huge',
+      title: 'Shoe',
+      price: 500,
+      endsAt: inSeconds(600),
+      releases: [{ quantity: 1 }],
+    };
     const { body } = await qiang.admin.post(`/v1/admin/promotions/${promotion.id}/sales`, size);
     await report(await orderOf(users[2], body.sales[2]));
     expect((await edit(small, { waitingRoom })).body.errors).toMatchObject([{ code: 'set_by_promotion' }]);
@@ -309,9 +351,13 @@ describe('a promotion', () => {
     await untilRoom(promotion, { rate: 7, saleIds: expect.arrayContaining([small.id, body.sales[2].id]) });
 
     await control(small, 'close');
-    expect((await qiang.admin.post(`/v1/admin/users/${users[3].id}/erasure`)).body.reasons).toEqual(['live_part']);
+    expect((await qiang.admin.post(`/v1/admin/users/${users[3].id}/erasure`)).body.reasons).toEqual([
+      'live_part',
+    ]);
     await qiang.admin.post(`/v1/admin/promotions/${promotion.id}/close`);
-    await eventually(async () => (await qiang.admin.post(`/v1/admin/users/${users[1].id}/erasure`)).status === 200);
+    await eventually(
+      async () => (await qiang.admin.post(`/v1/admin/users/${users[1].id}/erasure`)).status === 200,
+    );
     for (const table of ['tickets', 'passes'])
       expect(await qiang.sql(`SELECT * FROM ${table} WHERE userId = ?`, [users[1].id])).toEqual([]);
   });
@@ -322,7 +368,9 @@ describe('a promotion', () => {
     const created = await qiang.createPromotion({ slots, ...(when !== 'later' && { waitingRoom }) });
     const promotion = when === 'later' ? (await editPromotion(created, { waitingRoom })).body : created;
     const [first, second] = promotion.slots;
-    expect(promotion.sales.map(({ roomId }) => roomId)).toEqual([first, first, second, second].map(({ roomId }) => roomId));
+    expect(promotion.sales.map(({ roomId }) => roomId)).toEqual(
+      [first, first, second, second].map(({ roomId }) => roomId),
+    );
     expect([promotion.roomId, first.roomId === second.roomId]).toEqual([first.roomId, false]);
     const user = qiang.user();
     expect(tally([await join(user, first), await join(user, second)])).toEqual({ 201: 2 });
@@ -349,9 +397,15 @@ it('can be added to a sale until its first order, and never beside another line'
   expect(outcomeOf(await buy(user, sale))).toBe('pass_required');
   expect(outcomeOf(await join(user, body))).toBe(201);
   const tickets = `/v1/sales/${sale.id}/tickets`;
-  const asTicket = [await user.post(tickets), await user.get(`${tickets}/me`), await user.delete(`${tickets}/me`)];
+  const asTicket = [
+    await user.post(tickets),
+    await user.get(`${tickets}/me`),
+    await user.delete(`${tickets}/me`),
+  ];
   expect(asTicket.map(outcomeOf)).toEqual(['invalid_state', 'not_found', 'not_found']);
-  expect((await read(`users/${user.id}/timeline`)).items).toMatchObject([{ type: 'place', status: 'called' }]);
+  expect((await read(`users/${user.id}/timeline`)).items).toMatchObject([
+    { type: 'place', status: 'called' },
+  ]);
 });
 
 it("is waited in by the client's buy, which tells of its progress and of the end", async () => {
@@ -361,7 +415,10 @@ it("is waited in by the client's buy, which tells of its progress and of the end
     const progress = [];
     const client = createClient({ baseUrl: qiang.url, token: qiang.user().token });
     const buying = client.buy(sale.id, {}, { signal, onProgress: (place) => progress.push(place) });
-    return eventually(() => progress.length > 0).then(() => ({ progress, ending: buying.catch((error) => error) }));
+    return eventually(() => progress.length > 0).then(() => ({
+      progress,
+      ending: buying.catch((error) => error),
+    }));
   };
   const stop = new AbortController();
   const [next, impatient, last] = [await wait(), await wait(stop.signal), await wait()];
@@ -369,6 +426,9 @@ it("is waited in by the client's buy, which tells of its progress and of the end
   expect((await impatient.ending).message).toBe('Enough');
   await cancel(order);
   await report(await read(`orders/${(await next.ending).orderId}`));
-  expect([next.progress[0], next.progress.at(-1)]).toMatchObject([{ status: 'waiting', rank: 2 }, { status: 'called' }]);
+  expect([next.progress[0], next.progress.at(-1)]).toMatchObject([
+    { status: 'waiting', rank: 2 },
+    { status: 'called' },
+  ]);
   expect(await last.ending).toMatchObject({ code: 'sold_out' });
 });

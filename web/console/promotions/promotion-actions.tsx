@@ -38,7 +38,9 @@ export function PromotionActions({ promotion }: { promotion: Promotion }) {
           return api.patch('/v1/admin/promotions/{id}', { id, body });
         }}
       />
-      {promotion.status === 'scheduled' && !promotion.waitingRoom && <RoomTerms of="promotions" subject={promotion} />}
+      {promotion.status === 'scheduled' && !promotion.waitingRoom && (
+        <RoomTerms of="promotions" subject={promotion} />
+      )}
       <Switches of="promotions" subject={promotion} />
     </>
   );

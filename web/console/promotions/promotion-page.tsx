@@ -49,7 +49,9 @@ export function PromotionPage({ id }: { id: string }) {
       </Heading>
       <Unread problem={problem} />
       <Figures figures={figures} />
-      {promotion.roomId && <RoomCard id={promotion.roomId} owner={{ of: 'promotions', subject: promotion }} />}
+      {promotion.roomId && (
+        <RoomCard id={promotion.roomId} owner={{ of: 'promotions', subject: promotion }} />
+      )}
       <Card title={t('Stock')} aside={<span class="muted">{t('Units taken, of those loaded')}</span>}>
         <StockGrid promotion={promotion} />
       </Card>

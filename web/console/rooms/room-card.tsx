@@ -73,5 +73,7 @@ function stockGoneText({ status, stockGoneAt }: Room): string | undefined {
 function CallsChart({ calls }: Pick<Room, 'calls'>) {
   if (calls.length < 2) return null;
   const counts = calls.map(({ called }, index) => called - (calls[index - 1]?.called ?? 0));
-  return <SeriesChart starts={calls} stepSeconds={0.001} lines={[[t('Called so far'), 'available', counts]]} />;
+  return (
+    <SeriesChart starts={calls} stepSeconds={0.001} lines={[[t('Called so far'), 'available', counts]]} />
+  );
 }

@@ -29,7 +29,9 @@ export function RoomTerms({ of, subject }: RoomOwner) {
     <Action
       label={terms ? t('Change the rate') : t('Add a waiting room')}
       title={t('The waiting room of “{title}”', { title: titleOf(subject) })}
-      note={terms ? undefined : t('From then on, only those who are called can buy. A room cannot be removed.')}
+      note={
+        terms ? undefined : t('From then on, only those who are called can buy. A room cannot be removed.')
+      }
       confirm={t('Save')}
       fields={{
         rate: required(RATE, { label: t('Calls a second, at most'), value: terms?.rate }),

@@ -46,7 +46,11 @@ export function NewSale() {
       })}
       doubts={(values) => [priceDoubt(values)]}
       submit={async ({ quantity, releases, roomRate, ...terms }, key) => {
-        const body = { ...withAudience(terms), waitingRoom: roomWith(roomRate), releases: [{ quantity }, ...releases] };
+        const body = {
+          ...withAudience(terms),
+          waitingRoom: roomWith(roomRate),
+          releases: [{ quantity }, ...releases],
+        };
         location.hash = `#/sales/${(await api.post('/v1/admin/sales', { body, key })).id}`;
       }}
     />

@@ -60,7 +60,9 @@ export function SalePage({ id }: { id: string }) {
         </p>
       ))}
       <Figures figures={figures} />
-      {sale.roomId && <RoomCard id={sale.roomId} owner={sale.sharesRoom ? undefined : { of: 'sales', subject: sale }} />}
+      {sale.roomId && (
+        <RoomCard id={sale.roomId} owner={sale.sharesRoom ? undefined : { of: 'sales', subject: sale }} />
+      )}
       {sale.raffle && <DrawCard sale={sale} />}
       {(sale.raffle || sale.waitingList || sale.tickets.total > 0) && <TicketsCard sale={sale} />}
       <SaleReport {...sale} />
