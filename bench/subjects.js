@@ -77,8 +77,14 @@ async function raffle(stage, fields) {
 /** A waiting room whose sale has yet to start. */
 async function room(stage, { rate = 1_000, passSeconds, ...fields } = {}) {
   const startsAt = new Date(Date.now() + DAY_MS / 2);
-  const { id, path } = await sale(stage, { startsAt, quantity: 10_000, waitingRoom: { rate, passSeconds }, ...fields });
-  const size = async () => (await stage.sql('SELECT mainCount FROM rooms WHERE id = ?', [id]))[0]?.mainCount ?? 0;
+  const { id, path } = await sale(stage, {
+    startsAt,
+    quantity: 10_000,
+    waitingRoom: { rate, passSeconds },
+    ...fields,
+  });
+  const size = async () =>
+    (await stage.sql('SELECT mainCount FROM rooms WHERE id = ?', [id]))[0]?.mainCount ?? 0;
   return { id, path: `/v1/rooms/${id}/places`, purchases: path, stored: size };
 }
 
@@ -130,4 +136,16 @@ async function sends(stage, fields) {
   return { ...subject, stored: async () => (await stage.count('packets')) - before };
 }
 
-module.exports = { keyedSale, packet, PRICE, promotion, raffle, rain, room, sale, sales, sends, smallPackets };
+module.exports = {
+  keyedSale,
+  packet,
+  PRICE,
+  promotion,
+  raffle,
+  rain,
+  room,
+  sale,
+  sales,
+  sends,
+  smallPackets,
+};

@@ -20,7 +20,9 @@ async function visit(stage, roomId, number, outcomes) {
   const client = createClient({ baseUrl: stage.url, token: stage.users.tokenOf(userId) });
   const estimates = [];
   const onProgress = ({ status, etaSeconds }) =>
-    status === 'waiting' && etaSeconds !== null && estimates.push([Date.now(), Date.now() + etaSeconds * 1_000]);
+    status === 'waiting' &&
+    etaSeconds !== null &&
+    estimates.push([Date.now(), Date.now() + etaSeconds * 1_000]);
   await sleep(random.between(0, JOINING_MS / 2));
   const { pass } = await client.waitInLine(roomId, { onProgress });
   if (pass && comes) {
@@ -38,17 +40,25 @@ exports.run = async (stage) => {
   const quantity = stage.scaled(UNITS);
   const { id } = await room(stage, { ...TERMS, quantity, startsAt, endsAt: new Date(+startsAt + SALE_MS) });
   const outcomes = {};
-  const crowd = () => Array.from({ length: stage.scaled(PEOPLE) }, (_, number) => visit(stage, id, number, outcomes));
-  const { people, ...cost } = await stage.meter(async () => ({ people: new Map(await Promise.all(crowd())) }));
+  const crowd = () =>
+    Array.from({ length: stage.scaled(PEOPLE) }, (_, number) => visit(stage, id, number, outcomes));
+  const { people, ...cost } = await stage.meter(async () => ({
+    people: new Map(await Promise.all(crowd())),
+  }));
 
   const calls = await stage.sql(
     'SELECT CAST(userId AS CHAR) AS userId, calledAt FROM tickets WHERE saleId = ? AND calledAt IS NOT NULL',
     [id],
   );
   const firsts = calls.flatMap(({ userId, calledAt }) =>
-    people.get(userId).slice(0, 1).map(([atMs, dueMs]) => [Math.abs(dueMs - calledAt), Math.max(calledAt - atMs, 0)]),
+    people
+      .get(userId)
+      .slice(0, 1)
+      .map(([atMs, dueMs]) => [Math.abs(dueMs - calledAt), Math.max(calledAt - atMs, 0)]),
   );
-  const [etaErrorSeconds, waitSeconds] = [0, 1].map((part) => median(firsts.map((each) => each[part])) / 1_000);
+  const [etaErrorSeconds, waitSeconds] = [0, 1].map(
+    (part) => median(firsts.map((each) => each[part])) / 1_000,
+  );
   const { sold } = (await stage.admin('GET', `/sales/${id}`)).stock;
   return {
     ...cost,

@@ -17,7 +17,8 @@ exports.run = async (stage) => {
   const startsAt = new Date(Date.now() + LEAD_MS);
   await stage.admin('PATCH', `/sales/${subject.id}`, { startsAt });
   // The count is read in MySQL, so the time is that of the commit, up to a poll's 100 ms later.
-  const called = async () => (await stage.sql('SELECT calledCount FROM rooms WHERE id = ?', [subject.id]))[0].calledCount;
+  const called = async () =>
+    (await stage.sql('SELECT calledCount FROM rooms WHERE id = ?', [subject.id]))[0].calledCount;
   await until('the first call', async () => (await called()) > 0);
   const firstCallMs = Date.now() - startsAt;
   await until('a call for each unit', async () => (await called()) >= Math.min(size, 10_000));

@@ -35,4 +35,3 @@ export function roomView(room: Room, stock: RoomStock, isOver: boolean): RoomVie
     serverTime: instantAt(stock.atMs),
   };
 }
-

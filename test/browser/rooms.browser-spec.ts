@@ -23,7 +23,7 @@ it.each(LANGUAGES)(
     await act(room, t('Change the rate'), { rate: '50' });
     await closed(page);
     for (const text of [
-      t('At most {rate} a second').replace('{rate}', '50'),
+      t('At most {rate} a second', { rate: 50 }),
       `${t('Waiting')} 35`,
       `${t('Bought')} 1`,
     ])
@@ -33,6 +33,5 @@ it.each(LANGUAGES)(
       sees(room, word('called')),
       sees(room, t('Stock gone')),
     ]);
-    await page.screenshot({ path: `/tmp/room-${locale}.png`, fullPage: true });
   },
 );
