@@ -1,5 +1,16 @@
-import { countBy, eventually, inSeconds, outcomeOf, rush, sum, tally, useQiang } from '../support';
+import {
+  countBy,
+  eventually,
+  inSeconds,
+  itOnOneServer,
+  outcomeOf,
+  rush,
+  sum,
+  tally,
+  useQiang,
+} from '../support';
 import { ASYNC, Gate } from '../support/gates';
+import { useHeldRows } from '../support/held-rows';
 import { meddlingWith } from '../support/meddling';
 import { buy, polledToEnd, stepsOf } from '../support/steps';
 import { decided, verdictOf } from '../support/tries';
@@ -7,6 +18,7 @@ import { decided, verdictOf } from '../support/tries';
 const qiang = useQiang({ roles: ['all', 'all'], audited: true });
 const { placeOrder, pay, cancel, expire, refund, report, stockOf } = stepsOf(qiang);
 const { withJournalHeld, entriesIn, replay } = meddlingWith(qiang);
+const hold = useHeldRows(qiang);
 
 const tries = async (user, sale, body?) => outcomeOf(await buy(user, sale, body));
 const setLimit = ({ id }, perUserLimit) => qiang.admin.patch(`/v1/admin/promotions/${id}`, { perUserLimit });
@@ -194,6 +206,21 @@ describe('500 users who each race for eight sizes, through two processes', () =>
       await qiang.expectCleanAudit();
     },
     120_000,
+  );
+
+  itOnOneServer('it stalls enough by itself')(
+    'leave no pair that cannot be had, though settlement stalls until the last of them has asked',
+    async () => {
+      const promotion = await qiang.createPromotion({ sizes: SIZES, quantity: PAIRS });
+      let releases;
+      const stall = async (index) => {
+        if (index === 2_600)
+          releases = rush(SIZES, (size) => hold('sales', promotion.sales[size]), { concurrency: 1 });
+        if (index === USERS * SIZES - 1) await Promise.all((await releases).map((release) => release()));
+      };
+
+      expect(await race(promotion, stall)).toEqual({ 1: SIZES * PAIRS });
+    },
   );
 
   it('get more without the guard, which the audit reports', async () => {
