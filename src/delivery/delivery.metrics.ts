@@ -4,7 +4,7 @@ import { DeliveryRepository } from './delivery.repository';
 export const DELIVERY_GAUGES: Gauges<DeliveryRepository> = {
   help: {
     orders_awaiting_approval:
-      "Orders whose delivery awaits the host's approval, among the 10,000 unpaid ones that fall due first.",
+      "Orders whose delivery awaits the host's approval, among the 1,000 unpaid ones that fall due first.",
   },
   from: DeliveryRepository,
   read: (delivery, database) =>

@@ -4,7 +4,7 @@ import {
   IS_OWED_FOR_ORDER,
   type Order,
   type Payment,
-  TOTAL,
+  totalOf,
 } from '../../orders';
 import { type Currency, given, type Sql } from '../../platform';
 import type { Refund } from '../../refunds';
@@ -73,8 +73,8 @@ const addressPart =
     return part ? asText(part) : null;
   };
 
-const orders: Report<Required<Order> & Paid & { total: number; owedAmount: number }> = {
-  select: `SELECT t.*, ${TOTAL} AS total, ${WITH_PAYMENT},
+const orders: Report<Required<Order> & Paid & { owedAmount: number }> = {
+  select: `SELECT t.*, ${WITH_PAYMENT},
       IF(t.status = 'paid' AND p.id IS NULL, COALESCE(t.completedAt, t.createdAt), p.paidAt) AS paidAt,
       (SELECT COALESCE(SUM(amount), 0) FROM refunds FORCE INDEX (by_order)
        WHERE orderId = t.id AND ${IS_OWED_FOR_ORDER} @sharded(AND subjectId = t.saleId)) AS owedAmount
@@ -88,7 +88,7 @@ const orders: Report<Required<Order> & Paid & { total: number; owedAmount: numbe
     sku: text('sku'),
     quantity: own('quantity'),
     unitPrice: money('unitPrice'),
-    total: money('total'),
+    total: (order, { currency }) => currency.toMajorUnits(totalOf(order)),
     refundedAmount: money('refundedAmount'),
     currency,
     status: own('status'),
