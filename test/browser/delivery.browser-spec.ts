@@ -1,4 +1,5 @@
-import { HOME } from '../delivery/terms';
+import { DELIVERY, HOME } from '../delivery/terms';
+import { inSeconds } from '../support';
 import { act, button, card, closed, LANGUAGES, mistakesOn, sees, submit } from './pages';
 import { useStage } from './stage';
 
@@ -14,7 +15,7 @@ describe.each(LANGUAGES)('delivery in the console, in $locale', ({ locale, t, wo
         Object.entries(fields).map(([name, text]) => [`delivery.options.${row}.${name}`, text]),
       );
     await button(page, t('Edit')).click();
-    for (const _ of [0, 1]) await button(page, t('Add a delivery option')).click();
+    for (let row = 0; row < 2; row++) await button(page, t('Add a delivery option')).click();
     await page.locator('[name="delivery.needsApproval"]').check();
     await submit(page, {
       ...option(0, { title: 'Air', code: 'post', fee: '25' }),
@@ -57,4 +58,20 @@ describe.each(LANGUAGES)('delivery in the console, in $locale', ({ locale, t, wo
     await page.goto(`${stage.url}/console/#/users?userId=${locale}`);
     await card(page, t('Timeline')).getByText(`Post: ${MARKUP}, ${HOME.phone}, 9 Silk Road`).waitFor();
   });
+});
+
+it("changes a promotion's delivery in its sales", async () => {
+  const sales = [
+    { sku: 'shoe', title: 'Shoe', price: 500, releases: [{ quantity: 1 }], endsAt: inSeconds(600) },
+  ];
+  const { id } = await stage.post('promotions', { title: 'Drop', sales, delivery: DELIVERY });
+  const page = await stage.console(`#/promotions/${id}`);
+  await act(page, 'Edit', { 'delivery.options.1.fee': '30' });
+  await closed(page);
+  const [post, air, pickup] = DELIVERY.options;
+  expect((await stage.read(`promotions/${id}`)).sales[0].delivery.options).toMatchObject([
+    post,
+    { ...air, fee: 3_000 },
+    pickup,
+  ]);
 });

@@ -1,4 +1,5 @@
 import { parse } from 'csv-parse/sync';
+import { createClient } from '../../dist/src/client';
 import { useTill } from '../providers/till';
 import { mine, take, ticketStepsOf } from '../raffles/tickets';
 import { StripeStandIn } from '../servers';
@@ -299,7 +300,8 @@ describe('free goes by the total', () => {
 
   it('a cheaper option cannot take the total below 0', async () => {
     const order = await newOrder();
-    await choose(order);
+    const client = createClient({ baseUrl: qiang.url, token: qiang.user(order.userId).token });
+    expect((await client.chooseDelivery(order.id, { option: 'post', address: HOME })).total).toBe(2_790);
     expect((await till.adjust(order, { adjustment: -2_790 })).body.total).toBe(0);
     expect(await choose(order, 'pickup')).toMatchObject(refused('invalid_state'));
   });
