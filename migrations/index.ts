@@ -25,6 +25,7 @@ import { CheaperOrders1799500000000 } from './1799500000000-cheaper-orders';
 import { ProviderAccounts1799600000001 } from './1799600000001-provider-accounts';
 import { WaitingRooms1799700000000 } from './1799700000000-waiting-rooms';
 import { Delivery1799800000000 } from './1799800000000-delivery';
+import { WinningsAndTopUps1800000000000 } from './1800000000000-winnings-and-top-ups';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -55,4 +56,5 @@ export const migrations = [
   ProviderAccounts1799600000001,
   WaitingRooms1799700000000,
   Delivery1799800000000,
+  WinningsAndTopUps1800000000000,
 ];

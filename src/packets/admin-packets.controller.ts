@@ -18,7 +18,7 @@ export class AdminPacketsController {
     summary: "Send a campaign packet from any user's wallet",
     returns: PacketView,
     keyed: true,
-    refuses: ['insufficient_funds'],
+    refuses: ['insufficient_funds', 'not_withdrawable'],
   })
   send(@Key() key: IdempotencyKey, @Body() dto: SendCampaignDto) {
     return this.sending.sendCampaign(key, dto);

@@ -33,14 +33,15 @@ export class ClaimSettlement {
     return underLock(
       this.packets.lock(tx, ids),
       [this.claims.findAll(tx, claimants), this.ledger.lockOrSkip(tx, entries)],
-      (packets, claims, wallets) => {
-        const earlier = indexBy(claims, nameOfClaimant);
-        return new ClaimBatch(tx, byId(packets), earlier, wallets, (batch) => this.write(tx, batch));
+      async (locked, claims, wallets) => {
+        const [packets, earlier] = [byId(locked), indexBy(claims, nameOfClaimant)];
+        await wallets.recall(entries.filter((each) => packets.get(each.subjectId)?.senderId === each.userId));
+        return new ClaimBatch(tx, packets, earlier, wallets, (batch) => this.write(tx, batch));
       },
     );
   }
 
-  private write(tx: Tx, { added, changed, wallets }: ClaimBatch): void {
+  private write(tx: Tx, { packets, added, changed, wallets }: ClaimBatch): void {
     this.packets.queueCounts(tx, changed);
     this.claims.queueInsert(tx, added);
     const finished = [...changed].filter(({ status }) => status === 'finished');
@@ -48,7 +49,8 @@ export class ClaimSettlement {
       'packet.claimed': added.map(settledClaimView),
       'packet.finished': finished.map((packet) => packetView(packet, tx.now)),
     });
-    for (const claim of added) wallets.credit(transferOf(claim));
+    for (const claim of added)
+      wallets.credit(transferOf(claim), { ripens: packets.get(claim.packetId)?.madeBy === 'operator' });
     wallets.write();
   }
 }
@@ -60,7 +62,7 @@ class ClaimBatch implements SettlementBatch<ClaimRequest, DrawnShare, ClaimWin> 
 
   constructor(
     private readonly tx: Tx,
-    private readonly packets: Map<string, Packet>,
+    readonly packets: Map<string, Packet>,
     private readonly claims: Map<string, Claim>,
     readonly wallets: LockedWallets,
     private readonly store: (batch: ClaimBatch) => void,

@@ -17,6 +17,7 @@ const MAX_PRESPLIT_SHARES = 1_000_000;
 /** Who sends, and what applies to them: a user and a campaign have different limits and defaults. */
 export interface Sending {
   senderId: string;
+  madeBy: Packet['madeBy'];
   strategy: PacketStrategy;
   visibility: Visibility;
   maxCount: number;
@@ -28,6 +29,7 @@ export function newPacket(id: string, dto: SendPacketDto, sending: Sending, now:
   const packet: Packet = {
     id,
     senderId: sending.senderId,
+    madeBy: sending.madeBy,
     kind: dto.kind ?? 'lucky',
     strategy: sending.strategy,
     amount: dto.amount,

@@ -12,6 +12,8 @@ export type Visibility = (typeof VISIBILITIES)[number];
 export class Packet {
   @PrimaryColumn('varchar') id!: string;
   @Column('varbinary') senderId!: string;
+  /** An operator's packet is a campaign, whose shares must ripen. */
+  @Column('varchar') madeBy!: 'user' | 'operator';
   @Column('varchar') kind!: PacketKind;
   @Column('varchar') strategy!: PacketStrategy;
   @Column('bigint') amount!: number;

@@ -32,7 +32,7 @@ export class PacketsController {
     summary: "Send a packet from the caller's wallet",
     returns: PacketView,
     keyed: true,
-    refuses: ['insufficient_funds', 'blocked', 'rate_limited'],
+    refuses: ['insufficient_funds', 'not_withdrawable', 'blocked', 'rate_limited'],
   })
   send(@Req() request: FastifyRequest) {
     const key = idempotencyKeyOf(request);

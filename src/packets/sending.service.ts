@@ -75,15 +75,16 @@ export class SendingService {
     const limited = await this.limits.countSend(senderId);
     if (limited) return limited;
     const { packetStrategy: strategy, packetMaxCount: maxCount, packetMaxAmount: maxAmount } = this.settings;
-    const sending: Sending = { senderId, strategy, visibility: 'participants', maxCount, maxAmount };
-    return this.sends.add({ key, dto, sending, callerId: senderId });
+    const terms = { madeBy: 'user', visibility: 'participants', maxCount, maxAmount } as const;
+    return this.sends.add({ key, dto, sending: { senderId, strategy, ...terms }, callerId: senderId });
   }
 
   sendCampaign(key: IdempotencyKey, dto: SendCampaignDto): Promise<Sent> {
     const { senderId } = dto;
     const strategy = dto.strategy ?? this.settings.packetStrategy;
     const limits = { maxCount: MAX_CAMPAIGN_SHARES, maxAmount: MAX_MONEY };
-    return this.campaigns.add({ key, dto, sending: { senderId, strategy, visibility: 'sender', ...limits } });
+    const sending: Sending = { senderId, strategy, madeBy: 'operator', visibility: 'sender', ...limits };
+    return this.campaigns.add({ key, dto, sending });
   }
 
   private async openBatch(tx: Tx, sends: Send[]): Promise<CreatingBatch<Send, PacketView>> {

@@ -14,7 +14,7 @@ export class PaymentsController {
   @Route({
     summary: "Pay an order from the caller's wallet, or complete one whose total is 0",
     returns: OrderView,
-    refuses: ['insufficient_funds', 'invalid_state', 'order_incomplete'],
+    refuses: ['insufficient_funds', 'not_withdrawable', 'invalid_state', 'order_incomplete'],
   })
   pay(@Req() request: FastifyRequest) {
     checked(EmptyBody, request.body);

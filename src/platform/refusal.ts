@@ -30,6 +30,7 @@ export const PROBLEMS = {
   purchase_in_progress: [409, 'The user has another purchase in progress'],
   price_changed: [409, 'The price is not the expected one'],
   insufficient_funds: [409, 'The wallet holds too little'],
+  not_withdrawable: [409, "The wallet's money is unripe, topped up or held, and cannot be used for this"],
   insufficient_stock: [409, 'Too few units are available'],
   invalid_state: [409, 'This cannot be done in the present state'],
   order_incomplete: [409, "The order needs its delivery, or the shop's approval of that"],

@@ -30,7 +30,7 @@ export class AdminRainsController {
     summary: "Create a rain, whose whole budget leaves the sender's wallet",
     returns: RainView,
     keyed: true,
-    refuses: ['insufficient_funds'],
+    refuses: ['insufficient_funds', 'not_withdrawable'],
   })
   create(@Key() key: IdempotencyKey, @Body() dto: CreateRainDto) {
     return this.rains.create(key, dto);
@@ -68,7 +68,7 @@ export class AdminRainsController {
     summary: "Add a round, whose budget leaves the sender's wallet",
     returns: RainView,
     keyed: true,
-    refuses: ['insufficient_funds', 'invalid_state'],
+    refuses: ['insufficient_funds', 'not_withdrawable', 'invalid_state'],
   })
   addRound(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: RoundDto) {
     return this.rains.addRound(key, id, dto);

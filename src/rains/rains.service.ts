@@ -100,12 +100,10 @@ export class RainsService {
     const amount = sum(rounds, ({ amount }) => amount);
     if (amount === 0) return undefined;
     const wallets = await this.ledger.lock(tx, [{ userId }]);
-    if (wallets.debit({ userId, amount, rainId, kind: 'rain_sent' }) instanceof Refusal)
-      return refuse(
-        'insufficient_funds',
-        `The budget is ${amount}, and the wallet holds ${wallets.balanceOf(userId)}.`,
-      );
-    return void wallets.write();
+    const paid = wallets.debit({ userId, amount, rainId, kind: 'rain_sent' });
+    if (!(paid instanceof Refusal)) return void wallets.write();
+    const detail = `The budget is ${amount}, and the wallet holds ${wallets.balanceOf(userId)}.`;
+    return refuse(paid.code, paid.fields.detail ?? detail);
   }
 
   private change(id: string, change: (rain: WholeRain, tx: Tx) => MaybeRefusal): Promise<Result<RainView>> {

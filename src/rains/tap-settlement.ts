@@ -37,8 +37,9 @@ export class TapSettlement {
         taps.map(({ rainId }) => rainId),
       ),
       [this.wins.ofTaps(tx, taps), this.wins.countsOf(tx, taps), this.ledger.lockOrSkip(tx, taps)],
-      (rains, wins, counts, wallets) => {
+      async (rains, wins, counts, wallets) => {
         skipQuiet(tx, rains.values());
+        await wallets.recall(entries.filter((each) => rains.get(each.subjectId)?.senderId === each.userId));
         return new TapBatch(
           tx,
           rains,
@@ -57,7 +58,8 @@ export class TapSettlement {
     this.wins.queueInsert(tx, added);
     this.outbox.emit(tx, { 'rain.won': added.map((win) => winView(win, present(rains.get(win.rainId)))) });
     for (const { id, userId, amount, rainId } of added)
-      if (amount > 0) wallets.credit({ entryId: id, userId, amount, rainId, kind: 'rain_won' });
+      if (amount > 0)
+        wallets.credit({ entryId: id, userId, amount, rainId, kind: 'rain_won' }, { ripens: true });
     wallets.write();
   }
 }

@@ -14,7 +14,9 @@ import {
   type Result,
   type Tx,
 } from '../platform';
-import { Ledger, type LockedWallets, type Transfer } from './ledger';
+import type { Transfer } from './entries';
+import { Ledger } from './ledger';
+import type { LockedWallets } from './locked-wallets';
 import type { LedgerEntry } from './wallet.entities';
 import type { TransferDto } from './wallets.dto';
 import { WalletsRepository } from './wallets.repository';

@@ -19,6 +19,9 @@ const SUMS_TO_ZERO = balancedAcrossShards(
 
 const OWN_ENTRIES = `${WALLET_ENTRIES} AND @only(holder)`;
 
+const KEPT_OR_SPENT = `(SELECT userId, toppedUp AS amount FROM wallets WHERE toppedUp IS NOT NULL AND @only(userId)
+  UNION ALL SELECT userId, amount FROM spent_top_ups WHERE @only(userId)) parts`;
+
 const RULES = [
   atMost('wallet_not_negative', 'holder', '0', '-SUM(amount)', `${OWN_ENTRIES} GROUP BY holder`),
   balanced(
@@ -32,6 +35,18 @@ const RULES = [
     'SUM(amount) OVER (PARTITION BY holder ORDER BY number)',
     'balanceAfter',
     OWN_ENTRIES,
+  ),
+  balanced(
+    'topped_up_matches_entries',
+    ['holder', 'amount', `${OWN_ENTRIES} AND kind IN ('top_up', 'top_up_returned')`],
+    ['userId', 'amount', KEPT_OR_SPENT],
+  ),
+  atMost(
+    'topped_up_within_balance',
+    'userId',
+    'balance',
+    'toppedUp',
+    'wallets WHERE toppedUp > 0 AND @only(userId)',
   ),
 ];
 

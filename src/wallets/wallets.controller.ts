@@ -69,7 +69,7 @@ export class AdminWalletsController {
     summary: 'Take money out of a wallet, for the host to pay out',
     returns: EntryView,
     keyed: true,
-    refuses: ['insufficient_funds'],
+    refuses: ['insufficient_funds', 'not_withdrawable'],
   })
   withdraw(
     @Key() key: IdempotencyKey,

@@ -3,7 +3,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import type { Feature } from '../platform';
 import { Ledger } from './ledger';
 import { TransfersService } from './transfers.service';
-import { LedgerEntry, Wallet } from './wallet.entities';
+import { LedgerEntry, SpentTopUp, Wallet } from './wallet.entities';
 import { LEDGER_AUDIT, WALLET_AUDIT } from './wallets.audit';
 import { AdminWalletsController, WalletController } from './wallets.controller';
 import { WalletsRepository } from './wallets.repository';
@@ -11,7 +11,7 @@ import { WalletsService } from './wallets.service';
 import { WALLET_TABLES } from './wallets.tables';
 
 @Module({
-  imports: [TypeOrmModule.forFeature([Wallet, LedgerEntry])],
+  imports: [TypeOrmModule.forFeature([Wallet, LedgerEntry, SpentTopUp])],
   controllers: [WalletController, AdminWalletsController],
   providers: [Ledger, WalletsRepository, WalletsService, TransfersService],
   exports: [Ledger, TransfersService],

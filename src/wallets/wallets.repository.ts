@@ -5,12 +5,14 @@ import {
   overwriting,
   type Page,
   pageByNumber,
+  pairsIn,
   RepositoryOf,
   sortedBy,
   type Sql,
   type Tx,
 } from '../platform';
-import { LedgerEntry, Wallet } from './wallet.entities';
+import { emptyWallet } from './purse';
+import { LedgerEntry, SpentTopUp, Wallet } from './wallet.entities';
 
 /** Wallets, and the ledger's entries. */
 @Injectable()
@@ -42,15 +44,23 @@ export class WalletsRepository extends RepositoryOf(LedgerEntry) {
     for (const some of tx.byShard(sortedBy(wallets, userIdOf), userIdOf)) tx.queueInsert(Wallet, some);
   }
 
-  /** Adds to wallets, which locks them, and makes those that are missing. */
-  queueGains(tx: Tx, gains: Wallet[]): void {
-    const adding = 'balance = balance + VALUES(balance), entryCount = entryCount + VALUES(entryCount)';
-    const rows = sortedBy(gains, ({ userId }) => userId);
-    tx.queueInsert(Wallet, rows, adding);
+  /** Makes those that are missing, and locks them all. */
+  queueMissing(tx: Tx, userIds: string[]): void {
+    tx.queueInsert(Wallet, sortedBy(userIds, String).map(emptyWallet), 'balance = balance');
   }
 
   queueBalances(tx: Tx, locked: Wallet[]): void {
-    tx.queueInsert(Wallet, locked, overwriting('balance', 'entryCount'));
+    tx.queueInsert(Wallet, locked, overwriting('balance', 'entryCount', 'toppedUp', 'held', 'winnings'));
+  }
+
+  async spentOn(sql: Sql, spendings: Omit<SpentTopUp, 'amount'>[]): Promise<SpentTopUp[]> {
+    if (spendings.length === 0) return [];
+    const [condition, values] = pairsIn(spendings, 'userId', 'subjectId');
+    return sql.rows(`SELECT * FROM spent_top_ups WHERE ${condition}`, values);
+  }
+
+  queueSpent(tx: Tx, changes: SpentTopUp[]): void {
+    tx.queueInsert(SpentTopUp, changes, 'amount = amount + VALUES(amount)');
   }
 
   statementOf(sql: Sql, holder: string, query: NumberedPeriodQuery): Promise<Page<LedgerEntry>> {

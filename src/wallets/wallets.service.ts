@@ -1,7 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Database, mapPage, type NumberedPeriodQuery, type Page, type Settings, SETTINGS } from '../platform';
+import { emptyWallet, Purse } from './purse';
 import { WalletsRepository } from './wallets.repository';
-import { entryView, type EntryView, type WalletView } from './wallets.view';
+import { entryView, type EntryView, walletView, type WalletView } from './wallets.view';
 
 @Injectable()
 export class WalletsService {
@@ -11,9 +12,11 @@ export class WalletsService {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  async find(userId: string): Promise<WalletView> {
-    const [wallet] = await this.database.session((sql) => this.wallets.walletsOf(sql, [userId]));
-    return { userId, balance: wallet?.balance ?? 0, currency: this.settings.currency };
+  find(userId: string): Promise<WalletView> {
+    return this.database.session(async (sql) => {
+      const [wallet = emptyWallet(userId)] = await this.wallets.walletsOf(sql, [userId]);
+      return walletView(new Purse(wallet, this.settings, sql.now.getTime()), this.settings.currency);
+    });
   }
 
   async statement(userId: string, query: NumberedPeriodQuery): Promise<Page<EntryView>> {

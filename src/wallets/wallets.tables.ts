@@ -6,10 +6,11 @@ export const WALLET_TABLES: Tables = {
     lies: 'by its key',
     personal: {
       ...ownedByUser(),
-      obstacles: { balance: 'wallets WHERE userId = :userId AND balance > 0' },
+      obstacles: { balance: 'wallets WHERE userId = :userId AND (balance > 0 OR held > 0)' },
       locksFirst: true,
     },
   },
+  spent_top_ups: { shardKey: 'userId', lies: 'by its key', personal: ownedByUser() },
   // A wallet's entries lie with it, and those of a subject's own account with that.
   ledger_entries: {
     shardKey: 'holder',

@@ -1,8 +1,17 @@
+import type { Purse } from './purse';
 import type { EntryKind, LedgerEntry } from './wallet.entities';
 
 export class WalletView {
   userId!: string;
   balance!: number;
+  /** What a payout or the host's withdrawal can take now. */
+  withdrawable!: number;
+  /** Recent winnings from campaigns and rains. With payouts on, they can only pay for orders. */
+  unripe!: number;
+  /** It can pay for orders and packets, and otherwise leaves only the way it came. */
+  toppedUp!: number;
+  /** What disputes keep from being spent. It may be more than the balance. */
+  held!: number;
   currency!: string;
 }
 
@@ -15,12 +24,19 @@ export class EntryView {
   packetId!: string | null;
   orderId!: string | null;
   rainId!: string | null;
+  topUpId!: string | null;
+  payoutId!: string | null;
   reference!: string | null;
   createdAt!: Date;
 }
 
+export function walletView({ wallet, funds: { withdrawable, unripe } }: Purse, currency: string): WalletView {
+  const { userId, balance, toppedUp, held } = wallet;
+  return { userId, balance, withdrawable, unripe, toppedUp: toppedUp ?? 0, held: held ?? 0, currency };
+}
+
 export function entryView(entry: LedgerEntry): EntryView {
-  const { id, amount, balanceAfter, kind, packetId, orderId, rainId, reference, createdAt } = entry;
+  const { id, amount, balanceAfter, kind, packetId, orderId, rainId, topUpId, payoutId } = entry;
   return {
     id,
     amount,
@@ -29,7 +45,9 @@ export function entryView(entry: LedgerEntry): EntryView {
     packetId,
     orderId,
     rainId,
-    reference,
-    createdAt,
+    topUpId,
+    payoutId,
+    reference: entry.reference,
+    createdAt: entry.createdAt,
   };
 }

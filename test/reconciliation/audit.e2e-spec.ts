@@ -194,6 +194,8 @@ const CASES = {
   wallet_not_negative: ['annsEntry', { amount: -5 }, 'ann', 0, 5],
   wallet_matches_entries: ['annsWallet', { balance: 51 }, 'ann', 50, 51],
   entry_balance_follows: ['annsEntry', { balanceAfter: null }, '$annsEntry', 50, null],
+  topped_up_matches_entries: ['annsWallet', { toppedUp: 5 }, 'ann', 0, 5],
+  topped_up_within_balance: ['annsWallet', { toppedUp: 51 }, 'ann', 50, 51],
 
   packet_within_count: ['finished', { count: 1, claimedCount: 1 }, '$finished', 1, 2],
   packet_within_amount: ['annsClaim', { amount: 51 }, '$finished', 100, 101],

@@ -176,6 +176,8 @@ const ledger: Report<LedgerEntry> = {
     orderId: own('orderId'),
     reference: text('reference'),
     rainId: own('rainId'),
+    topUpId: own('topUpId'),
+    payoutId: own('payoutId'),
   },
 };
 

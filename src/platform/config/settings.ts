@@ -78,6 +78,9 @@ const PARSERS = {
   packetMaxAmount: withDefault('2000000', integer(1, 1e12)),
   packetStrategy: withDefault('realtime', oneOf('realtime', 'presplit', 'database')),
 
+  payouts: withDefault('off', oneOf('off', 'on')),
+  winningsHoldSeconds: withDefault('86400', integer(0, 30 * 86_400)),
+
   retentionDays: optional(integer(1, 36_500)),
 
   drandUrl: optional((value) => (value === 'off' ? value : webAddress(value))),

@@ -9,6 +9,7 @@ export type Check<F extends Fields> = (values: Partial<ValuesOf<F>>) => Mistakes
 /** The field to blame for a refusal that names none. */
 const BLAMED: Partial<Record<Problem['code'], string>> = {
   insufficient_funds: 'amount',
+  not_withdrawable: 'amount',
   insufficient_stock: 'quantity',
 };
 
