@@ -1,6 +1,7 @@
-// Builds qiang/client, whose types come from openapi.json, and bundles the pages, which use it.
+// Builds qiang/client, whose types come from openapi.json, and bundles the elements and the pages, which use it.
 const { copyFileSync, mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { pathToFileURL } = require('node:url');
+const { gzipSync } = require('node:zlib');
 const esbuild = require('esbuild');
 const { astToString, default: describeTypes } = require('openapi-typescript');
 
@@ -9,6 +10,9 @@ const LICENCES = [
   ...['preact', 'uplot', '@noble/hashes', '@noble/curves', 'buffer'].map((name) => `${name}/LICENSE`),
   'drand-client/build/LICENSE-MIT',
 ];
+const ELEMENTS_LICENCES = ['preact/LICENSE', 'uqr/LICENSE', 'altcha-lib/LICENSE.txt'];
+/** The oldest that have container queries, `color-mix` and adopted style sheets. */
+const SHOPPERS_BROWSERS = ['chrome111', 'firefox113', 'safari16.4'];
 const FOR_BROWSERS = { bundle: true, format: 'esm', target: 'es2022', charset: 'utf8', logLevel: 'warning' };
 
 async function writeApiTypes() {
@@ -17,9 +21,31 @@ async function writeApiTypes() {
   writeFileSync('src/client/generated/api.ts', astToString(types));
 }
 
+const textOf = (licences) => licences.map((path) => readFileSync(`node_modules/${path}`, 'utf8')).join('\n');
+
+/** One file, with its style sheet and its licences inside. */
+async function bundleElements() {
+  const options = { ...FOR_BROWSERS, target: SHOPPERS_BROWSERS, minify: true };
+  const styles = await esbuild.build({
+    ...options,
+    entryPoints: ['web/elements/styles/index.css'],
+    write: false,
+  });
+  const outfile = 'dist/web/elements/elements.mjs';
+  await esbuild.build({
+    ...options,
+    entryPoints: ['web/elements/index.ts'],
+    outfile,
+    define: { STYLES: JSON.stringify(styles.outputFiles[0].text) },
+    footer: { js: `/*! With Preact, uqr and ALTCHA.\n\n${textOf(ELEMENTS_LICENCES)}*/` },
+  });
+  writeFileSync(`${outfile}.gz`, gzipSync(readFileSync(outfile), { level: 9 }));
+  copyFileSync('web/elements/public.d.ts', 'dist/web/elements/elements.d.mts');
+}
+
 async function bundle() {
   await esbuild.build({ ...FOR_BROWSERS, entryPoints: ['src/client/index.ts'], outfile: 'dist/client.mjs' });
-  const licences = LICENCES.map((path) => readFileSync(`node_modules/${path}`, 'utf8'));
+  await bundleElements();
   for (const site of ['console', 'demo']) {
     const outdir = `dist/web/${site}`;
     await esbuild.build({
@@ -28,9 +54,10 @@ async function bundle() {
       outdir,
       minify: true,
       splitting: true,
+      external: ['/elements.js'],
     });
     copyFileSync('web/common/logo.svg', `${outdir}/logo.svg`);
-    writeFileSync(`${outdir}/licences.txt`, licences.join('\n'));
+    writeFileSync(`${outdir}/licences.txt`, textOf(LICENCES));
   }
 }
 

@@ -16,8 +16,8 @@ import { AuditModule, ReconciliationModule, StatementsModule } from './reconcili
 
 export interface AppOptions {
   role: Role;
-  /** Whether to serve the demo and the pretend provider, which hand out tokens and money. Only `qiang dev` does. */
-  demo?: boolean;
+  /** Serves the demo and the pretend provider, which hand out tokens and money. Only `qiang dev` does. */
+  demo?: { pretendDirectory: string };
 }
 
 @Module({})
@@ -49,7 +49,7 @@ export class AppModule implements OnModuleInit {
         MetricsModule,
         DoctorModule,
         ...(role === 'worker' ? [] : [ConsoleModule]),
-        ...(demo ? [DemoModule, PretendModule] : []),
+        ...(demo ? [DemoModule, PretendModule.storingIn(demo.pretendDirectory)] : []),
       ],
     };
   }

@@ -33,7 +33,7 @@ export async function dev(): Promise<void> {
   data.writeSettings({ ...secrets, ...servers, CURRENCY: settings.currency });
 
   await applyMigrations(settings);
-  const serving = await serve(settings, { role: 'all', demo: true });
+  const serving = await serve(settings, { role: 'all', demo: { pretendDirectory: data.join('pretend') } });
   stopOnSignal({
     async close() {
       await serving.close();

@@ -20,13 +20,3 @@ export const money = (minor: number) => amounts.format(`${minor}e-${decimals}` a
 
 export const count = (number: number) => numbers.format(number);
 export const time = (instant: string | null) => (instant ? times.format(new Date(instant)) : '–');
-
-/** Such as `04:59` or `26:00:00`. */
-export function countdown(leftMs: number): string {
-  const seconds = Math.max(0, Math.ceil(leftMs / 1_000));
-  const parts = [Math.floor(seconds / 3_600), Math.floor(seconds / 60) % 60, seconds % 60];
-  return parts
-    .slice(parts[0] === 0 ? 1 : 0)
-    .map((part) => String(part).padStart(2, '0'))
-    .join(':');
-}

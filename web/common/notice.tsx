@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { Problem } from 'qiang/client';
 import { explain, explainField } from './explain';
 
-export const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
+const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
 
 /** What went wrong with something that the user did. It comes into view as it appears. */
 export function Alert({ children }: { children: ComponentChildren }) {

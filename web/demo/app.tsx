@@ -1,72 +1,75 @@
-import { render } from 'preact';
-import { api, setToken } from '../common/api';
+import '/elements.js';
+import { type HTMLAttributes, render } from 'preact';
+import { api } from '../common/api';
 import '../common/base.css';
-import { money } from '../common/format';
 import { LanguageSwitch, t } from '../common/language';
 import { Unread } from '../common/notice';
 import { OutageBanner } from '../common/outage';
 import { announceChange, useResource } from '../common/resource';
-import { PacketSection } from './packet';
-import { RainSection } from './rain';
-import { Shopping } from './shopping';
+import type { JsxElements } from '../elements/public';
+import { Shelf } from './shelf';
 import './style.css';
 
-const STORED = 'qiang.demoToken';
-
-let newcomer: Promise<{ token: string }> | undefined;
-let current: string | undefined;
-
-/** Each tab is a visitor of its own. Only a token that is refused starts afresh, and never an outage. */
-async function arrive(): Promise<string> {
-  const welcome = () =>
-    api.send<{ token: string }>('POST', '/demo/api/visitors').finally(() => (newcomer = undefined));
-  const token = sessionStorage.getItem(STORED) ?? (await (newcomer ??= welcome())).token;
-  if (token === current) return token;
-  sessionStorage.setItem(STORED, (current = token));
-  setToken(token, () => {
-    sessionStorage.removeItem(STORED);
-    announceChange();
-  });
-  return token;
+declare module 'preact' {
+  // eslint-disable-next-line @typescript-eslint/no-namespace -- That is where JSX looks.
+  namespace JSX {
+    // eslint-disable-next-line @typescript-eslint/no-empty-object-type -- Only an interface can be merged.
+    interface IntrinsicElements extends JsxElements<HTMLAttributes<HTMLElement>> {}
+  }
 }
 
+const STORED = 'qiang.demoVisitor';
+
+interface Visitor {
+  userId: string;
+  token: string;
+}
+
+let newcomer: Promise<Visitor> | undefined;
+
+/** Each tab is a visitor of its own. Only a token that is refused starts afresh, and never an outage. */
+async function arrive(): Promise<Visitor> {
+  const stored = sessionStorage.getItem(STORED);
+  if (stored) return JSON.parse(stored) as Visitor;
+  newcomer ??= api.send<Visitor>('POST', '/demo/api/visitors').finally(() => (newcomer = undefined));
+  const visitor = await newcomer;
+  sessionStorage.setItem(STORED, JSON.stringify(visitor));
+  return visitor;
+}
+
+addEventListener('qiang-token-expired', () => {
+  sessionStorage.removeItem(STORED);
+  announceChange();
+});
+
 function Demo() {
-  const { data: token, problem } = useResource(arrive);
+  const { data: visitor, problem } = useResource(arrive);
   return (
     <>
       <OutageBanner />
-      <main>
-        <Unread problem={problem} />
-        {token && <Shop key={token} />}
-      </main>
-    </>
-  );
-}
-
-function Shop() {
-  const { data: wallet } = useResource(() => api.get('/v1/wallet'), 2_000);
-  return (
-    <>
       <header>
         <img src="assets/logo.svg" alt="" />
         <div>
           <h1>{t('Qiang demo')}</h1>
-          <span class="muted visitor">{wallet?.userId}</span>
+          <span class="muted visitor">{visitor?.userId}</span>
         </div>
-        <div class="balance" role="group" aria-label={t('Balance')}>
-          <strong>{wallet && money(wallet.balance)}</strong>
-          <span class="muted">{t('Play money')}</span>
-        </div>
-      </header>
-      <PacketSection />
-      <RainSection />
-      <Shopping />
-      <footer class="muted">
         <a href="/console/" target="_blank">
           {t('Watch it in the console')}
         </a>
         <LanguageSwitch />
-      </footer>
+      </header>
+      <main>
+        <Unread problem={problem} />
+        {visitor && (
+          <>
+            <Shelf token={visitor.token} />
+            <div class="mine">
+              <qiang-wallet token={visitor.token} texts={{ wallet: t('Play money') }} />
+              <qiang-orders token={visitor.token} />
+            </div>
+          </>
+        )}
+      </main>
     </>
   );
 }

@@ -4,7 +4,7 @@ import { count } from '../common/format';
 import { useTask } from '../common/hooks';
 import { t } from '../common/language';
 import { Alert, Failure } from '../common/notice';
-import { Tap } from './tap';
+import { Button } from '../elements/parts/button';
 
 /** `at` is `sales/<id>`, `promotions/<id>`, `rains/<id>` or `packets/<id>`. */
 export function CrowdButton({ at }: { at: string }) {
@@ -17,9 +17,9 @@ export function CrowdButton({ at }: { at: string }) {
   }, [result, problem]);
   return (
     <>
-      <Tap onTap={!busy && !result && send}>
+      <Button kind="link" onPress={!busy && !result && send}>
         {result ? t('{users} users are rushing in…', { users: count(result.users) }) : t('Send a crowd')}
-      </Tap>
+      </Button>
       {problem?.code === 'invalid_state' ? (
         <Alert>{t('The last crowd is still running.')}</Alert>
       ) : (

@@ -5,7 +5,8 @@ import { api } from '../common/api';
 import { useTask } from '../common/hooks';
 import { t } from '../common/language';
 import { Alert, Failure, Success } from '../common/notice';
-import { Tap } from './tap';
+import { useResource } from '../common/resource';
+import { Button } from '../elements/parts/button';
 
 const CHECKS: Record<Check, string> = {
   seed: t('The seed is the one that was promised.'),
@@ -19,7 +20,7 @@ const CHECKS: Record<Check, string> = {
 };
 
 /** The first of each value that this page saw before the draw, to hold the draw to. */
-export function useNoted(raffle: Schemas['RaffleView'] | undefined): Noted {
+function useNoted(raffle: Schemas['RaffleView'] | undefined): Noted {
   const noted = useRef<Noted>({}).current;
   if (raffle && raffle.status !== 'drawn') {
     noted.commitment ??= raffle.commitment;
@@ -33,13 +34,18 @@ export function useNoted(raffle: Schemas['RaffleView'] | undefined): Noted {
 }
 
 /** Recomputes the draw in this browser, from the public routes. */
-export function Proof({ saleId, noted }: { saleId: string; noted: Noted }) {
+export function Proof({ saleId, ticketId }: { saleId: string; ticketId?: string }) {
+  const { data: raffle } = useResource(() => api.get('/v1/sales/{id}/raffle', { id: saleId }), 1_000);
+  const noted = { ...useNoted(raffle), ticket: ticketId };
   const { run, busy, result, problem } = useTask<Verdict | undefined>();
   const check = () =>
     run(() => verifyRaffle((path) => api.send('GET', `/v1/sales/${saleId}/raffle${path}`), noted));
+  if (raffle?.status !== 'drawn') return null;
   return (
     <>
-      <Tap onTap={!busy && check}>{busy ? t('Working…') : t('Check the draw')}</Tap>
+      <Button kind="secondary" onPress={!busy && check}>
+        {busy ? t('Working…') : t('Check the draw')}
+      </Button>
       <Failure problem={problem} />
       {result && (
         <>

@@ -1,37 +1,41 @@
-import { useEffect, useMemo } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { newKey } from 'qiang/client';
 import { api } from '../common/api';
 import { useTask } from '../common/hooks';
 import { Failure } from '../common/notice';
 import { announceChange } from '../common/resource';
-import { Tap } from './tap';
+import { Button } from '../elements/parts/button';
+import type { Thing } from './live';
+
+/** A second tap of a double tap comes within this time. */
+const BUSY_MS = 800;
 
 interface Props {
-  of: 'sales' | 'promotions' | 'raffles';
-  title: string;
-  /** Of those that the page knows, newest first. */
-  ids: string[];
-  class?: string;
+  of: Thing['kind'];
+  /** Its title or greeting, in the visitor's language. */
+  text: string;
+  /** Starts one unasked. */
+  isDue?: boolean;
   children: string;
 }
 
-/** Starts a sale, a drop or a raffle. The button is off until the new one shows. */
-export function Starter({ of, title, ids, class: style, children }: Props) {
-  const { run, busy, result: started, problem, reset } = useTask<{ id: string }>();
-  const key = useMemo(newKey, [ids[0]]);
-  useEffect(reset, [ids[0]]);
-  const isStarting = busy || (started && !ids.includes(started.id));
+/** Puts something on. It keeps its key until it has an answer, so trying again after an outage makes no second one. */
+export function Starter({ of, text, isDue, children }: Props) {
+  const { run, busy, problem } = useTask();
+  const key = useRef(newKey());
   const start = () =>
-    run(() =>
-      api
-        .send<{ id: string }>('POST', `/demo/api/${of}`, { body: { text: title }, key })
-        .finally(announceChange),
-    );
+    run(async () => {
+      await api.send('POST', `/demo/api/${of}`, { body: { text }, key: key.current });
+      key.current = newKey();
+      await new Promise((resolve) => setTimeout(resolve, BUSY_MS));
+      announceChange();
+    });
+  useEffect(() => void (isDue && start()), [isDue]);
   return (
     <>
-      <Tap class={style} onTap={!isStarting && start}>
+      <Button kind="secondary" isBusy={busy} onPress={start}>
         {children}
-      </Tap>
+      </Button>
       <Failure problem={problem} />
     </>
   );

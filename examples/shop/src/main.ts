@@ -1,18 +1,21 @@
-import { Module } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
-import { FastifyAdapter } from '@nestjs/platform-fastify';
-import { shipPaidOrders } from './flash-sales';
-import { ShopController } from './shop.controller';
-import { Warehouse } from './warehouse';
+// All that the shop has to do with Qiang.
+import { createSigner } from 'fast-jwt';
+import { createClient } from 'qiang/client';
+import { followEvents } from 'qiang/client/server';
+import { answerUser, servePage, ship } from './shop';
 
-@Module({ controllers: [ShopController], providers: [Warehouse] })
-class ShopModule {}
+const baseUrl = process.env.QIANG_URL ?? 'http://127.0.0.1:3000';
+const qiang = createClient({ baseUrl, token: process.env.ADMIN_TOKEN });
+const sign = createSigner({ key: process.env.JWT_SECRET ?? '', expiresIn: '15m' });
 
-async function main(): Promise<void> {
-  const app = await NestFactory.create(ShopModule, new FastifyAdapter(), { logger: ['error'] });
-  await app.listen(process.env.PORT ?? 4000, '127.0.0.1');
-  console.log(`The shop is at ${await app.getUrl()}`);
-  await shipPaidOrders(app.get(Warehouse));
-}
+answerUser('/qiang-token', (userId) => ({ token: sign({ sub: userId }) }));
 
-void main();
+servePage('/', async () => [
+  `<script type="module" src="${baseUrl}/elements.js"></script>`,
+  ...(await qiang.get('/v1/sales')).items.map(
+    ({ id }) => `<qiang-sale sale-id="${id}" token-url="/qiang-token" sign-in-url="/sign-in"></qiang-sale>`,
+  ),
+]);
+
+// The parcels are in memory, so each start reads every event. With a database, pass `cursor` and `onCursor` too.
+void followEvents(qiang, { onEvent: ({ type, data }) => type === 'order.paid' && ship(data) });

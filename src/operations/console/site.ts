@@ -3,7 +3,7 @@ import type { FastifyPluginAsync } from 'fastify';
 import { join } from 'node:path';
 import { Currency } from '../../platform';
 
-const BUNDLES = join(__dirname, '../../../web');
+export const BUNDLES = join(__dirname, '../../../web');
 
 /** A page may load and call its own origin and nothing else. `allowances` add to that. */
 export function securityHeaders(...allowances: string[]): Record<string, string> {
@@ -15,7 +15,8 @@ export function securityHeaders(...allowances: string[]): Record<string, string>
   };
 }
 
-const HEADERS = { ...securityHeaders("base-uri 'none'", "script-src 'self'"), 'cache-control': 'no-cache' };
+/** The demo shows a sale's picture, wherever that is kept. */
+const ALLOWANCES = { console: [], demo: ['img-src *'] };
 
 /** Browsers disagree on the decimals of some currencies, so the page is told. */
 const shellOf = ({ code, digits }: Currency) => `<!doctype html>
@@ -33,9 +34,10 @@ const shellOf = ({ code, digits }: Currency) => `<!doctype html>
 /** Serves the bundle of `web/<name>` at `/<name>/`. */
 export function site(name: 'console' | 'demo', currency: string): FastifyPluginAsync {
   const shell = shellOf(new Currency(currency));
+  const policy = securityHeaders("base-uri 'none'", "script-src 'self'", ...ALLOWANCES[name]);
   return async (fastify) => {
     fastify.addHook('onRequest', (_request, reply, done) => {
-      reply.headers(HEADERS);
+      reply.headers({ ...policy, 'cache-control': 'no-cache' });
       done();
     });
     fastify.get(`/${name}`, (_request, reply) => reply.redirect(`${name}/`));

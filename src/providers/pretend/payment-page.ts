@@ -1,5 +1,5 @@
 import { type Currency, escapeHtml, plainPage } from '../../platform';
-import type { PretendTrade } from './pretend';
+import type { PretendTrade } from './pretend-trades';
 
 const WORDING = {
   en: {
@@ -23,7 +23,7 @@ const WORDING = {
 };
 
 export function paymentPage(
-  { checkout, buyer, state }: PretendTrade,
+  { title, amount, returnUrl, state }: PretendTrade,
   currency: Currency,
   language: keyof typeof WORDING,
 ) {
@@ -34,8 +34,8 @@ export function paymentPage(
     language,
     words.title,
     `<p>${words.note}</p>
-<h2>${escapeHtml(checkout.title)} · ${currency.code} ${currency.toMajorUnits(checkout.amount)}</h2>
+<h2>${escapeHtml(title)} · ${currency.code} ${currency.toMajorUnits(amount)}</h2>
 ${state === 'open' ? choices : `<p>${state === 'closed' ? words.closed : words.paid}</p>`}
-<p><a href="${escapeHtml(buyer.returnUrl)}">${words.back}</a></p>`,
+<p><a href="${escapeHtml(returnUrl)}">${words.back}</a></p>`,
   );
 }

@@ -17,7 +17,7 @@ export class PretendController {
 
   @Get()
   show(@IdParam() id: string, @Req() { headers }: FastifyRequest, @Res() reply: FastifyReply) {
-    const trade = this.provider.trades.get(id);
+    const trade = this.provider.trades.find(id);
     if (!trade) return reply.send(refuse('not_found'));
     const language = headers['accept-language']?.startsWith('zh') ? 'zh-CN' : 'en';
     return sendPage(reply, paymentPage(trade, new Currency(this.settings.currency), language));
@@ -30,11 +30,11 @@ export class PretendController {
     @Req() request: FastifyRequest<{ Querystring: { lose?: string } }>,
     @Res() reply: FastifyReply,
   ) {
-    const trade = this.provider.trades.get(id);
+    const trade = this.provider.trades.find(id);
     const notification = trade && this.provider.pay(trade);
     if (!notification) return reply.redirect(id, 303);
     if (request.query.lose === undefined)
       await request.server.inject({ method: 'POST', url: notifyUrlOf('', this.provider), ...notification });
-    return reply.redirect(trade.buyer.returnUrl, 303);
+    return reply.redirect(trade.returnUrl, 303);
   }
 }

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { diagnosis, type Diagnosis, type Result } from '../../platform';
@@ -16,33 +15,30 @@ import {
   type RefundTerms,
   type StartedCheckout,
 } from '../provider';
+import { type PretendTrade, PretendTrades } from './pretend-trades';
 
-export interface PretendTrade {
-  checkout: CheckoutTerms;
-  buyer: BuyerContext;
-  state: CheckoutState;
-}
-
-/** Takes money that does not exist, for trying Qiang with no account. It forgets its checkouts when Qiang stops. */
+/** Takes money that does not exist, for trying Qiang with no account. */
 @Injectable()
 export class PretendProvider implements Provider {
   readonly name = 'pretend';
   readonly channels = { page: { lifeMs: 86_400_000, needsNoCall: true } };
   readonly rate = 1_000;
   readonly acknowledgement = '';
-  readonly trades = new LRUCache<string, PretendTrade>({ max: 50_000 });
   private readonly secret = randomBytes(32);
 
-  start(checkout: CheckoutTerms, buyer: BuyerContext): Promise<Handout> {
-    if (!this.trades.has(checkout.id)) this.trades.set(checkout.id, { checkout, buyer, state: 'open' });
-    return Promise.resolve({ url: `${buyer.baseUrl}/pretend/${checkout.id}` });
+  constructor(readonly trades: PretendTrades) {}
+
+  start({ id, title, amount }: CheckoutTerms, { baseUrl, returnUrl }: BuyerContext): Promise<Handout> {
+    if (!this.trades.find(id)) this.trades.save({ id, title, amount, returnUrl, state: 'open' });
+    return Promise.resolve({ url: `${baseUrl}/pretend/${id}` });
   }
 
   /** The buyer pays. It gives the notification to send, unless the checkout cannot be paid. */
   pay(trade: PretendTrade): { payload: string; headers: Record<string, string> } | undefined {
     if (trade.state !== 'open') return undefined;
-    const { id, amount } = trade.checkout;
-    trade.state = { checkoutId: id, reference: `pretend-${id}`, amount, paidAt: new Date() };
+    const { id, amount } = trade;
+    const charge = { checkoutId: id, reference: `pretend-${id}`, amount, paidAt: new Date() };
+    this.trades.save({ ...trade, state: charge });
     return {
       payload: id,
       headers: { 'content-type': 'text/plain', 'pretend-signature': this.sign(id).toString('hex') },
@@ -53,17 +49,17 @@ export class PretendProvider implements Provider {
     const [given, expected] = [Buffer.from(String(headers['pretend-signature']), 'hex'), this.sign(body)];
     if (given.length !== expected.length || !timingSafeEqual(given, expected))
       return badNotification('The signature is wrong.');
-    const state = this.trades.get(body.toString())?.state;
+    const state = this.trades.find(body.toString())?.state;
     return typeof state === 'object' ? { charge: state } : undefined;
   }
 
   query({ id }: StartedCheckout): Promise<CheckoutState> {
-    return Promise.resolve(this.trades.get(id)?.state ?? 'closed');
+    return Promise.resolve(this.trades.find(id)?.state ?? 'closed');
   }
 
   close(checkout: StartedCheckout): Promise<CheckoutState> {
-    const trade = this.trades.get(checkout.id);
-    if (trade?.state === 'open') trade.state = 'closed';
+    const trade = this.trades.find(checkout.id);
+    if (trade?.state === 'open') this.trades.save({ ...trade, state: 'closed' });
     return this.query(checkout);
   }
 

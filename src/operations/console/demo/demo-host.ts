@@ -16,7 +16,7 @@ const DROP = { sizes: [38, 39, 40, 41, 42, 43, 44, 45], quantity: 60, price: 19_
 const COUNTDOWN_MS = 10_000;
 const RAFFLE = { sku: 'demo-book', price: 9_900, releases: [{ quantity: 200 }], paymentWindowSeconds: 30 };
 const RAFFLE_OPEN_MS = 30_000;
-const RAIN = { countdownMs: 4_000, lengthMs: 15_000, amount: 88_800, count: 300, coupons: 60 };
+const RAIN = { countdownMs: 5_000, lengthMs: 15_000, amount: 88_800, count: 300, coupons: 60 };
 const RAIN_TERMS = { title: '红包雨', tapsPerRound: 60, winsPerUser: 12, odds: 0.35 };
 const SALE_LENGTH_MS = 15 * 60_000;
 const RELEASE = { quantity: 150, everyMs: 15_000, count: 4 };
@@ -47,9 +47,9 @@ export class DemoHost {
     return { userId, token: signToken(this.settings, userId) };
   }
 
-  async sendPacket(greeting: string): Promise<Answer<unknown>> {
-    await this.fund('grandma', PACKET.amount);
-    return this.postAs('grandma', '/v1/packets', { ...PACKET, greeting });
+  async sendPacket(greeting: string, key?: string): Promise<Answer<unknown>> {
+    await this.fund('grandma', PACKET.amount, key);
+    return this.postAs('grandma', '/v1/packets', { ...PACKET, greeting }, key);
   }
 
   startSale(title: string, key?: string) {
@@ -91,20 +91,26 @@ export class DemoHost {
     const rounds = [
       { startsAt: new Date(startMs), endsAt: new Date(startMs + lengthMs), amount, count, prizes },
     ];
-    await this.fund('grandma', amount);
+    await this.fund('grandma', amount, key);
     return this.rains.create(demoKey(key), { ...RAIN_TERMS, senderId: 'grandma', rounds });
   }
 
-  async fund(userId: string, amount: number): Promise<void> {
+  /** `key` is that of what the money is for, so that a repeat of it deposits nothing more. */
+  async fund(userId: string, amount: number, key?: string): Promise<void> {
     const dto = { amount, reference: 'demo' };
-    await this.transfers.deposit({ key: demoKey(), userId, dto, logAction: undefined });
+    await this.transfers.deposit({ key: demoKey(key && `funds ${key}`), userId, dto, logAction: undefined });
   }
 
   /** A user's request, through the same hooks and routes as one from the network. */
-  async postAs<T>(userId: string, url: string, payload: object = {}): Promise<Answer<T>> {
+  async postAs<T>(
+    userId: string,
+    url: string,
+    payload: object = {},
+    key: string = randomUUID(),
+  ): Promise<Answer<T>> {
     const headers = {
       authorization: `Bearer ${signToken(this.settings, userId)}`,
-      'idempotency-key': randomUUID(),
+      'idempotency-key': key,
     };
     const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
     const response = await fastify.inject({ method: 'POST', url, headers, payload });

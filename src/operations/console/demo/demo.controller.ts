@@ -1,12 +1,16 @@
-import { Body, Controller, HttpCode, Post, Req } from '@nestjs/common';
+import { Body, Controller, Get, HttpCode, Post, Req } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { IdParam, JsonBody, optionalKeyOf, Refusal } from '../../../platform';
+import { PacketsService } from '../../../packets';
+import { IdParam, idsOf, JsonBody, optionalKeyOf, Refusal } from '../../../platform';
 import { PromotionsService } from '../../../promotions';
+import { RainsService } from '../../../rains';
 import { SalesService } from '../../../seckill';
 import { Crowd } from './crowd';
 import { WordingDto } from './demo.dto';
 import { DemoHost } from './demo-host';
+
+const NEWEST = { limit: 500 };
 
 @ApiExcludeController()
 @Controller('demo/api')
@@ -16,7 +20,20 @@ export class DemoController {
     private readonly crowd: Crowd,
     private readonly sales: SalesService,
     private readonly promotions: PromotionsService,
+    private readonly packets: PacketsService,
+    private readonly rains: RainsService,
   ) {}
+
+  /** The ids of what any visitor can still open or catch, newest first. Sales have a public list of their own. */
+  @Get('live')
+  async listLive() {
+    const [packets, rains] = await Promise.all([this.packets.list(NEWEST), this.rains.list(NEWEST)]);
+    const forAll = packets.items.filter(({ group, recipients }) => !group && !recipients?.length);
+    return {
+      packets: idsOf(forAll.filter(({ status }) => status === 'open' || status === 'scheduled')),
+      rains: idsOf(rains.items.filter(({ status, group }) => status !== 'ended' && !group)),
+    };
+  }
 
   @Post('visitors')
   welcome() {
@@ -25,8 +42,8 @@ export class DemoController {
 
   @Post('packets')
   @JsonBody(WordingDto)
-  sendPacket(@Body() { text }: WordingDto) {
-    return this.host.sendPacket(text);
+  sendPacket(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
+    return this.host.sendPacket(text, optionalKeyOf(request));
   }
 
   @Post('sales')
@@ -55,8 +72,11 @@ export class DemoController {
 
   @Post('rains/:id/crowd')
   @HttpCode(202)
-  crowdAtRain(@IdParam() id: string) {
-    return this.crowd.posting(`/v1/rains/${id}/taps`, { round: 1, tap: 1 });
+  async crowdAtRain(@IdParam() id: string) {
+    const rain = await this.rains.find(id);
+    if (rain instanceof Refusal) return rain;
+    const round = rain.rounds.find(({ status }) => status !== 'ended')?.round ?? 1;
+    return this.crowd.posting(`/v1/rains/${id}/taps`, { round, tap: 1 });
   }
 
   @Post('packets/:id/crowd')

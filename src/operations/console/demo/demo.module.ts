@@ -1,6 +1,7 @@
 import { Inject, Module, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
+import { PacketsModule } from '../../../packets';
 import { type Settings, SETTINGS } from '../../../platform';
 import { PromotionsModule } from '../../../promotions';
 import { RainsModule } from '../../../rains';
@@ -13,7 +14,7 @@ import { DemoController } from './demo.controller';
 
 /** Hands out tokens and money to whoever asks, so only `qiang dev` loads it. */
 @Module({
-  imports: [PromotionsModule, RainsModule, SeckillModule, WalletsModule],
+  imports: [PacketsModule, PromotionsModule, RainsModule, SeckillModule, WalletsModule],
   controllers: [DemoController],
   providers: [Crowd, DemoHost],
 })
