@@ -1,5 +1,5 @@
 // Builds qiang/client, whose types come from openapi.json, and bundles the elements and the pages, which use it.
-const { copyFileSync, mkdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { copyFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { pathToFileURL } = require('node:url');
 const { gzipSync } = require('node:zlib');
 const esbuild = require('esbuild');
@@ -59,6 +59,7 @@ async function bundle() {
     copyFileSync('web/common/logo.svg', `${outdir}/logo.svg`);
     writeFileSync(`${outdir}/licences.txt`, textOf(LICENCES));
   }
+  cpSync('web/demo/pictures', 'dist/web/demo', { recursive: true });
 }
 
 module.exports = { bundle, writeApiTypes };

@@ -34,7 +34,7 @@ class Stage extends DevProcess {
     await this.remove();
   }
 
-  async visit(path, options = {}) {
+  async newPage(options = {}) {
     const context = await this.browser.newContext({ locale: 'en', timezoneId: 'Asia/Shanghai', ...options });
     const page = await context.newPage();
     page.on('pageerror', (error) => this.faults.push(error.stack));
@@ -44,6 +44,11 @@ class Stage extends DevProcess {
         /Content Security Policy/.test(message.text()) && !/fonts\.googleapis/.test(message.text());
       if (isBlocked) this.faults.push(message.text());
     });
+    return page;
+  }
+
+  async visit(path, options = {}) {
+    const page = await this.newPage(options);
     await page.goto(this.url + path);
     return page;
   }
@@ -66,6 +71,11 @@ class Stage extends DevProcess {
   createSale(fields = {}) {
     const sale = { sku: unique('cup'), title: unique('Cup'), price: 500, endsAt: inSeconds(3600) };
     return this.post('sales', { ...sale, releases: [{ quantity: 20 }], ...fields });
+  }
+
+  async sql(text, values) {
+    const mysql = await createConnection(this.settings.MYSQL_URL);
+    return mysql.query(text, values).finally(() => mysql.end());
   }
 
   /** Holds a row, so that what needs it stays pending. */

@@ -6,6 +6,7 @@ import { useResource } from '../common/resource';
 export interface Thing {
   kind: 'sales' | 'raffles' | 'promotions' | 'packets' | 'rains';
   id: string;
+  sku?: string;
 }
 
 async function listLive(): Promise<Thing[]> {
@@ -17,9 +18,11 @@ async function listLive(): Promise<Thing[]> {
   let cursor: string | undefined;
   do {
     const page = await api.get('/v1/sales', { query: { limit: 500, cursor } });
-    for (const { id, promotionId, raffle } of page.items.filter(({ status }) => status !== 'ended'))
+    for (const { id, sku, promotionId, raffle } of page.items.filter(({ status }) => status !== 'ended'))
       things.push(
-        promotionId ? { kind: 'promotions', id: promotionId } : { kind: raffle ? 'raffles' : 'sales', id },
+        promotionId
+          ? { kind: 'promotions', id: promotionId, sku }
+          : { kind: raffle ? 'raffles' : 'sales', id, sku },
       );
     cursor = page.nextCursor ?? undefined;
   } while (cursor);

@@ -40,18 +40,29 @@ export function Shelf({ token }: { token: string }) {
   );
 }
 
-function Shown({ kind, id, token }: Thing & { token: string }) {
+function Shown({ kind, id, sku, token }: Thing & { token: string }) {
   const [ticketId, setTicketId] = useState<string>();
   if (kind === 'packets') return <qiang-packet packetId={id} token={token} />;
   if (kind === 'rains') return <qiang-rain rainId={id} token={token} />;
-  if (kind === 'promotions') return <qiang-promotion promotionId={id} token={token} />;
+
+  const name = /^demo-(teapot|shoe|book)/.exec(sku ?? '')?.[1];
+  const picture = name && <img slot="image" src={`assets/${name}.svg`} alt="" />;
+  if (kind === 'promotions') {
+    return (
+      <qiang-promotion promotionId={id} token={token}>
+        {picture}
+      </qiang-promotion>
+    );
+  }
   return (
     <>
       <qiang-sale
         saleId={id}
         token={token}
         onqiang-ticket={({ detail }) => setTicketId(detail.rank ? detail.id : undefined)}
-      />
+      >
+        {picture}
+      </qiang-sale>
       {kind === 'raffles' && <Proof saleId={id} ticketId={ticketId} />}
     </>
   );

@@ -80,7 +80,7 @@ export function define(
     }
 
     refresh() {
-      sessionOf(this).forget();
+      sessionOf(this as Host).forget();
       announceChange();
     }
 

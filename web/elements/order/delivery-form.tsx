@@ -74,10 +74,7 @@ export function DeliveryForm({ order: { id, delivery }, options, action, onDone 
     const given = Object.fromEntries(fields.map((field) => [field, values[field]?.trim() || undefined]));
     const address = option.needsAddress ? (given as unknown as Schemas['AddressDto']) : undefined;
     action.run('deliver', async (client) => {
-      const saved = await client.put('/v1/orders/{id}/delivery', {
-        id,
-        body: { option: option.code, address },
-      });
+      const saved = await client.chooseDelivery(id, { option: option.code, address });
       if (saved.delivery?.version === delivery?.version) onDone();
     });
   }

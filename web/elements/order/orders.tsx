@@ -44,7 +44,7 @@ function List() {
 /** An order stays here whatever becomes of its sale. */
 function Row({ order }: { order: Order }) {
   const { anyone, text, textOr, money, time } = useShop();
-  const { id, saleId, sku, status, total, owedAmount, createdAt } = order;
+  const { saleId, sku, status, total, owedAmount, createdAt } = order;
   const { data: sale } = useReading(
     async () =>
       (await anyone.get('/v1/sales/{id}', { id: saleId }).catch(ignoreNotFound)) ?? {
@@ -75,7 +75,6 @@ function Row({ order }: { order: Order }) {
           ) : (
             <div class="panel">
               <Receipt order={order} title={title} />
-              <p class="address">{text('orderNumber', { id })}</p>
             </div>
           )}
         </div>

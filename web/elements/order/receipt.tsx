@@ -41,6 +41,9 @@ export function Receipt({ order, title }: { order: Order; title: string }) {
           {place?.filter(Boolean).join(', ')}
         </p>
       )}
+      {order.status !== 'awaiting_payment' && (
+        <small class="number">{text('orderNumber', { id: order.id })}</small>
+      )}
     </>
   );
 }

@@ -27,7 +27,7 @@ interface Intent {
 const keyOf = ({ after, quantity, expectedPrice }: Intent) =>
   `after ${after}: ${quantity} at ${expectedPrice}`;
 
-/** `pass` is the waiting room's. Whoever has one was called for a unit, whatever the view says is left. */
+/** `pass` is the waiting room's. One that comes before the start is for early access. */
 export function Buying({ sale, standing, pass }: { sale: SaleView; standing: Standing; pass?: string }) {
   const { text, time } = useShop();
   const { phase: publicPhase, mayBeEarly } = usePhase(sale);

@@ -28,14 +28,26 @@ interface Props {
 
 /** A sale as anyone sees it, around what its shopper can do. */
 export function Card({ sale, title, limit, children }: Props) {
-  const { text, user } = useShop();
+  const { host, text, user } = useShop();
   const { phase, startsAt, isEarly } = usePhase(sale);
   const [brokenUrl, setBrokenUrl] = useState<string | null>(null);
+  const [hasOwnImage, setOwnImage] = useState(() => !!host.querySelector(':scope > [slot=image]'));
   const imageUrl = sale.imageUrl !== brokenUrl && sale.imageUrl;
   return (
-    <article class={`card sale ${imageUrl ? 'pictured' : ''}`} part="card" aria-labelledby="title">
+    <article
+      class={`card sale ${imageUrl || hasOwnImage ? 'pictured' : ''}`}
+      part="card"
+      aria-labelledby="title"
+    >
       <Banner sale={sale} phase={phase} />
-      {imageUrl && <img part="image" src={imageUrl} alt="" onError={() => setBrokenUrl(imageUrl)} />}
+      <div class="picture" part="image">
+        <slot
+          name="image"
+          onSlotChange={(event) => setOwnImage(event.currentTarget.assignedNodes().length > 0)}
+        >
+          {imageUrl && <img src={imageUrl} alt="" onError={() => setBrokenUrl(imageUrl)} />}
+        </slot>
+      </div>
       <div class="body">
         <div class="offer">
           <h2 id="title" part="title">

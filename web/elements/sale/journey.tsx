@@ -24,9 +24,7 @@ export function Journey({ sale }: { sale: SaleView }) {
     <>
       {order?.status === 'paid' ? (
         <div class="panel">
-          <Status icon="check" title={text('paid')} isGood>
-            {text('orderNumber', { id: order.id })}
-          </Status>
+          <Status icon="check" title={text('paid')} isGood />
           <Receipt order={order} title={sale.title} />
         </div>
       ) : (

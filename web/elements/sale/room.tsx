@@ -1,5 +1,5 @@
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
-import { ignoreNotFound, type Schemas } from 'qiang/client';
+import { type Client, ignoreNotFound, type Schemas } from 'qiang/client';
 import { useAction } from '../core/action';
 import { withChallenge } from '../core/challenge';
 import { msUntil } from '../core/clock';
@@ -20,37 +20,40 @@ const RETRY_MS = 3_000;
 function usePlace(id: string, hasUnits: boolean) {
   const { asUser } = useShop();
   const readers = useContext(ReadersContext);
+  const mine = (client: Client) => client.get('/v1/rooms/{id}/places/me', { id }).catch(ignoreNotFound);
   const { data, problem } = useReading(
-    async () => ({
-      place: await asUser((client) => client.get('/v1/rooms/{id}/places/me', { id }).catch(ignoreNotFound)),
-    }),
-    ({ place }) =>
-      place?.status === 'called' && Math.min(Math.max(msUntil(place.passExpiresAt ?? 0), 1_000), 10_000),
-    // A restock puts those who were told that it is over back in line.
-    hasUnits,
+    async () => ({ place: await asUser(mine) }),
+    ({ place }) => {
+      if (place?.status !== 'called') return place?.status === 'over' && hasUnits && 10_000;
+      return Math.min(Math.max(msUntil(place.passExpiresAt ?? 0), 1_000), 10_000);
+    },
   );
-  const [followed, setFollowed] = useState<{ since: unknown; place: Place }>();
-  const [failures, setFailures] = useState(0);
-  const isWaiting = data?.place?.status === 'entered' || data?.place?.status === 'waiting';
+  const [followed, setFollowed] = useState<Place>();
+  const [tries, setTries] = useState(0);
+  const status = data?.place?.status;
+  const isWaiting = status === 'entered' || status === 'waiting';
+  useEffect(() => setFollowed(undefined), [data]);
+  // A restock puts those who were told that it is over back in line.
+  useEffect(() => void (status === 'over' && hasUnits && readers.readAgain()), [hasUnits]);
 
   useEffect(() => {
     if (!isWaiting) return;
     const stop = new AbortController();
-    const onProgress = (place: Place) => setFollowed({ since: data, place });
+    const { signal } = stop;
     let timer: number;
-    void asUser((client) => client.waitInLine(id, { onProgress, signal: stop.signal }), {})
-      .catch(() => void (timer = setTimeout(setFailures, RETRY_MS, failures + 1)))
-      .then(() => stop.signal.aborted || readers.readAgain());
+    // However the wait ends, Qiang is asked where the user stands. If that is still in line, it goes on.
+    void asUser((client) => client.waitInLine(id, { onProgress: setFollowed, signal }), {})
+      .catch(() => undefined)
+      .then(async () => {
+        if (!signal.aborted) await readers.readAgain();
+        if (!signal.aborted) timer = setTimeout(setTries, RETRY_MS, tries + 1);
+      });
     return () => {
       stop.abort();
       clearTimeout(timer);
     };
-  }, [data, failures]);
-  return {
-    isRead: !!data,
-    problem,
-    place: followed && followed.since === data ? followed.place : data?.place,
-  };
+  }, [isWaiting, data?.place?.rank, tries]);
+  return { isRead: !!data, problem, place: (isWaiting && followed) || data?.place };
 }
 
 export function Room({ id, sale, standing }: { id: string; sale: SaleView; standing: Standing }) {

@@ -7,6 +7,7 @@ export const EN = {
   signIn: 'Sign in to continue',
   signInElsewhere: 'Sign in to this site, then come back to this page.',
   showMore: 'Show more',
+  today: 'Today',
   days: 'days',
   hours: 'hours',
   minutes: 'min',

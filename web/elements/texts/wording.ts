@@ -4,6 +4,9 @@ import type { CommonProperties } from '../public';
 import { EN, type Texts } from './en';
 import { ZH } from './zh';
 
+const HOUR = { hour: 'numeric', minute: '2-digit' } as const;
+const DAY = { month: 'short', day: 'numeric' } as const;
+
 export type Wording = ReturnType<typeof wordingOf>;
 
 /** The nearest `lang`, through any shadow roots, or else the browser's. */
@@ -44,13 +47,9 @@ export function wordingOf(host: HTMLElement & CommonProperties, info?: Schemas['
     });
   }
 
-  /** With its day, unless that is today. */
-  function time(instant: string): string {
-    const date = new Date(instant);
-    const isToday = date.toDateString() === new Date(now()).toDateString();
-    const day = isToday ? {} : ({ month: 'short', day: 'numeric' } as const);
-    return date.toLocaleString(locale, { ...day, hour: 'numeric', minute: '2-digit' });
-  }
+  const show = (instant: string, parts: Intl.DateTimeFormatOptions) =>
+    new Date(instant).toLocaleString(locale, parts);
+  const isToday = (instant: string) => new Date(instant).toDateString() === new Date(now()).toDateString();
 
   return {
     locale,
@@ -59,7 +58,10 @@ export function wordingOf(host: HTMLElement & CommonProperties, info?: Schemas['
     text,
     textOr,
     count,
-    time,
+    /** With its day, unless that is today. */
+    time: (instant: string) => show(instant, isToday(instant) ? HOUR : { ...DAY, ...HOUR }),
+    hour: (instant: string) => show(instant, HOUR),
+    day: (instant: string) => (isToday(instant) ? text('today') : show(instant, DAY)),
     /** It goes from minor to major units as text, so that no float ever rounds it. */
     money: (minor: number) => amounts.format(`${minor}e-${decimals}` as `${number}`),
     explain: ({ code }: Problem) => textOr(code, text('failed')),

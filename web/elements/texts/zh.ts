@@ -8,6 +8,7 @@ export const ZH: Texts = {
   signIn: '登录后继续',
   signInElsewhere: '请先登录本站，再回到此页面。',
   showMore: '查看更多',
+  today: '今天',
   days: '天',
   hours: '时',
   minutes: '分',
