@@ -70,15 +70,4 @@ describe.each(LANGUAGES)('axe, in $locale', ({ locale, t }) => {
     await mistakesOn(page);
     expect([...findings, ...(await seriousFindings(page))]).toEqual([]);
   });
-
-  it('finds nothing serious in the demo, and does find a button with no name', async () => {
-    const { title } = await stage.createSale({ listPrice: 900 });
-    const page = await stage.phone('/demo/', { locale });
-    await button(page.getByRole('article', { name: title }), t('Buy now')).click();
-    await button(page, t('Pay')).first().click({ trial: true });
-    expect(await seriousFindings(page)).toEqual([]);
-
-    await page.evaluate("document.body.append(document.createElement('button'))");
-    expect(await seriousFindings(page)).toEqual([expect.stringContaining('button-name')]);
-  });
 });

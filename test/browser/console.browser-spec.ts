@@ -176,9 +176,12 @@ it('opens a campaign packet whose greeting holds HTML, and lets a crowd finish i
   const visitor = await stage.phone(`/demo/#${operator.url().split('/').pop()}`);
   await sees(visitor, HTML);
   await button(visitor, 'Open').click();
-  await sees(figure(operator, 'Claimed'), await visitor.locator('.share').innerText());
+  await sees(
+    figure(operator, 'Claimed'),
+    await visitor.locator('[part=amount] .unseen').first().textContent(),
+  );
 
-  await button(visitor.getByRole('region', { name: 'Red packet' }), 'Send a crowd').click();
+  await button(visitor, 'Send a crowd').first().click();
   await sees(operator, 'Finished');
   await operator.getByRole('img', { name: 'Shares by size' }).locator('canvas').waitFor();
   await operator.getByRole('link', { name: 'Overview' }).click();

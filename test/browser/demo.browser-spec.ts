@@ -1,166 +1,120 @@
-import { eventually, inSeconds, unique } from '../support';
-import { button, card, figure, LANGUAGES, loseAnswer, sees, seesNo } from './pages';
+import { AxeBuilder } from '@axe-core/playwright';
+import { EN } from '../../web/elements/texts/en';
+import { ZH } from '../../web/elements/texts/zh';
+import { inSeconds } from '../support';
+import { createPacket, createRain } from './gallery';
+import { button, LANGUAGES, loseAnswer, sees, seesNo } from './pages';
 import { useStage } from './stage';
 
 const stage = useStage();
 
-async function sendPacket(fields = {}) {
-  await stage.post('wallets/brand/deposits', { amount: 100 });
-  return stage.post('packets', {
-    senderId: 'brand',
-    amount: 100,
-    count: 1,
-    greeting: unique('Luck'),
-    ...fields,
-  });
+const phone = (path = '/demo/', options = {}) => stage.phone(path, { reducedMotion: 'reduce', ...options });
+const shown = (page, { id }) => page.locator(`[data-id="${id}"]`);
+const visitorOf = (page) => page.locator('.visitor').getByText('guest').innerText();
+
+async function start(page, label, kind) {
+  const started = page.waitForResponse(`**/demo/api/${kind}`);
+  await button(page, label).click();
+  return (await started).json();
 }
 
-/** Two taps on one spot, as far apart as a slow thumb's. */
-async function doubleTap(target) {
-  await target.click({ trial: true });
-  const { x, y, height } = await target.boundingBox();
-  const { mouse } = target.page();
-  await mouse.click(x + 20, y + height / 2);
-  await mouse.click(x + 20, y + height / 2, { delay: 250 });
-}
+it('sends a packet to its first visitor, whom it keeps through an outage and until the token is refused', async () => {
+  const OUTAGE = 'The server is not answering. What you see may be out of date.';
+  const page = await phone();
+  const visitor = await visitorOf(page);
+  await button(page, EN.open).click();
+  await sees(page.locator('qiang-wallet'), EN.entry_packet_claimed);
+  await page.route('**/v1/**', (route) => route.abort());
+  await page.reload();
+  await sees(page, OUTAGE);
+  await page.unrouteAll();
+  await seesNo(page, OUTAGE);
+  expect(await visitorOf(page)).toBe(visitor);
 
-async function expectInView(target) {
-  await target.waitFor();
-  const { y, height } = await target.boundingBox();
-  expect([y >= 0, y + height <= target.page().viewportSize().height]).toEqual([true, true]);
-}
-
-describe.each(LANGUAGES)('the demo at 320 px, in $locale', ({ locale, t, word }) => {
-  const OUTAGE = t('The server is not answering. What you see may be out of date.');
-  const visit = (path?) => stage.phone(path, { locale });
-  const offerOf = (page, { title }) => page.getByRole('article', { name: title });
-  const visitorOf = (page) => page.locator('.visitor').getByText('guest').innerText();
-
-  it('keeps the visitor through an outage, and starts afresh only when the token is refused', async () => {
-    const page = await visit();
-    const visitor = await visitorOf(page);
-    await page.route('**/v1/**', (route) => route.abort());
-    await page.reload();
-    await sees(page, OUTAGE);
-    await page.unrouteAll();
-    expect(await visitorOf(page)).toBe(visitor);
-
-    await page.evaluate("sessionStorage.setItem('qiang.demoToken', 'ran.out.token')");
-    await page.reload();
-    expect(await visitorOf(page)).not.toBe(visitor);
-  });
-
-  it('keeps an unpaid order when its sale is gone from the page, and lets the buyer cancel or pay', async () => {
-    const sales = [await stage.createSale(), await stage.createSale()];
-    const page = await visit();
-    for (const sale of sales) {
-      await button(offerOf(page, sale), t('Buy now')).click();
-      await button(offerOf(page, sale), t('Pay')).waitFor();
-      await stage.post(`sales/${sale.id}/close`);
-      await offerOf(page, sale).waitFor({ state: 'detached' });
-    }
-    const [first, second] = sales.map(({ title }) =>
-      card(page, t('My orders')).getByRole('listitem').filter({ hasText: title }),
-    );
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
-    await button(first, t('Cancel order')).click();
-    await sees(first, word('cancelled'));
-    await button(second, t('Pay')).click();
-    await sees(second, word('paid'));
-    await sees(figure(page, t('Balance')), '¥495.00');
-  });
-
-  it.each([
-    ['comes', 0],
-    ['is lost', 1],
-  ])('pays at the pretend provider, when its notification %s', async (_, choice) => {
-    const sale = await stage.createSale({ title: unique('<b>Cup</b>') });
-    const page = await visit();
-    const offer = offerOf(page, sale);
-    await button(offer, t('Buy now')).click();
-    await button(offer, t('Pay at a provider')).click();
-    await sees(page, `${sale.title} · CNY 5.00`);
-    await page.getByRole('button').nth(choice).click();
-    await sees(offer, t('Paid. It is yours.'));
-    await sees(figure(page, t('Balance')), '¥500.00');
-  });
-
-  it('gives a double tap one effect', async () => {
-    const sale = await stage.createSale();
-    const page = await visit();
-    const offer = offerOf(page, sale);
-    await button(offer, t('Buy now')).click();
-    await button(offer, t('Cancel order')).click();
-    await doubleTap(button(offer, t('Buy now')));
-    await button(offer, t('Pay')).click({ trial: true });
-    const orders = await stage.admin.list(`/v1/admin/orders?saleId=${sale.id}`);
-    expect(orders.map(({ status }) => status)).toEqual(['awaiting_payment', 'cancelled']);
-
-    const started = async () => (await stage.admin.list('/v1/admin/sales?sku=demo-teapot')).length;
-    const before = await started();
-    const start = button(page, t('Start a flash sale in 10 seconds'));
-    await doubleTap(start);
-    await start.click({ trial: true });
-    expect(await started()).toBe(before + 1);
-  });
-
-  it('follows a second link to a packet, and offers Open only where there is something to open', async () => {
-    const [first, empty, expired] = [await sendPacket(), await sendPacket(), await sendPacket()];
-    await stage.user('quick').post(`/v1/packets/${empty.id}/claims`);
-    await stage.post(`packets/${expired.id}/expire`);
-    const page = await visit(`/demo/#${first.id}`);
-    await button(page, t('Open')).waitFor();
-    for (const [{ id, greeting }, state] of [
-      [empty, 'Every share is taken.'],
-      [expired, 'This packet has expired.'],
-    ]) {
-      await page.goto(`${stage.url}/demo/#${id}`);
-      await sees(page, greeting);
-      await sees(page, t(state));
-      expect(await button(page, t('Open')).count()).toBe(0);
-    }
-  });
-
-  it('shows a pending claim as opening, also after a reload', async () => {
-    const { id } = await sendPacket();
-    const page = await visit(`/demo/#${id}`);
-    await button(page, t('Open')).waitFor();
-    await stage.whileLocked('packets', id, async () => {
-      const isPending = page.waitForResponse((response) => response.status() === 202);
-      await button(page, t('Open')).click();
-      await isPending;
-      await sees(page, t('Opening…'));
-      await page.reload();
-      await sees(page, t('Opening…'));
-    });
-    await sees(page, '¥1.00');
-  });
-
-  it('says in view that a frozen server is not answering, until it answers', async () => {
-    const page = await visit();
-    await visitorOf(page);
-    await page.getByRole('link').scrollIntoViewIfNeeded();
-    stage.freeze();
-    await expectInView(page.getByText(OUTAGE)).finally(() => stage.thaw());
-    await seesNo(page, OUTAGE);
-  });
-
-  it('takes back a notice that is no longer true', async () => {
-    const sale = await stage.createSale({ releases: [{ quantity: 1 }], endsAt: inSeconds(600) });
-    await stage.paidOrder(sale);
-    const page = await visit();
-    const offer = offerOf(page, sale);
-    const notice = offer.getByRole('alert');
-    await button(offer, t('Buy now')).click();
-    await expectInView(notice);
-    await stage.post(`sales/${sale.id}/releases`, { quantity: 150 });
-    await sees(offer, t('{units} left', { units: 150 }));
-    await notice.waitFor({ state: 'detached' });
-
-    await loseAnswer(page, '**/pay');
-    await button(offer, t('Buy now')).click();
-    await button(offer, t('Pay')).click();
-    await sees(offer, t('Paid. It is yours.'));
-    await eventually(async () => (await page.getByRole('alert').count()) === 0);
-  });
+  await page.evaluate(
+    `sessionStorage['qiang.demoVisitor'] = sessionStorage['qiang.demoVisitor'].replace(/.{4}"}/, 'AAAA"}')`,
+  );
+  await page.reload();
+  await sees(page.locator('qiang-wallet'), '¥500.00');
+  expect(await visitorOf(page)).not.toBe(visitor);
 });
+
+it('makes one rain however often it is asked after an outage, and a tap after its end lands on nothing else', async () => {
+  const page = await phone();
+  await loseAnswer(page, '**/demo/api/rains');
+  await button(page, 'Make it rain').click();
+  await page.getByRole('alert').waitFor();
+  const rain = await start(page, 'Make it rain', 'rains');
+  expect(await stage.admin.list('/v1/admin/rains')).toHaveLength(1);
+  expect((await stage.read('wallets/grandma')).balance).toBe(0);
+
+  const sky = shown(page, rain);
+  await button(sky, EN.catch).scrollIntoViewIfNeeded();
+  const { x, y } = await button(sky, EN.catch).boundingBox();
+  await page.mouse.click(x + 20, y + 20);
+  await sees(sky, 'Taps left: 59');
+  await stage.post(`rains/${rain.id}/rounds/1/end`);
+  await sees(sky, EN.rainOver);
+  expect(await page.evaluate(`document.elementFromPoint(${x}, ${y + 20}).localName`)).toBe('qiang-rain');
+});
+
+it('shows what an operator makes, and a packet that a link names', async () => {
+  const expired = await createPacket(stage);
+  await stage.post(`packets/${expired.id}/expire`);
+  const page = await phone(`/demo/#${expired.id}`);
+  await sees(shown(page, expired), EN.packetExpired);
+  const [rain, packet] = [await createRain(stage, [600, 615]), await createPacket(stage)];
+  const sale = await stage.createSale({ releases: [{ quantity: 1 }], waitingList: true });
+  await stage.paidOrder(sale);
+  await sees(shown(page, rain), '¥888.00 to be won');
+  await sees(shown(page, packet), packet.greeting);
+  await button(shown(page, sale), EN.joinList).waitFor();
+});
+
+it('sells one pair of a drop in eight sizes, which is paid from the list of orders once the drop has closed', async () => {
+  const page = await phone();
+  const promotion = await start(page, 'Start a drop in eight sizes', 'promotions');
+  for (const { id } of promotion.sales)
+    await stage.admin.patch(`/v1/admin/sales/${id}`, { startsAt: '2020-01-01T00:00:00Z' });
+  const drop = shown(page, promotion);
+  await drop.getByRole('radio', { name: '42' }).check();
+  await button(drop, EN.buy).click();
+  await sees(drop, EN.reserved);
+  await drop.getByRole('radio', { name: '43' }).check();
+  await button(drop, EN.buy).click();
+  await sees(drop, EN.limit_reached);
+
+  await stage.post(`promotions/${promotion.id}/close`);
+  await page.reload();
+  const order = page.locator('qiang-orders').getByRole('listitem').filter({ hasText: 'Running shoe 42' });
+  await order.getByRole('button', { name: EN.payFromWallet }).click();
+  await Promise.all([sees(order, EN.status_paid), sees(page.locator('qiang-wallet'), '¥301.00')]);
+});
+
+it.each(LANGUAGES)(
+  'keeps a raffle when a newer one comes, and checks its draw, in $locale',
+  async ({ locale, t }) => {
+    const texts = locale === 'en' ? EN : ZH;
+    const page = await phone('/demo/', { locale });
+    const sale = await start(page, t('Start a raffle'), 'raffles');
+    const raffle = shown(page, sale);
+    await button(raffle, texts.enterRaffle).click();
+    await sees(raffle, texts.entered);
+    await shown(page, await stage.createSale({ raffle: { closesAt: inSeconds(600) } })).waitFor();
+    await stage.admin.patch(`/v1/admin/sales/${sale.id}`, { raffle: { closesAt: inSeconds(0) } });
+    await sees(raffle, texts.reserved);
+    await button(raffle, t('Check the draw')).click();
+    await Promise.all([
+      sees(raffle, t('The draw is right.')),
+      sees(raffle, `✓ ${t('Your ticket is in the list.')}`),
+    ]);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
+    expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
+
+    const proof = await stage.read(`sales/${sale.id}/raffle`);
+    await page.route('**/raffle', (route) => route.fulfill({ json: { ...proof, seed: 'another' } }));
+    await button(raffle, t('Check the draw')).click();
+    await sees(raffle, `✗ ${t('The seed is the one that was promised.')}`);
+    await sees(raffle, t('The draw is NOT right.'));
+  },
+);

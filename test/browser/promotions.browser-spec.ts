@@ -1,4 +1,4 @@
-import { act, button, card, closed, LANGUAGES, mistakesOn, sees, submit } from './pages';
+import { act, button, card, closed, LANGUAGES, mistakesOn, submit } from './pages';
 import { useStage } from './stage';
 
 const stage = useStage();
@@ -58,24 +58,5 @@ describe.each(LANGUAGES)('a promotion, in $locale', ({ locale, t, word }) => {
     await act(page, t('Pause'));
     await button(page, t('Resume')).click();
     await page.getByText(t('It stays paused until its promotion is resumed.')).waitFor();
-  });
-
-  it('is a drop with sizes in the demo, which sells a visitor one pair', async () => {
-    const page = await stage.phone('/demo/', { locale });
-    const started = page.waitForResponse('**/demo/api/promotions');
-    await button(page, t('Start a drop in eight sizes')).click();
-    const { sales } = await (await started).json();
-    for (const { id } of sales)
-      await stage.admin.patch(`/v1/admin/sales/${id}`, { startsAt: '2020-01-01T00:00:00Z' });
-    const drop = page.getByRole('article', { name: t('Running shoe') });
-
-    await button(drop, '42').click();
-    await button(drop, t('Buy now')).click();
-    await button(drop, t('Pay')).waitFor();
-    await button(drop, '43').click();
-    await button(drop, t('Buy now')).click();
-    await drop.getByText(locale === 'en' ? "The user's limit is reached" : word('limit_reached')).waitFor();
-    await sees(card(page, t('My orders')), `${t('Running shoe')} 42`);
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
   });
 });

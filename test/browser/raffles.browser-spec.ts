@@ -1,5 +1,5 @@
-import { inSeconds, rush } from '../support';
-import { act, button, card, closed, LANGUAGES, mistakesOn, sees, submit } from './pages';
+import { rush } from '../support';
+import { act, card, closed, LANGUAGES, mistakesOn, sees, submit } from './pages';
 import { useStage } from './stage';
 
 const stage = useStage();
@@ -28,30 +28,5 @@ describe.each(LANGUAGES)('a raffle, in $locale', ({ locale, t, word }) => {
     await submit(page);
     await Promise.all([sees(tickets, word('offered')), sees(tickets, word('waiting'))]);
     await sees(draw, (await stage.read(`sales/${id}/raffle`)).seed);
-  });
-
-  it('is entered, won and checked in the demo, which notices a changed seed', async () => {
-    const page = await stage.phone('/demo/', { locale });
-    const started = page.waitForResponse('**/demo/api/raffles');
-    await button(page, t('Start a raffle')).click();
-    const { id } = await (await started).json();
-    const raffle = page.getByRole('article', { name: t('Signed first edition') });
-    await sees(raffle, t('Tickets close in'));
-    await button(raffle, t('Take a ticket')).click();
-    await sees(raffle, t('You have a ticket. Good luck!'));
-    await stage.admin.patch(`/v1/admin/sales/${id}`, { raffle: { closesAt: inSeconds(0) } });
-    await button(raffle, t('Pay')).waitFor();
-    await button(raffle, t('Check the draw')).click();
-    await Promise.all([
-      sees(raffle, t('The draw is right.')),
-      sees(raffle, `✓ ${t('Your ticket is in the list.')}`),
-    ]);
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
-
-    const proof = await stage.read(`sales/${id}/raffle`);
-    await page.route('**/raffle', (route) => route.fulfill({ json: { ...proof, seed: 'another' } }));
-    await button(raffle, t('Check the draw')).click();
-    await sees(raffle, `✗ ${t('The seed is the one that was promised.')}`);
-    await sees(raffle, t('The draw is NOT right.'));
   });
 });

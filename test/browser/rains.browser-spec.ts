@@ -1,6 +1,6 @@
 import { rush, unique } from '../support';
 import { tap } from '../support/steps';
-import { act, button, card, closed, figure, LANGUAGES, mistakesOn, sees, submit } from './pages';
+import { act, card, closed, figure, LANGUAGES, mistakesOn, sees, submit } from './pages';
 import { useStage } from './stage';
 
 const stage = useStage();
@@ -30,21 +30,5 @@ describe.each(LANGUAGES)('a rain, in $locale', ({ locale, t, word }) => {
     await Promise.all([sees(figure(page, t('Wins')), '3'), sees(card(page, t('Luckiest')), 'fan-2')]);
     await act(card(page, t('Rounds')), t('End now'));
     await sees(figure(page, t('Budget left')), '¥0.00');
-  });
-
-  it('is played on a phone', async () => {
-    const page = await stage.phone('/demo/', { locale });
-    const won = page.waitForResponse(
-      (response) => response.url().endsWith('/taps') && response.status() === 201,
-    );
-    // A finger that catches every packet.
-    await page.evaluate(
-      `setInterval(() => document.querySelectorAll('.drop').forEach((drop) => drop.click()), 100)`,
-    );
-    await button(page, t('Make it rain')).click();
-    await won;
-    const nothing = t('Yours: {amount}. Coupons: {prizes}.', { amount: '¥0.00', prizes: 0 });
-    await card(page, t('Red-packet rain')).getByRole('status').filter({ hasNotText: nothing }).waitFor();
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
   });
 });

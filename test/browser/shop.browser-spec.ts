@@ -130,6 +130,7 @@ test.each(Object.keys(MISHAPS))(
         { quantity: 1, address: ADDRESS },
       ]);
     });
+    expect(await stage.read('audit')).toMatchObject({ ok: true, violations: [] });
     await stage.post(`sales/${sale.id}/close`);
     await eventually(async () => !(await (await fetch(shop.url)).text()).includes(sale.id));
   },

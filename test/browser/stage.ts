@@ -41,7 +41,8 @@ class Stage extends DevProcess {
     page.on('console', (message) => {
       // Bull Board asks for web fonts, which the policy is there to block.
       const isBlocked =
-        /Content Security Policy/.test(message.text()) && !/fonts\.googleapis/.test(message.text());
+        /Content Security Policy|TrustedHTML/.test(message.text()) &&
+        !/fonts\.googleapis/.test(message.text());
       if (isBlocked) this.faults.push(message.text());
     });
     return page;

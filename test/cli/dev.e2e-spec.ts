@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
+import { Agent } from 'node:http';
 import { isPortFree, runQiang } from '../servers';
-import { DevProcess } from '../support';
+import { Client, DevProcess, eventually, inSeconds } from '../support';
 
 describe('qiang dev', () => {
   const dev = new DevProcess();
@@ -29,13 +30,17 @@ describe('qiang dev', () => {
     });
   });
 
-  it('stops its servers at Ctrl-C, and has the same data and secrets next time', async () => {
+  it('stops its servers at Ctrl-C, and has the same data, secrets and pretend checkouts next time', async () => {
     const token = (await qiang('token', 'carol')).stdout.trim();
-    await fetch(`${dev.url}/v1/admin/wallets/carol/deposits`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${dev.settings.ADMIN_TOKEN}`, 'idempotency-key': 'carol' },
-      body: JSON.stringify({ amount: 77 }),
-    });
+    const [admin, carol] = [dev.settings.ADMIN_TOKEN, token].map(
+      (each) => new Client({ token: each, agent: new Agent(), nextUrl: () => dev.url }),
+    );
+    await admin.post('/v1/admin/wallets/carol/deposits', { amount: 77 });
+    const terms = { sku: 'cup', title: 'Cup', price: 5, endsAt: inSeconds(600), releases: [{ quantity: 1 }] };
+    const { body: sale } = await admin.post('/v1/admin/sales', terms);
+    const buy = () => carol.post(`/v1/sales/${sale.id}/purchases`);
+    const order = `/v1/orders/${await eventually(async () => (await buy()).body.orderId ?? false)}`;
+    const { body: checkout } = await carol.post(`${order}/checkouts`, { provider: 'pretend' });
 
     process.kill(-dev.pid, 'SIGINT');
     expect(await dev.exited).toBe(0);
@@ -45,5 +50,7 @@ describe('qiang dev', () => {
 
     await dev.start();
     expect(await balanceOf(token)).toBe(77);
+    await fetch(`${dev.url}/pretend/${checkout.id}`, { method: 'POST', redirect: 'manual' });
+    expect((await carol.get(order)).body.status).toBe('paid');
   });
 });

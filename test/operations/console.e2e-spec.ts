@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { unique, useQiang } from '../support';
 
 const QUEUES = '/console/queues/api/queues';
@@ -33,6 +34,28 @@ describe('the console under qiang serve', () => {
     ['POST', '/demo/api/sales'],
   ])('has no demo: %s %s', async (method, path) => {
     expect(await qiang.admin.send(method, path)).toMatchObject({ status: 404, body: { code: 'not_found' } });
+  });
+});
+
+describe('the elements', () => {
+  it('are served to any origin, in at most 60 KB gzipped', async () => {
+    const response = await fetch(`${qiang.url}/elements.js`, {
+      headers: { origin: 'https://other.example', 'accept-encoding': 'gzip' },
+    });
+    const headers = Object.fromEntries(response.headers);
+    expect(headers).toMatchObject({
+      'access-control-allow-origin': '*',
+      'content-encoding': 'gzip',
+      'content-type': expect.stringContaining('javascript'),
+    });
+    expect(Number(headers['content-length'])).toBeLessThanOrEqual(60_000);
+    expect(await response.text()).toBe(readFileSync('dist/web/elements/elements.mjs', 'utf8'));
+  });
+
+  it('are told the currency and the time with no token', async () => {
+    const { body } = await qiang.anonymous.get('/v1/info');
+    expect(body).toEqual({ currency: 'JPY', decimals: 0, serverTime: expect.any(String) });
+    expect(Math.abs(Date.parse(body.serverTime) - Date.now())).toBeLessThan(60_000);
   });
 });
 

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { ManagedProcess } from '../servers';
 import { DevProcess, eventually } from '../support';
@@ -15,7 +15,6 @@ const SOURCES = {
 };
 
 async function expectShopToShip({ directory, url, settings }) {
-  await npm(directory.path, 'run', 'build');
   const shop = new ManagedProcess();
   const env = { ...settings, QIANG_URL: url, PORT: '0' };
   await shop.launch({
@@ -24,22 +23,23 @@ async function expectShopToShip({ directory, url, settings }) {
     env,
     ready: /is at \S+\n/,
   });
-  const call = async (path, body?) => {
-    const headers = { 'x-user': 'li', 'content-type': 'application/json' };
-    const options = body && { method: 'POST', headers, body: JSON.stringify(body) };
-    return (await fetch(/is at (\S+)/.exec(shop.logs)[1] + path, options)).json();
-  };
+  const call = (path, headers = {}) => fetch(/is at (\S+)/.exec(shop.logs)[1] + path, { headers });
   try {
-    const [sale, { token }] = [await call('/staff/teapots', {}), await call('/tokens', {})];
-    const { buy } = jest.requireActual(directory.join('dist/buyer.js'));
-    const paymentPage = await buy(url, token, sale.id, (id) =>
-      call(`/orders/${id}/address`, { address: 'Hangzhou' }),
-    );
-    expect(await (await fetch(paymentPage)).text()).toContain('Blue teapot · CNY 31.90');
-    await fetch(paymentPage, { method: 'POST' });
+    // test/browser/shop.browser-spec.ts buys through the page. Here the installed client stands in for it.
+    const { createClient } = jest.requireActual(directory.join('node_modules/qiang/dist/src/client'));
+    const admin = createClient({ baseUrl: url, token: settings.ADMIN_TOKEN });
+    const sale = await admin.post('/v1/admin/sales', {
+      body: JSON.parse(readFileSync(`${EXAMPLE}/teapot.json`, 'utf8')),
+    });
+    await eventually(async () => (await (await call('/')).text()).includes(`sale-id="${sale.id}"`));
+    const { token } = await (await call('/qiang-token', { cookie: 'shopper=li' })).json();
+    const buyer = createClient({ baseUrl: url, token });
+    const { orderId } = await buyer.buy(sale.id);
+    await buyer.chooseDelivery(orderId, { option: 'counter' });
+    await fetch((await buyer.checkOut(orderId, { provider: 'pretend' })).url, { method: 'POST' });
     await eventually(async () =>
-      expect(await call('/staff/parcels')).toEqual([
-        { sku: 'teapot-blue', quantity: 1, address: 'Hangzhou' },
+      expect(await (await call('/staff/parcels')).json()).toEqual([
+        { sku: 'teapot-blue', quantity: 1, address: 'the counter' },
       ]),
     );
   } finally {
@@ -47,14 +47,16 @@ async function expectShopToShip({ directory, url, settings }) {
   }
 }
 
-test('the example shop has at most 30 lines of code in the files that know of Qiang', () => {
-  const lines = readdirSync(`${EXAMPLE}/src`)
-    .map((name) => readFileSync(`${EXAMPLE}/src/${name}`, 'utf8'))
-    .filter((text) => /qiang/i.test(text))
-    .flatMap((text) => text.split('\n').filter((line) => !/^\s*(\/\*\*.*)?$/.test(line)));
-  expect(lines.length).toBeGreaterThan(10);
-  expect(lines.length).toBeLessThanOrEqual(30);
-});
+/** It builds the shop with one more file. A framework imports the elements on its server too, and TypeScript knows them. */
+async function expectElementsToImport({ directory }) {
+  const lines = [
+    "import 'qiang/elements';",
+    "export const use = () => document.querySelector('qiang-sale')?.addEventListener('qiang-order', ({ detail }) => detail.total.toFixed());",
+  ];
+  writeFileSync(directory.join('src/page.mts'), lines.join('\n'));
+  await npm(directory.path, 'run', 'build');
+  await promisify(execFile)(process.execPath, [directory.join('dist/page.mjs')]);
+}
 
 test.each(Object.keys(SOURCES))(
   'installed from %s outside the checkout, qiang dev serves its pages, and the example shop sells and ships',
@@ -76,9 +78,17 @@ test.each(Object.keys(SOURCES))(
       );
       await dev.start(['node_modules/.bin/qiang']);
       await dev.expectPrintedCommandsToWork();
-      for (const page of ['/console/', '/console/assets/app.js', '/demo/assets/app.css', '/demo/', '/docs']) {
+      for (const page of [
+        '/console/',
+        '/console/assets/app.js',
+        '/demo/assets/app.css',
+        '/demo/',
+        '/elements.js',
+        '/docs',
+      ]) {
         expect([page, (await fetch(dev.url + page)).status]).toEqual([page, 200]);
       }
+      await expectElementsToImport(dev);
       await expectShopToShip(dev);
     } finally {
       await dev.remove();

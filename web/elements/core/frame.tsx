@@ -3,13 +3,14 @@ import { useEffect, useState } from 'preact/hooks';
 import { type Client, type ClientOptions, createClient, Problem, type Schemas } from 'qiang/client';
 import { Unread } from '../parts/notice';
 import { wordingOf } from '../texts/wording';
-import { noteServerTime } from './clock';
-import { explainNoStart, tellDeveloper } from './developer';
+import { msUntil, noteServerTime } from './clock';
+import { explainNoStart } from './developer';
 import { keepFresh, Readers, ReadersContext, useReading } from './reading';
-import { sessionOf } from './session';
+import { sessionOf, type User } from './session';
 import { emit, type Host, ShopContext } from './shop';
 
 const SCRIPTS_HOME = import.meta.url.replace(/\/[^/]*$/, '');
+const HOUR_MS = 3_600_000;
 const TIMEOUT_MS = 10_000;
 /** A read comes round again by itself. */
 const ONCE: Partial<ClientOptions> = { retryForMs: 0 };
@@ -38,7 +39,6 @@ const signedOut = () => new Problem({ code: 'unauthenticated', status: 401, titl
 /** Connects a view to Qiang and to its user, and says when the connection is lost. */
 export function Frame({ host, children }: { host: Host; children: ComponentChildren }) {
   const baseUrl = host.baseUrl?.replace(/\/$/, '') ?? SCRIPTS_HOME;
-  const session = sessionOf(host);
   const [isOut, setOut] = useState(false);
   const [readers] = useState(() => new Readers(setOut));
   const [announced, announce] = useState('');
@@ -52,8 +52,10 @@ export function Frame({ host, children }: { host: Host; children: ComponentChild
   const anyone = createClient({ ...ONCE, baseUrl, timeoutMs: TIMEOUT_MS });
   const { data: info } = useReading(() => infoOf(baseUrl, anyone), undefined, baseUrl, readers);
   const { data: signIn } = useReading(
-    async () => ({ user: await session.user() }),
-    undefined,
+    async () => ({ user: await sessionOf(host).user() }),
+    // It is renewed ahead of time, or a crowd that has waited would ask the host for tokens at the opening second.
+    ({ user }) =>
+      user && msUntil(user.exp * 1_000) > 0 && Math.min(msUntil(user.exp * 1_000) / 2 + 1_000, HOUR_MS),
     `${refusals} ${typeof host.token === 'string' ? host.token : host.tokenUrl} ${typeof host.token}`,
     readers,
   );
@@ -63,22 +65,21 @@ export function Frame({ host, children }: { host: Host; children: ComponentChild
     options = ONCE,
     isLastTry = false,
   ): Promise<T> {
-    let sent = '';
+    const source = sessionOf(host);
+    let sent: User | undefined;
     const token = async () => {
-      const user = await sessionOf(host).user();
+      const user = await source.user();
       // What one user began must not go on in the name of the next.
-      if (!user || user.sub !== signIn?.user?.sub) throw signedOut();
-      return (sent = user.token);
+      sent = user?.sub === signIn?.user?.sub ? user : undefined;
+      if (!sent) throw signedOut();
+      return sent.token;
     };
     try {
       return await call(createClient({ ...options, baseUrl, token, timeoutMs: TIMEOUT_MS }));
     } catch (error) {
       if (!(error instanceof Problem && error.status === 401)) throw error;
-      if (error.detail) {
-        sessionOf(host).refuse(sent);
-        if (isLastTry) tellDeveloper(`The token was refused: ${error.detail}`);
-        else emit(host, 'qiang-token-expired');
-      }
+      if (sent) source.refuse(sent, error);
+      if (sent && source === sessionOf(host)) emit(host, 'qiang-token-expired');
       if (!isLastTry) return asUser(call, options, true);
       setRefusals((count) => count + 1);
       throw error;

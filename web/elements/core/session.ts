@@ -63,7 +63,8 @@ export class Session {
   }
 
   /** Qiang answered 401 to it. If the host has no other, the user must sign in again. */
-  refuse(token: string): void {
+  refuse({ token, exp }: User, { detail }: Problem): void {
+    if (!(exp * 1_000 < now())) tellDeveloper(`The token was refused: ${detail}`);
     this.refused = token;
     if (this.known?.token === token) this.forget();
   }

@@ -5,7 +5,8 @@ import { Burst } from './effects';
 import type { Win } from './taps';
 
 const GOLDEN_RATIO = 0.618;
-const GAP_MS = 260;
+/** A wider sky gets more packets. */
+const gapMsFor = (width: number) => Math.min(Math.max(62_000 / width, 90), 200);
 const OPENED_MS = 1_400;
 
 interface Drop {
@@ -27,8 +28,8 @@ export function Shower({ tap, tapsLeft }: { tap: () => Promise<Win | undefined>;
 
   useEffect(() => {
     // Out of view nothing falls, so nothing would ever land.
-    const add = () => document.hidden || setDrops((all) => [...all.slice(-40), { number: count.current++ }]);
-    const timer = setInterval(add, GAP_MS);
+    const add = () => document.hidden || setDrops((all) => [...all.slice(-60), { number: count.current++ }]);
+    const timer = setInterval(add, gapMsFor(field.current?.clientWidth ?? 0));
     add();
     return () => clearInterval(timer);
   }, []);
@@ -102,7 +103,7 @@ export function Shower({ tap, tapsLeft }: { tap: () => Promise<Win | undefined>;
           onClick={() => {
             noteTap();
             const falling = [...(field.current?.querySelectorAll('.drop') ?? [])];
-            grab(falling[Math.floor(falling.length / 2)]);
+            grab(falling[Math.floor(falling.length / 3)]);
           }}
         >
           {text('catch')}

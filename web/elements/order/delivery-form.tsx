@@ -63,6 +63,15 @@ export function DeliveryForm({ order: { id, delivery }, options, action, onDone 
     [wasTried, action.problem],
   );
 
+  // The draft goes with the form, which stays until the order shows what was saved.
+  const isSettled = useRef(false);
+  useEffect(() => () => void (isSettled.current && keepTyped()), []);
+
+  function leave() {
+    isSettled.current = true;
+    onDone();
+  }
+
   function mistakeIn(field: Field): string | undefined {
     if (wasTried && missing.includes(field)) return text('fieldNeeded');
     const error = errors.find((each) => each.field === `address.${field}`);
@@ -75,6 +84,7 @@ export function DeliveryForm({ order: { id, delivery }, options, action, onDone 
     const address = option.needsAddress ? (given as unknown as Schemas['AddressDto']) : undefined;
     action.run('deliver', async (client) => {
       const saved = await client.chooseDelivery(id, { option: option.code, address });
+      isSettled.current = true;
       if (saved.delivery?.version === delivery?.version) onDone();
     });
   }
@@ -113,7 +123,7 @@ export function DeliveryForm({ order: { id, delivery }, options, action, onDone 
         {text('saveDelivery')}
       </Button>
       {delivery?.option && (
-        <Button kind="secondary" onPress={!action.busy && onDone}>
+        <Button kind="secondary" onPress={!action.busy && leave}>
           {text('back')}
         </Button>
       )}

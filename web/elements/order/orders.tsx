@@ -1,8 +1,9 @@
+import { useRef } from 'preact/hooks';
 import { ignoreNotFound } from 'qiang/client';
 import { useReading } from '../core/reading';
 import { useReport, useShop } from '../core/shop';
 import { useList } from '../parts/list';
-import { Unread } from '../parts/notice';
+import { Unread, useAnnouncement } from '../parts/notice';
 import { SignIn } from '../parts/sign-in';
 import { OpenOrder } from './open-order';
 import { type Order, Receipt } from './receipt';
@@ -54,19 +55,19 @@ function Row({ order }: { order: Order }) {
   );
   useReport('qiang-order', order);
   const title = sale?.title ?? sku;
-  const isOwed = status === 'refunded' && owedAmount > 0;
+  const standing =
+    status === 'refunded' && owedAmount > 0 ? text('refundOwed') : textOr(`status_${status}`, status);
+  const wasOpen = useRef(isOpen(order)).current;
+  useAnnouncement(wasOpen && !isOpen(order) && `${title}: ${standing}`);
   return (
     <li part="row">
-      <details open={isOpen(order)}>
+      <details open={wasOpen}>
         <summary class="row">
           <span>
             <b>{title}</b> <small>{time(createdAt)}</small>
           </span>
           <span>
-            <b>{money(total)}</b>{' '}
-            <small class={`pill ${status}`}>
-              {isOwed ? text('refundOwed') : textOr(`status_${status}`, status)}
-            </small>
+            <b>{money(total)}</b> <small class={`pill ${status}`}>{standing}</small>
           </span>
         </summary>
         <div class="stack" tabindex={-1}>
