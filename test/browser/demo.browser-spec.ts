@@ -1,7 +1,7 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { EN } from '../../web/elements/texts/en';
 import { ZH } from '../../web/elements/texts/zh';
-import { inSeconds } from '../support';
+import { eventually, inSeconds } from '../support';
 import { createPacket, createRain } from './gallery';
 import { button, LANGUAGES, loseAnswer, sees, seesNo } from './pages';
 import { useStage } from './stage';
@@ -118,3 +118,12 @@ it.each(LANGUAGES)(
     await sees(raffle, t('The draw is NOT right.'));
   },
 );
+
+// Last, because the crowd stays.
+it('sends a crowd through a waiting room, which gives its addresses and pays', async () => {
+  const page = await phone();
+  const sale = await start(page, 'Open a waiting room', 'lines');
+  await stage.admin.patch(`/v1/admin/sales/${sale.id}`, { startsAt: inSeconds(0) });
+  await button(shown(page, sale), 'Send a crowd').click();
+  await eventually(async () => (await stage.read(`orders?saleId=${sale.id}&status=paid`)).items.length > 0);
+});

@@ -14,7 +14,7 @@ beforeAll(() => Promise.all([host.start(stage), wechat.start()]));
 afterAll(() => Promise.all([host.stop(), wechat.stop()]));
 const stage = useStage(() => ({
   ...wechat.env,
-  PUBLIC_URL: 'https://qiang.example',
+  PUBLIC_URL: host.url,
   CORS_ORIGINS: host.url,
 }));
 
@@ -69,6 +69,10 @@ test('axe finds nothing in any state, in both languages, at 320 px and under a s
   await press('needs approval', EN.cancel);
   await press('nothing to pay', EN.changeDelivery);
   await press('to pay', 'Pay with WeChat Pay');
+  await page.evaluate("addEventListener('qiang-redirect', (event) => event.preventDefault())");
+  await press('to go to a provider', 'Pay with a pretend provider');
+  await press('door', EN.joinLine);
+  await press('early', EN.buyEarly);
   await press('signed out', EN.signIn);
   await press('sealed', EN.open);
   await press('raining', EN.catch);
@@ -78,6 +82,11 @@ test('axe finds nothing in any state, in both languages, at 320 px and under a s
   await Promise.all([
     sees(at('sealed'), EN.inWallet),
     at('to pay').getByRole('img', { name: EN.qrCode }).waitFor(),
+  ]);
+  await Promise.all([
+    sees(at('to go to a provider'), EN.checking),
+    sees(at('door'), EN.inRoom),
+    refusalIn(at('early'), 'not_started'),
   ]);
   await page.context().setOffline(true);
   await press('open', EN.buy);
@@ -244,7 +253,7 @@ test('a refusal says what to do, and goes when it is no longer true', async () =
   );
 });
 
-test('a waiting list leads to an offer, and an order whose time is up says so', async () => {
+test('a waiting list leads to an offer', async () => {
   const sale = await stage.createSale({ releases: [{ quantity: 1 }], waitingList: true });
   const taken = await stage.order(sale, 'quick');
   const page = await shopper(tag('sale', sale));
@@ -252,8 +261,18 @@ test('a waiting list leads to an offer, and an order whose time is up says so', 
   await sees(page, 'You are number 1');
   await stage.user('quick').post(`/v1/orders/${taken}/cancel`);
   await payFromWallet(page).waitFor();
-  await stage.sql('UPDATE orders SET payBy = UTC_TIMESTAMP() WHERE saleId = ?', [sale.id]);
-  await sees(page, EN.wasExpired);
+  expect(await page.evaluate('heard')).toEqual(expect.arrayContaining(['ticket waiting']));
+});
+
+test('a shopper whose turn has passed joins the line again', async () => {
+  const sale = await stage.createSale({ waitingRoom: { rate: 10, passSeconds: 1 } });
+  const page = await shopper(tag('sale', sale));
+  await button(page, EN.joinLine).click();
+  await sees(page, EN.lapsed);
+  expect(await audit(page)).toEqual([]);
+  const joined = page.waitForResponse((response) => response.url().endsWith('/places'));
+  await button(page, EN.joinAgain).click();
+  expect((await joined).status()).toBe(201);
 });
 
 test('a packet that is pending opens also after a reload', async () => {

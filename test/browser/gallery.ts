@@ -51,6 +51,7 @@ export async function gallery(stage, host, userId) {
     sale(fields, async (made) => then(await stage.order(made, userId)));
   const deliver = (id) => user.put(`/v1/orders/${id}/delivery`, { option: 'post', address: ADDRESS });
   const pay = (id) => user.post(`/v1/orders/${id}/pay`);
+  const runOut = (id) => stage.sql('UPDATE orders SET payBy = UTC_TIMESTAMP() WHERE id = ?', [id]);
   const sellOut = (made) => stage.order(made, unique('other'));
   const take = ({ id }) => user.post(`/v1/sales/${id}/tickets`);
   const join = ({ roomId }, who = user) => who.post(`/v1/rooms/${roomId}/places`);
@@ -108,7 +109,34 @@ export async function gallery(stage, host, userId) {
     ],
     raffle: ['enterRaffle', sale(raffle)],
     entered: ['entered', sale(raffle, take)],
-    // ROOMS
+    lost: ['ticketLost', sale(raffle, (made) => take(made).then(() => stage.post(`sales/${made.id}/close`)))],
+    early: ['buyEarly', sale({ ...later, earlyAccess: { group: 'members', seconds: 3_600 } })],
+    door: ['joinLine', sale({ ...later, waitingRoom, challenge: true })],
+    'in the room': ['inRoom', sale({ ...later, waitingRoom }, join)],
+    'in line': [
+      'ahead',
+      sale({ ...one, waitingRoom }, async (made) => {
+        for (const name of ['a', 'b', 'c']) await join(made, stage.user(name));
+        await join(made);
+      }),
+    ],
+    called: ['yourTurn', sale({ waitingRoom }, join)],
+    'line over': [
+      'lineOver',
+      sale({ ...one, waitingRoom }, async (made) => {
+        const first = stage.user(unique('first'));
+        const pass = await eventually(async () => (await join(made, first)).body.pass ?? false);
+        await join(made);
+        const orderId = await eventually(
+          async () => (await first.post(`/v1/sales/${made.id}/purchases`, { pass })).body.orderId ?? false,
+        );
+        await stage.post(`orders/${orderId}/payments`, {
+          provider: 'bank',
+          reference: unique('ch'),
+          amount: made.price,
+        });
+      }),
+    ],
     'needs delivery': ['howToDeliver', order({ delivery: DELIVERY })],
     'needs approval': [
       'awaitingApproval',
@@ -122,6 +150,9 @@ export async function gallery(stage, host, userId) {
       ),
     ],
     paid: ['paid', order({ delivery: DELIVERY }, (id) => deliver(id).then(() => pay(id)))],
+    'to go to a provider': ['payFromWallet', order({})],
+    'time is up': ['timeIsUp', order({ paymentGraceSeconds: 600 }, runOut)],
+    'order expired': ['wasExpired', order({}, runOut)],
     cancelled: ['wasCancelled', order({}, (id) => user.post(`/v1/orders/${id}/cancel`))],
     refunded: ['wasRefunded', order({}, (id) => pay(id).then(() => stage.post(`orders/${id}/refunds`)))],
     promotion: ['slot', promotion()],

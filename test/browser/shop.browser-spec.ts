@@ -122,7 +122,7 @@ test.each(Object.keys(MISHAPS))(
     const orders = await stage.admin.list(`/v1/admin/orders?saleId=${sale.id}`);
     expect(orders).toMatchObject([{ status: 'paid', quantity: 1, total: 3_190 }]);
     const [{ id }] = orders;
-    expect((await stage.read(`orders/${id}/payments`)).items).toMatchObject([{ outcome: 'applied' }]);
+    expect((await stage.read(`payments?saleId=${sale.id}`)).items).toMatchObject([{ outcome: 'applied' }]);
     expect((await stage.read(`orders/${id}/checkouts`)).items).toMatchObject([{ status: 'paid' }]);
     await eventually(async () => {
       const parcels = await (await fetch(`${shop.url}/staff/parcels`)).json();

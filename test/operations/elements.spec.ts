@@ -5,10 +5,10 @@ import { ZH } from '../../web/elements/texts/zh';
 const read = (path) => readFileSync(path, 'utf8');
 const blanksOf = (text) => text.match(/\{\w+\}/g)?.sort() ?? [];
 
-/** Only a fault of the page or of Qiang causes these, so a shopper is told `failed`. */
+/** The elements solve a challenge unasked. Only a fault causes the others, so a shopper is told `failed`. */
 const FAULTS = [
   ...['validation_failed', 'too_large', 'idempotency_key_required', 'idempotency_key_reused'],
-  ...['internal_error', 'forbidden'],
+  ...['internal_error', 'forbidden', 'challenge_required'],
 ];
 
 describe('the elements', () => {

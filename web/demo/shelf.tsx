@@ -20,6 +20,9 @@ export function Shelf({ token }: { token: string }) {
         <Starter of="sales" text={t('Yixing clay teapot')}>
           {t('Start a flash sale')}
         </Starter>
+        <Starter of="lines" text={t('Yixing clay teapot')}>
+          {t('Open a waiting room')}
+        </Starter>
         <Starter of="promotions" text={t('Running shoe')}>
           {t('Start a drop in eight sizes')}
         </Starter>

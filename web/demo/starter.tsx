@@ -11,7 +11,7 @@ import type { Thing } from './live';
 const BUSY_MS = 800;
 
 interface Props {
-  of: Thing['kind'];
+  of: Thing['kind'] | 'lines';
   /** Its title or greeting, in the visitor's language. */
   text: string;
   /** Starts one unasked. */

@@ -673,5 +673,6 @@ export const PHRASES = {
   'Running shoe': '跑鞋',
   'Start a drop in eight sizes': '发起一场八个尺码的发售',
   'Signed first edition': '签名首版书',
+  'Open a waiting room': '发起排队抢购',
   'Start a raffle': '发起一场抽签',
 };

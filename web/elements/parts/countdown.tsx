@@ -33,17 +33,19 @@ export function Countdown({ label, until }: { label: string; until: string | num
   );
 }
 
-/** The same in large tiles, for a start. */
+/** The same in three large tiles, for a start. */
 export function BigCountdown({ label, until }: { label: string; until: string | number }) {
   const { text } = useShop();
   return (
     <div class="tiles" part="countdown tiles" role="timer">
       <span class="unseen">{label}</span>
-      {unitsOf(useSecondsUntil(until), 3).map(([unit, digits]) => (
-        <span key={unit}>
-          <b>{digits}</b> <small>{text(unit)}</small>
-        </span>
-      ))}
+      {unitsOf(useSecondsUntil(until), 3)
+        .slice(0, 3)
+        .map(([unit, digits]) => (
+          <span key={unit}>
+            <b>{digits}</b> <small>{text(unit)}</small>
+          </span>
+        ))}
     </div>
   );
 }

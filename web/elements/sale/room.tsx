@@ -140,7 +140,7 @@ function Line({ place: { roomId: id, status, ahead, etaSeconds, chance } }: { pl
             </div>
           </>
         )}
-        {chance && <p class={`chance ${chance}`}>{text(chance)}</p>}
+        {chance && status === 'waiting' && <p class={`chance ${chance}`}>{text(chance)}</p>}
       </div>
       <GiveUp
         action={action}

@@ -13,6 +13,12 @@ const POCKET_MONEY = 50_000;
 const PACKET = { amount: 88_800, count: 400 };
 const SALE = { sku: 'demo-teapot', price: 1_990, listPrice: 19_900, paymentWindowSeconds: 60 };
 const DROP = { sizes: [38, 39, 40, 41, 42, 43, 44, 45], quantity: 60, price: 19_900, listPrice: 89_900 };
+const LINE = {
+  releases: [{ quantity: 200 }],
+  waitingRoom: { rate: 10, passSeconds: 30 },
+  delivery: { options: [{ code: 'post', title: 'EMS', fee: 1_200 }] },
+  paymentWindowSeconds: 180,
+};
 const COUNTDOWN_MS = 10_000;
 const RAFFLE = { sku: 'demo-book', price: 9_900, releases: [{ quantity: 200 }], paymentWindowSeconds: 30 };
 const RAFFLE_OPEN_MS = 30_000;
@@ -49,7 +55,7 @@ export class DemoHost {
 
   async sendPacket(greeting: string, key?: string): Promise<Answer<unknown>> {
     await this.fund('grandma', PACKET.amount, key);
-    return this.postAs('grandma', '/v1/packets', { ...PACKET, greeting }, key);
+    return this.sendAs('grandma', 'POST /v1/packets', { ...PACKET, greeting }, key);
   }
 
   startSale(title: string, key?: string) {
@@ -60,6 +66,13 @@ export class DemoHost {
     }));
     const window = { startsAt: new Date(startMs), endsAt: new Date(startMs + SALE_LENGTH_MS) };
     return this.sales.create(demoKey(key), { ...SALE, ...window, title, releases });
+  }
+
+  /** A sale with a waiting room, and with an address to give. */
+  startLine(title: string, key?: string) {
+    const startsAt = new Date(Date.now() + 2 * COUNTDOWN_MS);
+    const endsAt = new Date(startsAt.getTime() + SALE_LENGTH_MS);
+    return this.sales.create(demoKey(key), { ...SALE, ...LINE, startsAt, endsAt, title });
   }
 
   /** A shoe in eight sizes, one pair a person. */
@@ -102,18 +115,16 @@ export class DemoHost {
   }
 
   /** A user's request, through the same hooks and routes as one from the network. */
-  async postAs<T>(
+  async sendAs<T>(
     userId: string,
-    url: string,
+    route: `${'POST' | 'PUT'} /${string}`,
     payload: object = {},
     key: string = randomUUID(),
   ): Promise<Answer<T>> {
-    const headers = {
-      authorization: `Bearer ${signToken(this.settings, userId)}`,
-      'idempotency-key': key,
-    };
+    const [method, url] = route.split(' ') as ['POST' | 'PUT', string];
+    const headers = { authorization: `Bearer ${signToken(this.settings, userId)}`, 'idempotency-key': key };
     const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
-    const response = await fastify.inject({ method: 'POST', url, headers, payload });
+    const response = await fastify.inject({ method, url, headers, payload });
     return new Answer(response.statusCode, response.json<T>());
   }
 }

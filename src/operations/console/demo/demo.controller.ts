@@ -52,6 +52,12 @@ export class DemoController {
     return this.host.startSale(text, optionalKeyOf(request));
   }
 
+  @Post('lines')
+  @JsonBody(WordingDto)
+  startLine(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
+    return this.host.startLine(text, optionalKeyOf(request));
+  }
+
   @Post('promotions')
   @JsonBody(WordingDto)
   startDrop(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
