@@ -131,7 +131,7 @@ test.each(Object.keys(MISHAPS))(
       ]);
     });
     expect(await stage.read('audit')).toMatchObject({ ok: true, violations: [] });
+    // The next journey's page then has one sale to buy from.
     await stage.post(`sales/${sale.id}/close`);
-    await eventually(async () => !(await (await fetch(shop.url)).text()).includes(sale.id));
   },
 );

@@ -9,24 +9,21 @@ export interface Thing {
   sku?: string;
 }
 
+const LIVE = ['scheduled', 'open', 'paused'] as const;
+
+async function listSales(status: (typeof LIVE)[number], cursor?: string): Promise<Thing[]> {
+  const { items, nextCursor } = await api.get('/v1/sales', { query: { status, limit: 500, cursor } });
+  const things = items.map(({ id, sku, promotionId, raffle }): Thing => {
+    return promotionId
+      ? { kind: 'promotions', id: promotionId, sku }
+      : { kind: raffle ? 'raffles' : 'sales', id, sku };
+  });
+  return nextCursor ? [...things, ...(await listSales(status, nextCursor))] : things;
+}
+
 async function listLive(): Promise<Thing[]> {
-  const { packets, rains } = await api.send<Record<'packets' | 'rains', string[]>>('GET', '/demo/api/live');
-  const things = [
-    ...packets.map((id): Thing => ({ kind: 'packets', id })),
-    ...rains.map((id): Thing => ({ kind: 'rains', id })),
-  ];
-  let cursor: string | undefined;
-  do {
-    const page = await api.get('/v1/sales', { query: { limit: 500, cursor } });
-    for (const { id, sku, promotionId, raffle } of page.items.filter(({ status }) => status !== 'ended'))
-      things.push(
-        promotionId
-          ? { kind: 'promotions', id: promotionId, sku }
-          : { kind: raffle ? 'raffles' : 'sales', id, sku },
-      );
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  return things;
+  const others = api.send<Thing[]>('GET', '/demo/api/live');
+  return (await Promise.all([others, ...LIVE.map((status) => listSales(status))])).flat();
 }
 
 /** Whatever is live, newest first. What ends stays until a reload, so that its result can be seen and nothing jumps. */

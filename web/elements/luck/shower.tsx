@@ -23,8 +23,8 @@ export function Shower({ tap, tapsLeft }: { tap: () => Promise<Win | undefined>;
   const field = useRef<HTMLDivElement>(null);
   const count = useRef(0);
   const remove = (number: number) => setDrops((all) => all.filter((drop) => drop.number !== number));
-  const change = (number: number, changes: Partial<Drop>) =>
-    setDrops((all) => all.map((drop) => (drop.number === number ? { ...drop, ...changes } : drop)));
+  const put = (drop: Drop) =>
+    setDrops((all) => [...all.filter(({ number }) => number !== drop.number), drop]);
 
   useEffect(() => {
     // Out of view nothing falls, so nothing would ever land.
@@ -34,16 +34,22 @@ export function Shower({ tap, tapsLeft }: { tap: () => Promise<Win | undefined>;
     return () => clearInterval(timer);
   }, []);
 
-  function grab(element: Element | null | undefined) {
-    if (!(element instanceof HTMLElement) || !field.current || tapsLeft <= 0) return;
-    const number = Number(element.dataset.number);
-    const [sky, box] = [field.current.getBoundingClientRect(), element.getBoundingClientRect()];
-    const within = (place: number, size: number) => `${Math.min(Math.max(place, 48), size - 48)}px`;
+  /** With no packet in the sky, one is caught in its middle. */
+  function grab(packet: HTMLElement | undefined) {
+    if (!field.current || tapsLeft <= 0) return;
+    noteTap();
+    const number = packet ? Number(packet.dataset.number) : count.current++;
+    const [sky, box] = [
+      field.current.getBoundingClientRect(),
+      (packet ?? field.current).getBoundingClientRect(),
+    ];
+    const within = (place: number, size: number) => `${Math.min(Math.max(place, 56), size - 56)}px`;
     const left = within(box.x + box.width / 2 - sky.x, sky.width);
-    change(number, { caughtAt: { left, top: within(box.y + box.height / 2 - sky.y, sky.height) } });
+    const caughtAt = { left, top: within(box.y + box.height / 2 - sky.y, sky.height) };
+    put({ number, caughtAt });
     tap().then(
       (win) => {
-        change(number, { outcome: win ?? 'miss' });
+        put({ number, caughtAt, outcome: win ?? 'miss' });
         setTimeout(remove, OPENED_MS, number);
         if (win) navigator.vibrate?.(30);
       },
@@ -90,7 +96,8 @@ export function Shower({ tap, tapsLeft }: { tap: () => Promise<Win | undefined>;
         aria-hidden="true"
         onPointerDown={(event) => {
           noteTap();
-          grab((event.target as Element).closest('.drop'));
+          const packet = (event.target as Element).closest<HTMLElement>('.drop');
+          if (packet) grab(packet);
         }}
       >
         {drops.map(draw)}
@@ -101,8 +108,7 @@ export function Shower({ tap, tapsLeft }: { tap: () => Promise<Win | undefined>;
           type="button"
           part="button catch"
           onClick={() => {
-            noteTap();
-            const falling = [...(field.current?.querySelectorAll('.drop') ?? [])];
+            const falling = [...(field.current?.querySelectorAll<HTMLElement>('.drop') ?? [])];
             grab(falling[Math.floor(falling.length / 3)]);
           }}
         >

@@ -2,7 +2,7 @@ import { Body, Controller, Get, HttpCode, Post, Req } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { PacketsService } from '../../../packets';
-import { IdParam, idsOf, JsonBody, optionalKeyOf, Refusal } from '../../../platform';
+import { IdParam, JsonBody, optionalKeyOf, Refusal } from '../../../platform';
 import { PromotionsService } from '../../../promotions';
 import { RainsService } from '../../../rains';
 import { SalesService } from '../../../seckill';
@@ -24,15 +24,17 @@ export class DemoController {
     private readonly rains: RainsService,
   ) {}
 
-  /** The ids of what any visitor can still open or catch, newest first. Sales have a public list of their own. */
+  /** What any visitor can still open or catch. Sales have a public list of their own. */
   @Get('live')
   async listLive() {
     const [packets, rains] = await Promise.all([this.packets.list(NEWEST), this.rains.list(NEWEST)]);
     const forAll = packets.items.filter(({ group, recipients }) => !group && !recipients?.length);
-    return {
-      packets: idsOf(forAll.filter(({ status }) => status === 'open' || status === 'scheduled')),
-      rains: idsOf(rains.items.filter(({ status, group }) => status !== 'ended' && !group)),
-    };
+    const toOpen = forAll.filter(({ status }) => status === 'open' || status === 'scheduled');
+    const toCatch = rains.items.filter(({ status, group }) => status !== 'ended' && !group);
+    return [
+      ...toOpen.map(({ id }) => ({ kind: 'packets', id })),
+      ...toCatch.map(({ id }) => ({ kind: 'rains', id })),
+    ];
   }
 
   @Post('visitors')
