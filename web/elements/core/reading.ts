@@ -46,7 +46,7 @@ export function keepFresh(readers: Readers): () => void {
   const wake = (event: Event) => {
     if (!document.hidden && (event as CustomEvent).detail !== readers) void readers.readAgain();
   };
-  for (const type of [CHANGED, 'online', 'pageshow']) addEventListener(type, wake, { signal });
+  for (const type of [CHANGED, 'online', 'offline', 'pageshow']) addEventListener(type, wake, { signal });
   document.addEventListener('visibilitychange', wake, { signal });
   otherTabs().addEventListener('message', wake, { signal });
   return () => stop.abort();
