@@ -3,13 +3,12 @@ import type { Call, Schemas } from './routes';
 import { type CallOptions, sleep } from './transport';
 
 type Place = Schemas['PlaceView'];
+type Room = Schemas['RoomView'];
 
-/** The public view is asked for this often while the turn is far. */
+/** The public view is asked for at least this often. */
 const FOLLOW_MS = 3_000;
-/** The place itself is asked for once its turn could come within this time. */
-const NEAR_SECONDS = 5;
-/** And at least this often, for a new estimate. */
-const REFRESH_MS = 300_000;
+/** At the start everyone must learn their rank. A crowd spreads that out at this rate, within a quarter of a pass's time. */
+const RANKS_PER_MS = 10;
 
 export interface WaitOptions extends CallOptions {
   /** Hears of the place when it is taken, and each time that the line is looked at. */
@@ -29,29 +28,21 @@ export async function waitInLine(
 ): Promise<Place> {
   let place = await post('/v1/rooms/{id}/places', { ...options, id, body: { solution } });
   let askedAtMs = Date.now();
-  const once = { ...options, id, retryForMs: 0 };
+  const [once, luck] = [{ ...options, id, retryForMs: 0 }, Math.random()];
 
   const look = async (): Promise<Place> => {
     const room = await get('/v1/rooms/{id}', once);
-    const ahead = place.rank === null ? null : Math.max(place.rank - room.calledThrough - 1, 0);
-    const sinceMs = Date.now() - askedAtMs;
-    const hasStarted = !['open', 'scheduled'].includes(room.status);
-    const isNear = ahead === null ? hasStarted : ahead <= room.rate * NEAR_SECONDS;
-    const isCalled = place.rank !== null && place.rank <= room.calledThrough;
-    const isRanked = ahead === null && room.serverTime >= room.startsAt;
-    const isDue = sinceMs >= (isNear ? place.retryAfterSeconds * 1_000 : REFRESH_MS);
-    if (!(isDue || isCalled || isRanked || room.status === 'over')) return { ...place, ahead };
-    const fresh = await get('/v1/rooms/{id}/places/me', once);
+    const sinceSeconds = (Date.now() - askedAtMs) / 1_000;
+    if (!hasNews(place, room, sinceSeconds, luck)) return estimate(place, room, sinceSeconds);
+    place = await get('/v1/rooms/{id}/places/me', once);
     askedAtMs = Date.now();
-    return (place = fresh);
+    return place;
   };
 
-  for (let shown = place; ;) {
+  for (let shown = place; ; ) {
     signal?.throwIfAborted();
-    const eta =
-      place.etaSeconds && Math.max(Math.round(place.etaSeconds - (Date.now() - askedAtMs) / 1_000), 1);
-    onProgress?.({ ...shown, etaSeconds: eta });
-    if (place.status !== 'entered' && place.status !== 'waiting') return place;
+    onProgress?.(shown);
+    if (shown.status !== 'entered' && shown.status !== 'waiting') return shown;
     // A random part keeps a crowd that joined together from asking together.
     await sleep(Math.min(place.retryAfterSeconds * 1_000, FOLLOW_MS) * (0.75 + Math.random() / 2), signal);
     shown = await look().catch((error: unknown) => {
@@ -59,4 +50,24 @@ export async function waitInLine(
       return shown;
     });
   }
+}
+
+/** Whether the place itself is worth asking for: it has got its rank or its turn, or half of its wait is over. */
+function hasNews(place: Place, room: Room, sinceSeconds: number, luck: number): boolean {
+  const { rank, etaSeconds, earlyAccess, retryAfterSeconds } = place;
+  if (rank !== null) {
+    const isHalfway = sinceSeconds >= Math.max((etaSeconds ?? Infinity) / 2, retryAfterSeconds * 0.75);
+    return rank <= room.calledThrough || isHalfway;
+  }
+  if (earlyAccess) return room.status === 'calling' || room.status === 'paused';
+  const spreadMs = Math.min(room.size / RANKS_PER_MS, room.passSeconds * 250);
+  return Date.parse(room.serverTime) >= Date.parse(room.startsAt) + luck * spreadMs;
+}
+
+/** The place as the public view says that it must stand by now. */
+function estimate(place: Place, { status, calledThrough }: Room, sinceSeconds: number): Place {
+  const ahead = place.rank === null ? null : place.rank - calledThrough - 1;
+  if (status === 'over') return { ...place, status, ahead, etaSeconds: null, chance: 'unlikely' };
+  const left = place.etaSeconds && Math.max(Math.round(place.etaSeconds - sinceSeconds), 1);
+  return { ...place, ahead, etaSeconds: status === 'paused' ? null : left };
 }

@@ -14,7 +14,6 @@ export class CallCountView {
 
 export class AdminRoomView extends RoomView {
   saleIds!: string[];
-  passSeconds!: number;
   waiting!: number;
   left!: number;
   called!: number;
@@ -39,12 +38,11 @@ export class AdminPlaceView {
   createdAt!: Date;
 }
 
-export function adminRoomView({ room, stock, forecast, view, saleIds }: KnownRoom): AdminRoomView {
+export function adminRoomView({ room, forecast, view, saleIds }: KnownRoom): AdminRoomView {
   const { stockGoneAtMs } = forecast;
   return {
     ...view,
     saleIds,
-    passSeconds: stock.terms.passSeconds,
     waiting: room.waitingCount,
     left: room.leftCount,
     called: room.calledCount,

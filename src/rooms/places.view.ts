@@ -16,6 +16,8 @@ export class PlaceView {
   status!: 'entered' | 'waiting' | 'called' | 'lapsed' | 'over';
   /** Counts from 1. There is none before the start, and it never changes. */
   rank!: number | null;
+  /** Whether it is among those who go first, and are called before the start. */
+  earlyAccess!: boolean;
   /** The ranks before it that have yet to get their turn. */
   ahead!: number | null;
   /** Until its turn, if that is expected to come. */
@@ -59,6 +61,7 @@ export function placeView(
     roomId: room.id,
     status: 'lapsed',
     rank,
+    earlyAccess: present(ticket.number) < 0,
     ahead: rank === null ? null : Math.max(rank - room.reachedRank - 1, 0),
     etaSeconds: null,
     chance: null,

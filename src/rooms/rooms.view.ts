@@ -12,6 +12,7 @@ export class RoomView {
   calledThrough!: number;
   /** The most people who are called in a second. */
   rate!: number;
+  passSeconds!: number;
   opensAt!: Date | null;
   /** For those without early access. */
   startsAt!: Date;
@@ -21,7 +22,7 @@ export class RoomView {
 }
 
 export function roomView(room: Room, stock: RoomStock, isOver: boolean): RoomView {
-  const { opensAt, rate } = stock.terms;
+  const { opensAt, rate, passSeconds } = stock.terms;
   const running = stock.atMs < stock.earlyAtMs ? 'open' : stock.isPaused ? 'paused' : 'calling';
   return {
     id: room.id,
@@ -29,6 +30,7 @@ export function roomView(room: Room, stock: RoomStock, isOver: boolean): RoomVie
     size: room.earlyCount + room.mainCount - room.leftCount,
     calledThrough: room.reachedRank,
     rate,
+    passSeconds,
     opensAt: opensAt && instantAt(opensAt.getTime()),
     startsAt: instantAt(stock.startsAtMs),
     challenge: stock.needsChallenge,

@@ -65,6 +65,8 @@ export class AnswerCounter implements OnModuleInit {
     const counts = unreported.get(operation) ?? new Map<string, number>();
     unreported.set(operation, counts.set(outcome, (counts.get(outcome) ?? 0) + 1));
     if (won) latency.observe({ operation }, reply.elapsedTime / 1_000);
+    // A room has the id of a sale, whose wins and refusals are its purchases'.
+    if (operation === 'place') return;
     const { id } = request.params as { id: string };
     const { statusCode: status } = reply;
     if (won || outcome === 'miss' || status === 409 || status === 429)
