@@ -1,13 +1,13 @@
 import { finalAnswer } from './final-answer';
 import { Problem } from './problem';
 import type { Call, Method, Schemas } from './routes';
-import { type CallOptions, type ClientOptions, newKey, type Request, send } from './transport';
+import { type CallOptions, type ClientOptions, newKey, type Request, send, sleep } from './transport';
 import { waitInLine, type WaitOptions } from './waiting-room';
 
 export interface Client {
   /**
    * Resolves once the order is committed. A refusal, such as `sold_out`, is thrown as a `Problem`. If the sale has a
-   * waiting room and `body` has no pass, it first waits for the user's turn.
+   * waiting room and `body` has no pass, it first waits for the user's turn. A `solution` must then be for the room.
    */
   buy(saleId: string, body?: Schemas['PurchaseDto'], options?: WaitOptions): Promise<Schemas['PurchaseView']>;
   /** Takes a place, or finds the user's own, and resolves once it is `called`, `lapsed` or `over`. */
@@ -43,6 +43,9 @@ export interface Client {
   send<T = unknown>(method: string, path: string, request?: Request): Promise<T>;
 }
 
+/** A pass's clock stands still meanwhile, so its holder asks again after a moment. */
+const SHUT = ['paused', 'not_started'];
+const SHUT_RETRY_MS = 2_000;
 const OPEN = ['pending', 'awaiting_payment'];
 
 const asTry = (view: Schemas['TapView']) => ({
@@ -52,9 +55,11 @@ const asTry = (view: Schemas['TapView']) => ({
 });
 
 export function createClient(settings: ClientOptions): Client {
-  const call = <M extends Method>(method: M) =>
-    ((path: string, request?: Request) => send(settings, method.toUpperCase(), path, request)) as Call<M>;
+  const call = <M extends Method>(method: M, own = settings) =>
+    ((path: string, request?: Request) => send(own, method.toUpperCase(), path, request)) as Call<M>;
   const [get, post, put] = [call('get'), call('post'), call('put')];
+  // Some caches pass on any request that has a token.
+  const getPublic = call('get', { ...settings, token: undefined });
   const withDefaults = (options?: CallOptions) => ({ retryForMs: settings.retryForMs, ...options });
 
   function purchase(id: string, body: Schemas['PurchaseDto'], options: CallOptions & { key: string }) {
@@ -72,7 +77,7 @@ export function createClient(settings: ClientOptions): Client {
   }
 
   async function passFrom(roomId: string, saleId: string, options: WaitOptions & Schemas['PlaceDto']) {
-    const { status, pass } = await waitInLine({ get, post }, roomId, options);
+    const { status, pass } = await waitInLine({ get, getPublic, post }, roomId, options);
     if (pass) return pass;
     if (status === 'lapsed')
       throw new Problem({ code: 'pass_required', status: 403, title: 'The turn has passed', roomId });
@@ -83,20 +88,19 @@ export function createClient(settings: ClientOptions): Client {
   return {
     async buy(id, body = {}, { onProgress, signal, ...options } = {}) {
       const keyed = { ...options, key: options.key ?? newKey() };
-      try {
-        return await purchase(id, body, keyed);
-      } catch (error) {
-        if (!(error instanceof Problem) || !error.roomId || body.pass) throw error;
-        const pass = await passFrom(error.roomId, id, {
-          ...options,
-          onProgress,
-          signal,
-          solution: body.solution,
-        });
-        return purchase(id, { ...body, pass }, keyed);
+      const waiting = { ...options, onProgress, signal, solution: body.solution };
+      for (let pass = body.pass, roomId: string | undefined; ;) {
+        try {
+          return await purchase(id, { ...body, pass }, keyed);
+        } catch (error) {
+          if (!(error instanceof Problem) || !(pass ? roomId && SHUT.includes(error.code) : error.roomId))
+            throw error;
+          if (pass) await sleep(SHUT_RETRY_MS, signal);
+          pass = await passFrom((roomId ??= String(error.roomId)), id, waiting);
+        }
       }
     },
-    waitInLine: (id, options = {}) => waitInLine({ get, post }, id, options),
+    waitInLine: (id, options = {}) => waitInLine({ get, getPublic, post }, id, options),
     claim(id, body = {}, options) {
       const mine = () => get('/v1/packets/{id}/claims/me', { ...options, id });
       const ask = (each: CallOptions) => post('/v1/packets/{id}/claims', { ...each, id, body });

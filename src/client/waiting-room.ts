@@ -7,6 +7,8 @@ type Room = Schemas['RoomView'];
 
 /** The public view is asked for at least this often. */
 const FOLLOW_MS = 3_000;
+/** Each look that fails, or finds no rank after the start, doubles the pause, up to this. */
+const LONGEST_PAUSE_MS = 15_000;
 /** At the start everyone must learn their rank. A crowd spreads that out at this rate, within a quarter of a pass's time. */
 const RANKS_PER_MS = 10;
 
@@ -22,31 +24,33 @@ export interface WaitOptions extends CallOptions {
  * follows the room's public view, which a CDN can serve. An outage only makes it wait.
  */
 export async function waitInLine(
-  { get, post }: { get: Call<'get'>; post: Call<'post'> },
+  { get, getPublic, post }: { get: Call<'get'>; getPublic: Call<'get'>; post: Call<'post'> },
   id: string,
   { solution, onProgress, signal, ...options }: WaitOptions & Schemas['PlaceDto'],
 ): Promise<Place> {
   let place = await post('/v1/rooms/{id}/places', { ...options, id, body: { solution } });
-  let askedAtMs = Date.now();
+  let [askedAtMs, setbacks] = [Date.now(), 0];
   const [once, luck] = [{ ...options, id, retryForMs: 0 }, Math.random()];
 
   const look = async (): Promise<Place> => {
-    const room = await get('/v1/rooms/{id}', once);
+    const room = await getPublic('/v1/rooms/{id}', once);
     const sinceSeconds = (Date.now() - askedAtMs) / 1_000;
-    if (!hasNews(place, room, sinceSeconds, luck)) return estimate(place, room, sinceSeconds);
-    place = await get('/v1/rooms/{id}/places/me', once);
-    askedAtMs = Date.now();
-    return place;
+    const isStale = hasNews(place, room, sinceSeconds, luck);
+    if (isStale) [place, askedAtMs] = [await get('/v1/rooms/{id}/places/me', once), Date.now()];
+    setbacks = isStale && place.rank === null ? setbacks + 1 : 0;
+    return isStale ? place : estimate(place, room, sinceSeconds);
   };
 
-  for (let shown = place; ; ) {
+  for (let shown = place; ;) {
     signal?.throwIfAborted();
     onProgress?.(shown);
     if (shown.status !== 'entered' && shown.status !== 'waiting') return shown;
     // A random part keeps a crowd that joined together from asking together.
-    await sleep(Math.min(place.retryAfterSeconds * 1_000, FOLLOW_MS) * (0.75 + Math.random() / 2), signal);
+    const pauseMs = Math.min(place.retryAfterSeconds * 1_000, FOLLOW_MS) * 2 ** setbacks;
+    await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS) * (0.75 + Math.random() / 2), signal);
     shown = await look().catch((error: unknown) => {
       if (!(error instanceof Problem && (error.isUndecided || error.status === 429))) throw error;
+      setbacks++;
       return shown;
     });
   }

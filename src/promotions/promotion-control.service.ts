@@ -154,7 +154,7 @@ export class PromotionControlService {
     this.quotas.queueUpdate(tx, quotas, ['perUserLimit', 'highestLimit']);
   }
 
-  /** Gives the promotion's sales their rooms, or changes those. Sales that have ended stay as they are. */
+  /** Gives the promotion's sales their rooms, or changes those. A sale that has sold and ended gets none. */
   private async changeRooms(tx: Tx, promotion: Promotion, dto: EditWaitingRoomDto): Promise<Refusal | void> {
     const isNew = promotion.roomRate === null;
     setRoomTerms(promotion, dto);
@@ -162,10 +162,14 @@ export class PromotionControlService {
     if (!terms) return invalid('waitingRoom.rate', 'required', 'must be given for a new room');
     const rooms = new SharedRooms([]);
     const change = (sale: Sale) => {
-      if (sale.endsAt <= tx.now) return undefined;
-      if (!isNew) return sale.roomSharedAt ? editRoom(sale, terms) : undefined;
-      if (sale.roomId) return refuse('invalid_state', 'One of its sales has a waiting room of its own.');
-      return editRoom(sale, terms) ?? rooms.enrol(sale, tx.now);
+      const hasEnded = sale.endsAt <= tx.now;
+      if (isNew ? hasEnded && (sale.roomId || sale.taken + sale.ticketCount > 0) : !sale.roomSharedAt)
+        return undefined;
+      if (isNew && sale.roomId)
+        return refuse('invalid_state', 'One of its sales has a waiting room of its own.');
+      const refusal = editRoom(sale, terms);
+      if (isNew) rooms.enrol(sale, tx.now);
+      return hasEnded ? undefined : refusal;
     };
     return this.saleControl.changeAllOf(tx, promotion.id, [...ROOM_TERMS, 'roomId', 'roomSharedAt'], change);
   }

@@ -10,7 +10,7 @@ import {
   TURNS_PER_BATCH,
 } from '../lines';
 import { type Batch, Batching, Database, idsOf, present, type Tx } from '../platform';
-import { nameOfBuyer, type Pass, SalesRepository } from '../seckill';
+import { InventoryService, nameOfBuyer, type Pass, SalesRepository } from '../seckill';
 import { type KnownRoom, KnownRooms } from './known-rooms';
 import { LockedRoom, PASS_GRACE_MS } from './locked-room';
 import { numbersAfter, rankedCount } from './ranks';
@@ -41,6 +41,7 @@ export class CallsCron {
     private readonly locks: RoomLocks,
     private readonly rooms: RoomsRepository,
     private readonly sales: SalesRepository,
+    private readonly inventory: InventoryService,
     private readonly tickets: TicketsRepository,
     private readonly blocklist: BlocklistRepository,
   ) {}
@@ -54,22 +55,23 @@ export class CallsCron {
     });
   }
 
-  private async open(tx: Tx, { room: { id }, saleIds }: KnownRoom): Promise<Batch<KnownRoom, NextTurns>> {
-    const [room] = await this.rooms.lock(tx, [id]);
+  private async open(tx: Tx, known: KnownRoom): Promise<Batch<KnownRoom, NextTurns>> {
+    const [room] = await this.rooms.lock(tx, [known.room.id]);
     if (!room) return { decide: () => undefined, write: () => undefined };
     // The stock is read after the passes. So a purchase may count twice for a moment, but is never missed.
-    const dueMs = room.clockMs - PASS_GRACE_MS + (room.tickedAt ? +tx.now - +room.tickedAt : 0);
-    const [passes, stocks] = await Promise.all([
-      this.rooms.lockEndedPasses(tx, id, dueMs, TURNS_PER_BATCH),
-      this.sales.stocksOf(tx, saleIds),
+    const [ended, stocks] = await Promise.all([
+      this.rooms.lockEndedPasses(
+        tx,
+        room.id,
+        known.stock.clockOf(room, +tx.now) - PASS_GRACE_MS,
+        TURNS_PER_BATCH,
+      ),
+      this.sales.stocksOf(tx, known.saleIds),
     ]);
-    const locked = new LockedRoom(room, new RoomStock(stocks, +tx.now));
-    // The clock may have stopped meanwhile.
-    const ended = passes.filter(
-      ({ endsAtMs }) => endsAtMs === null || endsAtMs <= room.clockMs - PASS_GRACE_MS,
-    );
+    const locked = new LockedRoom(room, new RoomStock(stocks, +tx.now, room));
     await this.endPasses(tx, locked, ended);
     await this.call(tx, locked);
+    locked.tick();
     return {
       decide: () => (ended.length === TURNS_PER_BATCH ? 0 : nextTurnsOf(locked)),
       write: () => this.locks.write(tx, locked),
@@ -95,12 +97,34 @@ export class CallsCron {
     if (numbers.length === 0) return;
     const next = await this.tickets.withNumbers(tx, room.id, numbers);
     const userIds = next.map(({ userId }) => userId);
-    const blocked = await this.blocklist.blockedAmong(tx, userIds);
+    const [blocked, served] = await Promise.all([
+      this.blocklist.blockedAmong(tx, userIds),
+      this.atLimitAmong(tx, locked.stock, userIds),
+    ]);
     for (const ticket of next) {
       if (locked.callable === 0) return;
-      locked.takeTurn(ticket, blocked.has(ticket.userId));
+      const { userId } = ticket;
+      locked.takeTurn(
+        ticket,
+        blocked.has(userId) ? 'blocked' : served.has(userId) ? 'limit_reached' : undefined,
+      );
       if (ticket.state !== 'called') countTurn(tx, ticket);
     }
+  }
+
+  /** Those who hold all that they may, in a room's only sale or under the limit that its sales share. */
+  private async atLimitAmong(tx: Tx, { live }: RoomStock, userIds: string[]): Promise<Set<string>> {
+    const { id: saleId, perUserLimit } = present(live[0]).sale;
+    const buyers = userIds.map((userId) => ({ saleId, userId, quantity: 1 }));
+    const stock = await this.inventory.read(tx, buyers);
+    const atLimit = buyers.filter((buyer) => {
+      const { paidUnits = 0, openPurchaseId = null } = stock.holdingOf(buyer) ?? {};
+      return (
+        !stock.isWithinQuota(buyer) ||
+        (live.length === 1 && paidUnits + (openPurchaseId ? 1 : 0) >= perUserLimit)
+      );
+    });
+    return new Set(atLimit.map(({ userId }) => userId));
   }
 }
 

@@ -70,7 +70,7 @@ export class KnownRooms {
       this.inventory.paidUnitsOf(sql, saleIds),
       this.sales.stocksOf(sql, saleIds),
     ]);
-    const stock = new RoomStock(stocks, sql.now.getTime());
+    const stock = new RoomStock(stocks, sql.now.getTime(), room);
     const unpaid = sum(
       stock.live,
       ({ sale }) => sale.taken - sale.returned - sale.sold - (paid.get(sale.id) ?? 0),

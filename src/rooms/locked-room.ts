@@ -1,5 +1,5 @@
 import { newTicket, type NumberedTicket } from '../lines';
-import { instantAt, present } from '../platform';
+import { type Code, instantAt, present } from '../platform';
 import type { Pass } from '../seckill';
 import { calledBy, callLogOf, withCalls } from './call-log';
 import { rankOf } from './ranks';
@@ -22,6 +22,8 @@ export class RoomChanges {
 export class LockedRoom {
   readonly changes = new RoomChanges();
   private readonly before: Room;
+  /** The time on the passes' clock. */
+  readonly clockMs: number;
   private readonly nowMs = this.stock.atMs;
   private readonly now = instantAt(this.nowMs);
   /** How many more fit into the rate, and how many the free units can serve. They are worked out when first needed. */
@@ -32,7 +34,7 @@ export class LockedRoom {
     readonly stock: RoomStock,
   ) {
     this.before = { ...room };
-    room.clockMs = stock.clockOf(room, this.nowMs);
+    this.clockMs = stock.clockOf(room, this.nowMs);
     if (this.nowMs >= stock.earlyAtMs) room.earlyShuffled ??= room.earlyCount;
     if (this.nowMs >= stock.startsAtMs) room.mainShuffled ??= room.mainCount;
   }
@@ -51,7 +53,7 @@ export class LockedRoom {
     return oldestMs + RATE_WINDOW_MS;
   }
 
-  /** Gives a place at the back, and calls it at once if nobody waits. `earlier` is the user's last place. */
+  /** Gives a place at the back, and calls a newcomer at once if nobody waits. `earlier` is the user's last place. */
   join(userId: string, isEarly: boolean, earlier: NumberedTicket | undefined): NumberedTicket {
     const { room } = this;
     if (earlier?.state === 'called') this.move(earlier, 'lapsed');
@@ -60,8 +62,8 @@ export class LockedRoom {
     room.waitingCount++;
     this.changes.joined.push(ticket);
     this.changes.tickets.add(ticket);
-    if (rankOf(room, ticket.number) === room.reachedRank + 1 && this.callable > 0)
-      this.takeTurn(ticket, false);
+    const isNext = !earlier && rankOf(room, ticket.number) === room.reachedRank + 1;
+    if (isNext && this.callable > 0) this.takeTurn(ticket);
     return ticket;
   }
 
@@ -70,14 +72,14 @@ export class LockedRoom {
   }
 
   /** Gives the next rank its turn. That is a pass, unless it has left or must be passed over. */
-  takeTurn(ticket: NumberedTicket, isBlocked: boolean): void {
+  takeTurn(ticket: NumberedTicket, whyNot?: Code): void {
     const { room } = this;
     room.reachedRank++;
     if (ticket.state !== 'waiting') return;
-    this.move(ticket, isBlocked ? 'passed_over' : 'called');
-    if (isBlocked) return void (ticket.reason = 'blocked');
+    this.move(ticket, whyNot ? 'passed_over' : 'called');
+    if (whyNot) return void (ticket.reason = whyNot);
     ticket.calledAt = this.now;
-    ticket.passEndsAtMs = room.clockMs + this.stock.terms.passSeconds * 1_000;
+    ticket.passEndsAtMs = this.clockMs + this.stock.terms.passSeconds * 1_000;
     room.busyUntilMs = Math.max(room.busyUntilMs, ticket.passEndsAtMs + PASS_GRACE_MS);
     room.calledCount++;
     this.changes.called.push(ticket);
@@ -90,11 +92,18 @@ export class LockedRoom {
     else if (ticket.state === 'called') this.move(ticket, 'lapsed');
   }
 
+  /** Stores the time on the passes' clock. Anyone starts the clock, but only a worker moves it on, so it stops with them. */
+  tick(): void {
+    const { room } = this;
+    room.clockMs = this.clockMs;
+    const isRunning = this.stock.isOpen && room.clockMs < room.busyUntilMs;
+    room.tickedAt = isRunning ? new Date(Math.max(this.nowMs, +(room.tickedAt ?? 0))) : null;
+  }
+
   /** Completes the row, and returns the columns that have changed. */
   finish(): (keyof Room)[] {
     const { room, before } = this;
-    const isTicking = this.stock.isOpen && room.clockMs < room.busyUntilMs;
-    room.tickedAt = isTicking ? new Date(Math.max(this.nowMs, +(room.tickedAt ?? 0))) : null;
+    if (!room.tickedAt) this.tick();
     if (this.changes.called.length > 0)
       room.calls = JSON.stringify(withCalls(callLogOf(room), this.nowMs, room.calledCount));
     return (Object.keys(room) as (keyof Room)[]).filter((column) => room[column] !== before[column]);

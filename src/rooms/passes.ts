@@ -18,8 +18,8 @@ interface Admitted {
 /** A waiting room as a purchase sees it. */
 @Injectable()
 export class Passes {
-  /** By sale, for those whose room this process has met. A sale never leaves its room. */
-  private readonly roomIds = new LRUCache<string, string>({ max: 20_000 });
+  /** By sale, for those whose room this process has met. A sale never leaves its room, but it may be hidden again. */
+  private readonly roomIds = new LRUCache<string, string>({ max: 20_000, ttl: 1_000 });
   private readonly readRoomId = this.database.batchedRead(async (sql, ids: string[]) => {
     const sales = byId(await this.sales.findAll(sql, distinct(ids)));
     return ids.map((id) => sales.get(id)?.roomId ?? undefined);

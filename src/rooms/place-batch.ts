@@ -33,19 +33,19 @@ export class PlaceBatch implements Batch<PlaceRequest, Placed> {
   decide(request: PlaceRequest): Placed {
     const { saleId, userId, known, entrant } = request;
     const locked = present(this.rooms.get(saleId));
-    const { room, stock } = locked;
+    const { room, stock, clockMs } = locked;
     const earlier = this.tickets.get(nameOfBuyer(request));
     if (!entrant) {
       if (earlier) locked.leave(earlier);
       return earlier ? new Answer(204, undefined) : refuse('not_found');
     }
-    if (earlier && (earlier.state === 'waiting' || hasValidPass(earlier, room.clockMs)))
-      return new Answer(200, placeView(earlier, room, known, stock.atMs, room.clockMs));
+    if (earlier && (earlier.state === 'waiting' || hasValidPass(earlier, clockMs)))
+      return new Answer(200, placeView(earlier, room, known, stock.atMs, clockMs));
     const refusal = whyNoPlace(locked, entrant, earlier);
     if (refusal) return refusal;
     const ticket = locked.join(userId, stock.givesEarlyAccess(entrant.groups), earlier);
     this.tickets.set(nameOfBuyer(request), ticket);
-    return new Answer(201, placeView(ticket, room, known, stock.atMs, room.clockMs));
+    return new Answer(201, placeView(ticket, room, known, stock.atMs, clockMs));
   }
 }
 

@@ -30,6 +30,8 @@ export class PlaceView {
   passExpiresAt!: Date | null;
   /** Whether the pass was used. It shows within a second. */
   hasBought!: boolean;
+  /** Why it was passed over at its turn, and so has lapsed: `blocked` or `limit_reached`. */
+  reason!: string | null;
   /** When to ask again, as in the `Retry-After` header. */
   retryAfterSeconds!: number;
 }
@@ -68,6 +70,7 @@ export function placeView(
     pass: null,
     passExpiresAt: null,
     hasBought: ticket.state === 'bought',
+    reason: ticket.reason,
     retryAfterSeconds: LONGEST_RETRY_SECONDS,
   };
   const isCalled = hasValidPass(ticket, clockMs);
@@ -107,8 +110,13 @@ function prospectsOf(
 
 const retryAfter = (seconds: number) => Math.min(Math.max(Math.floor(seconds), 1), LONGEST_RETRY_SECONDS);
 
-export function callView({ userId, number, passEndsAtMs }: NumberedTicket, room: Room, now: Date): CallView {
+export function callView(
+  { userId, number, passEndsAtMs }: NumberedTicket,
+  room: Room,
+  clockMs: number,
+  now: Date,
+): CallView {
   const rank = present(rankOf(room, present(number)));
-  const passExpiresAt = instantAt(now.getTime() + present(passEndsAtMs) - room.clockMs);
+  const passExpiresAt = instantAt(now.getTime() + present(passEndsAtMs) - clockMs);
   return { roomId: room.id, userId, rank, calledAt: now, passExpiresAt };
 }

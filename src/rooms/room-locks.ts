@@ -28,7 +28,9 @@ export class RoomLocks {
     const reading = this.sales.stocksOf(tx, distinct(rooms.flatMap(({ saleIds }) => saleIds)));
     return underLock(locking, [reading], (locked, stocks) => {
       const byRoom = groupBy(stocks, ({ sale }) => sale.roomId);
-      return locked.map((room) => new LockedRoom(room, new RoomStock(present(byRoom.get(room.id)), +tx.now)));
+      return locked.map(
+        (room) => new LockedRoom(room, new RoomStock(present(byRoom.get(room.id)), +tx.now, room)),
+      );
     });
   }
 
@@ -45,7 +47,9 @@ export class RoomLocks {
         endsAtMs: present(passEndsAtMs),
       })),
     );
-    this.outbox.emit(tx, { 'place.called': changes.called.map((ticket) => callView(ticket, room, tx.now)) });
+    this.outbox.emit(tx, {
+      'place.called': changes.called.map((ticket) => callView(ticket, room, locked.clockMs, tx.now)),
+    });
     for (const ticket of changes.called) countTurn(tx, ticket);
   }
 }

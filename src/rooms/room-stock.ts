@@ -18,19 +18,22 @@ export class RoomStock {
   readonly earlyAtMs: number;
   /** Those from which someone who is called can buy now. */
   private readonly open: Stock[];
+  /** Early access counts only until the main lane has started, since from then on anybody may be called. */
+  private readonly isEarly: boolean;
 
   constructor(
     readonly stocks: Stock[],
     readonly atMs: number,
+    { mainShuffled }: Room,
   ) {
     this.live = stocks.filter((stock) => stock.status(atMs) !== 'ended');
     const timed = this.live.length > 0 ? this.live : stocks;
     this.startsAtMs = Math.min(...timed.map(({ sale }) => sale.startsAt.getTime()));
     this.earlyAtMs = Math.min(...timed.map(({ opensAt }) => opensAt.getTime()));
-    this.open = this.live.filter((stock) => {
-      const groups = atMs < this.startsAtMs ? [stock.sale.earlyGroup ?? ''] : [];
-      return stock.isVisible(atMs) && stock.status(atMs, groups) === 'open';
-    });
+    this.isEarly = mainShuffled === null && atMs < this.startsAtMs;
+    this.open = this.live.filter(
+      (stock) => stock.isVisible(atMs) && !stock.sale.pausedAt && atMs >= this.opensAtMsOf(stock),
+    );
   }
 
   get terms() {
@@ -64,7 +67,7 @@ export class RoomStock {
   /** The units that cannot be bought now and will be, by the time at which they come. */
   get comingUnits(): [atMs: number, units: number][] {
     return this.live.flatMap((stock) => {
-      const fromMs = Math.max(stock.opensAt.getTime(), this.atMs);
+      const fromMs = Math.max(this.opensAtMsOf(stock), this.atMs);
       const releases = stock.releases.filter((release) => !stock.isReleased(release, this.atMs));
       const coming: RoomStock['comingUnits'] = releases.map((release) => [
         Math.max(stock.dueTimeOf(release).getTime(), fromMs),
@@ -98,5 +101,9 @@ export class RoomStock {
     if (!tickedAt) return clockMs;
     const untilMs = this.isOpen ? nowMs : Math.max(0, ...this.live.map(({ sale }) => +(sale.pausedAt ?? 0)));
     return clockMs + Math.min(Math.max(untilMs - tickedAt.getTime(), 0), LONGEST_TICK_MS);
+  }
+
+  private opensAtMsOf({ opensAt, sale }: Stock): number {
+    return (this.isEarly ? opensAt : sale.startsAt).getTime();
   }
 }

@@ -72,7 +72,11 @@ test('the guide to delivery', () =>
   follow(qiang, 'guides/delivery.md', { admin: qiang.admin.token, li: qiang.user().token }));
 
 test('the guide to a waiting room', () =>
-  follow(qiang, 'guides/waiting-room.md', { admin: qiang.admin.token, li: qiang.user().token, mei: qiang.user().token }));
+  follow(qiang, 'guides/waiting-room.md', {
+    admin: qiang.admin.token,
+    li: qiang.user().token,
+    mei: qiang.user().token,
+  }));
 
 test('the guide to raffles', () =>
   follow(qiang, 'guides/raffles.md', {

@@ -6,7 +6,7 @@ import { buy, stepsOf } from '../support/steps';
 import { join, leave, passOf, placeOf, roomStepsOf, untilPlace } from './places';
 
 const qiang = useQiang({
-  roles: ['all', 'all'],
+  roles: ['api', 'api', 'worker'],
   hurried: true,
   audited: true,
   env: { CHALLENGE_DIFFICULTY: '20' },
@@ -16,6 +16,7 @@ const { read, report, expire, cancel, stockOf } = stepsOf(qiang);
 
 const control = (sale, verb, body?) => qiang.admin.post(`/v1/admin/sales/${sale.id}/${verb}`, body);
 const publicRoom = async ({ roomId }) => (await qiang.anonymous.get(`/v1/rooms/${roomId}`)).body;
+const worker = () => qiang.processes.find(({ role }) => role === 'worker');
 const LATER = { startsAt: inSeconds(1_800) };
 const upTo = (count, from = 1) => Array.from({ length: count }, (_, index) => from + index);
 const sorted = (numbers) => numbers.toSorted((a, b) => a - b);
@@ -134,7 +135,15 @@ describe('the order', () => {
     );
 
     await qiang.loseRedisKeys();
-    await edit(sale, LATER);
+    // Back in early access, those who would be called next could not buy.
+    await edit(sale, { startsAt: inSeconds(300) });
+    await control(sale, 'releases', { quantity: 5 });
+    const { passExpiresAt } = await placeOf(members[1], sale);
+    await eventually(
+      async () =>
+        Date.parse((await placeOf(members[1], sale)).passExpiresAt) > Date.parse(passExpiresAt) + 1_500,
+    );
+    await untilRoom(sale, { calledThrough: 12 });
     expect(await ranksOf(crowd, sale)).toEqual(ranks);
   });
 });
@@ -230,6 +239,40 @@ it('calls no more in any second than its rate, which can be changed while it run
   const { nextCursor } = (await qiang.admin.get(places)).body;
   const { body: rest } = await qiang.admin.get(`${places}&cursor=${nextCursor}`);
   expect([rest.items.map(({ rank }) => rank), rest.nextCursor]).toEqual([upTo(10).reverse(), null]);
+});
+
+it('lets a pass run out by the clock, and passes over a buyer who comes back at their limit', async () => {
+  const sale = await createRoom({ quantity: 2 });
+  const [buyer] = await lineUp(sale, 1);
+  await orderOf(buyer, sale);
+  await lapsePasses(sale);
+  await untilPlace(buyer, sale, { status: 'lapsed', hasBought: true, reason: null });
+  await edit(sale, { waitingRoom: { passSeconds: 1 } });
+  const [noShow] = await lineUp(sale, 1);
+  expect((await join(buyer, sale)).body.rank).toBe(3);
+  await lineUp(sale, 1);
+  await untilPlace(buyer, sale, { status: 'lapsed', reason: 'limit_reached' });
+  const [last, , lapsed] = await qiang.admin.list(`/v1/admin/rooms/${sale.roomId}/places`);
+  expect(lapsed).toMatchObject({ userId: noShow.id, status: 'lapsed' });
+  expect(Date.parse(last.calledAt) - Date.parse(lapsed.calledAt)).toBeGreaterThanOrEqual(1_900);
+});
+
+it('stops the clocks of passes while no worker runs, though people join', async () => {
+  const sale = await createRoom({ quantity: 1 });
+  const [user] = await lineUp(sale, 1);
+  const { passExpiresAt } = await placeOf(user, sale);
+  await worker().stop();
+  try {
+    await eventually(
+      async () => {
+        await lineUp(sale, 1);
+        return Date.parse((await placeOf(user, sale)).passExpiresAt) > Date.parse(passExpiresAt) + 300;
+      },
+      { intervalMs: 250 },
+    );
+  } finally {
+    await worker().start();
+  }
 });
 
 it('keeps units for as many as a buyer may take, until buyers have shown how many they do', async () => {
@@ -425,6 +468,10 @@ it("is waited in by the client's buy, which tells of its progress and of the end
   stop.abort(new Error('Enough'));
   expect((await impatient.ending).message).toBe('Enough');
   await cancel(order);
+  await untilRoom(sale, { called: 2 });
+  await control(sale, 'pause');
+  await eventually(() => next.progress.at(-1).status === 'called');
+  await control(sale, 'resume');
   await report(await read(`orders/${(await next.ending).orderId}`));
   expect([next.progress[0], next.progress.at(-1)]).toMatchObject([
     { status: 'waiting', rank: 2 },
