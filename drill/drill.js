@@ -40,7 +40,7 @@ class Drill {
     await this.market.open();
     await Promise.all([this.load.run(this.stage.ports()), this.#disturb().finally(() => this.load.stop())]);
 
-    await this.sharing.sample();
+    await Promise.all([this.sharing.sample(), ...this.load.lines.closings]);
     report.step('Taking all that is left');
     providers.behave();
     await this.probe.drainEverything();

@@ -21,10 +21,13 @@ const DUE = `SELECT (SELECT COUNT(*) FROM orders WHERE status = 'awaiting_paymen
   + (SELECT COUNT(*) FROM sales WHERE rafflePhase <> 'drawn' AND raffleClosesAt < ?)
   + (SELECT COUNT(*) FROM rain_rounds WHERE closedAt IS NULL AND endsAt < ?) AS n`;
 
-const OWED = `SELECT r.id FROM refunds r JOIN payments p ON p.id = r.paymentId AND p.saleId = r.subjectId
-  WHERE r.attempt > 0 AND r.status <> 'completed' AND NOT p.disputeStatus <=> 'lost'`;
+const UNPAID = `SELECT r.id FROM refunds r JOIN payments p ON p.id = r.paymentId AND p.saleId = r.subjectId
+  WHERE r.attempt > 0 AND r.status <> 'completed'`;
+const OWED = `${UNPAID} AND NOT p.disputeStatus <=> 'lost'`;
+/** The buyer has that money, so its next attempt will pay nothing whenever it comes. */
+const MOOT = `${UNPAID} AND p.disputeStatus = 'lost'`;
 const COLLECTED = 'SELECT COUNT(*) AS n FROM payments WHERE checkoutId IS NOT NULL';
-const OPEN_REFUND_TASKS = `SELECT COUNT(*) AS n FROM provider_tasks WHERE kind = 'refund' AND dueAt < UTC_TIMESTAMP() + INTERVAL 1 DAY`;
+const OPEN_REFUND_TASKS = `SELECT id FROM provider_tasks WHERE kind = 'refund' AND dueAt < UTC_TIMESTAMP() + INTERVAL 1 DAY`;
 const CHECKED_SINCE = 'SELECT COUNT(*) AS n FROM statements WHERE provider = ? AND day = ? AND checkedAt > ?';
 const SETTLING_MS = 120_000;
 
@@ -96,7 +99,9 @@ class Probe {
       const wasAtRest = providers.isAtRest;
       const owed = await this.query(OWED);
       await Promise.all(owed.map((refund) => this.client.finish(calls.retryRefund(refund))));
-      return wasAtRest && owed.length === 0 && (await this.#count(OPEN_REFUND_TASKS)) === 0;
+      const moot = (await this.query(MOOT)).map(({ id }) => id);
+      const tasks = (await this.query(OPEN_REFUND_TASKS)).filter(({ id }) => !moot.includes(id));
+      return wasAtRest && owed.length + tasks.length === 0;
     };
     // The check finds what Qiang was not told of. A refund that it must leave for one of ours is found by the second.
     for (let pass = 0; pass < 2; pass++) {

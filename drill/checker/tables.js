@@ -16,7 +16,7 @@ const QUERIES = {
     'SELECT id, orderId, provider, reference, checkoutId, amount, outcome, disputeStatus, disputedAmount, paidAt, createdAt FROM payments',
   restocks: 'SELECT id, orderId, quantity FROM restocks',
   raffles: 'SELECT id, seed, beacon, listHash FROM raffles WHERE drawnAt IS NOT NULL',
-  tickets: `SELECT t.id, t.saleId, userId, state, orderId, createdAt, r.number AS \`rank\` FROM tickets t
+  tickets: `SELECT t.id, t.saleId, userId, state, orderId, t.createdAt, r.number AS \`rank\` FROM tickets t
     LEFT JOIN ranks r ON r.saleId = t.saleId AND r.ticketId = t.id JOIN sales s ON s.id = t.saleId
     WHERE s.roomId IS NULL ORDER BY r.number`,
   places: 'SELECT t.saleId, userId, state, calledAt FROM rooms m JOIN tickets t ON t.saleId = m.id',

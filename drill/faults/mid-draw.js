@@ -20,10 +20,8 @@ async function killMidDraw(stage, { lengthMs }, { client, lines }) {
   await Promise.all(stage.workers.map((worker) => stage.takeDown(worker)));
   blocker?.destroy();
   await sleep(lengthMs);
-  await Promise.all([
-    ...stage.workers.map((worker) => stage.bringUp(worker)),
-    client.finish(calls.closeSale(id)),
-  ]);
+  await Promise.all(stage.workers.map((worker) => stage.bringUp(worker)));
+  lines.closeOnceDrawn(id);
   return `${stored ?? 0} of ${TICKETS} ranks stored`;
 }
 

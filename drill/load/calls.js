@@ -106,6 +106,13 @@ const myTicket = (op, method) => (user, subject) => ({
 const pollTicket = myTicket('poll-ticket', 'GET');
 const withdrawTicket = myTicket('withdraw-ticket', 'DELETE');
 
+const pollRaffle = (subject) => ({
+  op: 'poll-raffle',
+  method: 'GET',
+  path: `/v1/admin/sales/${subject}/raffle`,
+  subject,
+});
+
 const closeRaffle = (subject) => ({
   op: 'close-raffle',
   method: 'PATCH',
@@ -260,6 +267,7 @@ module.exports = {
   pay,
   pollClaim,
   pollPurchase,
+  pollRaffle,
   pollTicket,
   prolongSale,
   readReport,

@@ -10,6 +10,8 @@ const PATIENCE_MS = 120_000;
 
 /** People who take tickets. Nobody keeps a unit, so every ticket must get its turn. */
 class Lines {
+  /** The load is over only when these are. */
+  closings = [];
   #users = 0;
 
   constructor({ client, market, manners, random }) {
@@ -50,6 +52,14 @@ class Lines {
     };
     await Promise.all(Array.from({ length: 350 }, lane));
     return { id, users };
+  }
+
+  /** A raffle whose sale is closed sooner is never drawn. */
+  closeOnceDrawn(id) {
+    const isDrawn = async () => (await this.client.finish(calls.pollRaffle(id))).body?.status === 'drawn';
+    this.closings.push(
+      until(PATIENCE_MS, isDrawn, POLL_MS).then(() => this.client.finish(calls.closeSale(id))),
+    );
   }
 
   /** Each user lets their offer lapse or cancels it, while an outsider keeps trying for the units that come back. */

@@ -6,6 +6,7 @@ import {
   OrderStepsService,
   type OrderView,
   PaymentsRepository,
+  type OrderRef,
 } from '../orders';
 import {
   type ActionLogWriter,
@@ -105,10 +106,7 @@ export class CheckoutsService {
       // A provider that is down must not keep the buyer from another. If both get paid, the second is refunded.
       (earlier) =>
         this.endings.close(earlier, earlier.provider === options.provider ? ignoreUnlessBusy : ignoreOutage),
-    ).catch((error: unknown) => {
-      if (!(error instanceof ProviderBusy)) throw error;
-      return this.steps.take(order, (checkouts, locked) => checkouts.putOffClosing(locked, error.waitMs));
-    });
+    ).catch((error: unknown) => this.giveTurn(order, error));
     if (checkout instanceof Refusal) return checkout;
     if (!checkout.handout) return this.starts.start(order, checkout, options, buyer);
     this.looks.lookAt({ saleId: order.saleId, checkoutId: checkout.id });
@@ -140,7 +138,7 @@ export class CheckoutsService {
           logFinalOutcome,
         ),
       (earlier) => this.endings.close(earlier),
-    );
+    ).catch((error: unknown) => this.giveTurn(order, error));
   }
 
   /** Newest first. */
@@ -182,6 +180,12 @@ export class CheckoutsService {
       closedId = outcome.checkout.id;
     }
     throw new Outage('An order keeps getting new checkouts');
+  }
+
+  /** If a busy provider could not close the open checkout, the order waits for its turn. */
+  private giveTurn(order: OrderRef, error: unknown): Promise<Refusal> {
+    if (!(error instanceof ProviderBusy)) throw error;
+    return this.steps.take(order, (checkouts, locked) => checkouts.putOffClosing(locked, error.waitMs));
   }
 
   private optionsOf(dto: CheckoutDto): Result<CheckoutOptions> {

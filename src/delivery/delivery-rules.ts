@@ -16,6 +16,10 @@ import type { AddressDto, ChooseDeliveryDto, CorrectDeliveryDto } from './delive
 const MAX_CHANGES = 50;
 
 const NO_DELIVERY = refuse('invalid_state', 'The order has no delivery.');
+const WAIVED = refuse(
+  'invalid_state',
+  'The fee was waived, so only the shop can change to a cheaper option.',
+);
 const UNCHANGED: Amendment = { terms: {} };
 
 interface Choice {
@@ -32,24 +36,25 @@ export function choosing({ option, address }: ChooseDeliveryDto): Amender {
     if (isSame(choice, delivery)) return UNCHANGED;
     if (delivery.version >= MAX_CHANGES)
       return refuse('too_many_attempts', `A delivery can be changed ${MAX_CHANGES} times.`);
-    return choose(order, sale, choice, delivery.version + 1);
+    const chosen = choose(order, sale, choice, delivery.version + 1);
+    return chosen instanceof Refusal || !cashesInWaiver(order, chosen) ? chosen : WAIVED;
   };
 }
 
 /** An operator's change. Until the order is paid it counts as the buyer's, and afterwards it changes no amount. */
 export function correcting({ option, address }: CorrectDeliveryDto): Amender {
+  let isForPaid = true;
   return (order, sale, now) => {
-    const delivery =
-      (wasPaid(order) ? undefined : whyNotOpen(order, now)) ?? deliveryView(order) ?? NO_DELIVERY;
+    // Closing its checkout may find the order paid, which must not turn a choice into a correction that needs no approval.
+    isForPaid &&= wasPaid(order);
+    const delivery = (isForPaid ? undefined : whyNotOpen(order, now)) ?? deliveryView(order) ?? NO_DELIVERY;
     if (delivery instanceof Refusal) return delivery;
     const choice = {
       option: option ?? delivery.option,
       address: address ? addressOf(address) : delivery.address,
     };
     if (isSame(choice, delivery)) return UNCHANGED;
-    return wasPaid(order)
-      ? correct(order, delivery, choice)
-      : choose(order, sale, choice, delivery.version + 1);
+    return isForPaid ? correct(order, delivery, choice) : choose(order, sale, choice, delivery.version + 1);
   };
 }
 
@@ -63,19 +68,30 @@ function choose(
   const option = options.find((each) => each.code === code);
   const choices = options.map((each) => each.code).join(', ');
   if (!option) return invalid('option', 'not_a_choice', `must be one of ${choices}`, { choices });
-  const refusal = flawInAddress(address, option) ?? flawInTotal({ ...order, deliveryFee: option.fee });
+  // Mending a street's name must not take up a fee that has changed since.
+  const before = deliveryView(order);
+  const isKept = before?.option === code && before.address?.country === address?.country;
+  const { title, fee } = isKept ? before : option;
+  const refusal = flawInAddress(address, option) ?? flawInTotal({ ...order, deliveryFee: fee });
   if (refusal) return refusal;
   return {
     terms: {
       deliveryStatus: needsApproval ? 'awaiting_approval' : 'chosen',
       deliveryOption: option.code,
-      deliveryTitle: option.title,
-      deliveryFee: option.fee,
+      deliveryTitle: title,
+      deliveryFee: fee,
       deliveryVersion: version,
       address: toJsonText(address),
     },
     event: needsApproval ? 'order.awaiting_approval' : undefined,
   };
+}
+
+/** A discount that covers the fee would become one on the goods, and without an approval the host would not hear of it. */
+function cashesInWaiver({ adjustment, deliveryFee = 0 }: Order, { terms }: Amendment): boolean {
+  return (
+    terms.deliveryStatus === 'chosen' && -adjustment >= deliveryFee && (terms.deliveryFee ?? 0) < deliveryFee
+  );
 }
 
 function correct(order: Order, delivery: DeliveryView, { option, address }: Choice): Result<Amendment> {

@@ -104,7 +104,7 @@ function returnsOf(room: Room, stock: RoomStock, units: number, unpaidUnits: num
   const expiryMs = paySeconds * 1_000 + EXPIRY_LAG_MS;
   const neverCome = shareOf(room.lapsedCount, calledBefore(lapseMs), USUAL.neverCome);
   const returned = sum(sales, (sale) => sale.returned);
-  const usualUnpaid = sales.every(({ price }) => price === 0) ? 0 : USUAL.neverPay;
+  const usualUnpaid = sales.every(({ price, delivery }) => price === 0 && !delivery) ? 0 : USUAL.neverPay;
   const neverPay = shareOf(returned, calledBefore(expiryMs) * (1 - neverCome) * units, usualUnpaid);
   const onPasses = room.passCount * units;
   return [

@@ -16,6 +16,7 @@ import {
 } from '../platform';
 import { Providers } from '../providers';
 import type { Chain } from '../verifier';
+import { deliveryTermsOf } from './delivery/delivery-terms';
 import { InventoryRepository } from './inventory.repository';
 import { Drand } from './raffles/drand';
 import { SaleGate } from './sale-gate';
@@ -81,8 +82,10 @@ export class SalesService {
   }
 
   warningsOf({ sale }: Stock): SaleWarningView[] {
+    const totals = deliveryTermsOf(sale)?.options.map(({ fee }) => sale.price + fee) ?? [sale.price];
+    // A total of 0 needs no provider.
     return this.providers
-      .minimumsAbove(sale.price)
+      .minimumsAbove(Math.min(...totals.filter((total) => total > 0)))
       .map((each) => ({ code: 'below_provider_minimum', ...each }));
   }
 

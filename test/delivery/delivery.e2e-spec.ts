@@ -80,6 +80,10 @@ describe("a sale's delivery", () => {
       total: 2_790,
       delivery: { title: 'Post', version: 1 },
     });
+    expect((await choose(early, 'post', WORK)).body).toMatchObject({
+      total: 2_790,
+      delivery: { version: 2 },
+    });
     expect(mistakesOf(await choose(late, 'air'))).toEqual(['option not_a_choice']);
     expect((await choose(late)).body.total).toBe(2_890);
 
@@ -212,6 +216,15 @@ describe('an approval', () => {
     ]);
   });
 
+  it("is not got round by an operator's change that finds the order's checkout paid", async () => {
+    const order = await newOrder({ delivery: APPROVED });
+    await choose(order);
+    await approve(order);
+    stripe.pay((await till.ask(order)).body);
+    expect(await correct(order, { address: WORK })).toMatchObject(refused('invalid_state'));
+    expect(await reread(order)).toMatchObject({ status: 'paid', delivery: { address: HOME } });
+  });
+
   it('never lets one address be paid at the tax or the fee of another, whatever races', async () => {
     const sale = await qiang.createSale({ quantity: 40, price: 1_990, delivery: APPROVED });
     const orders = await rush(40, async (index) => {
@@ -298,12 +311,21 @@ describe('free goes by the total', () => {
     await till.expectEvents(order, ['order.created', 'order.paid']);
   });
 
+  it('a waived fee cannot be turned into a discount on the goods', async () => {
+    const order = await newOrder();
+    await choose(order, 'air');
+    expect((await till.adjust(order, { adjustment: -2_500 })).body.total).toBe(1_990);
+    expect(await choose(order)).toMatchObject(refused('invalid_state'));
+    expect((await correct(order, { option: 'post' })).body.total).toBe(290);
+  });
+
   it('a cheaper option cannot take the total below 0', async () => {
     const order = await newOrder();
     const client = createClient({ baseUrl: qiang.url, token: qiang.user(order.userId).token });
     expect((await client.chooseDelivery(order.id, { option: 'post', address: HOME })).total).toBe(2_790);
     expect((await till.adjust(order, { adjustment: -2_790 })).body.total).toBe(0);
-    expect(await choose(order, 'pickup')).toMatchObject(refused('invalid_state'));
+    for (const answer of [await choose(order, 'pickup'), await correct(order, { option: 'pickup' })])
+      expect(answer.body.detail).toContain('below 0');
   });
 });
 

@@ -37,6 +37,7 @@ describe('openapi.json', () => {
       'AddressDto.postalCode',
       'AddressDto.region',
       'ChallengeDto.packetId',
+      'ChallengeDto.roomId',
       'ChallengeDto.saleId',
       'ChooseDeliveryDto.address',
       'ClaimDto.passphrase',
@@ -46,7 +47,10 @@ describe('openapi.json', () => {
       'EditSaleDto.earlyAccess',
       'EditSaleDto.group',
       'EditSaleDto.visibleAt',
+      'EditWaitingRoomDto.opensAt',
       'PromotionSaleDto.endsAt',
+      'PurchaseDto.pass',
+      'WaitingRoomDto.opensAt',
     ]);
   });
 });
