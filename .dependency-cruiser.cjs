@@ -22,6 +22,8 @@ const CORE = {
   payments: [...FOUNDATIONS, 'orders', 'refunds', 'wallets', 'providers'],
   checkouts: [...FOUNDATIONS, 'seckill', 'orders', 'payments', 'refunds', 'providers'],
   delivery: [...FOUNDATIONS, 'seckill', 'orders', 'checkouts'],
+  payouts: [...FOUNDATIONS, 'wallets', 'providers'],
+  'top-ups': [...FOUNDATIONS, 'wallets', 'providers', 'checkouts', 'payouts'],
 };
 
 const MODULES = {
@@ -35,6 +37,8 @@ const MODULES = {
     'refunds',
     'payments',
     'checkouts',
+    'payouts',
+    'top-ups',
     'features',
   ],
   'operations/operators': ['platform', 'access', 'refunds'],

@@ -78,6 +78,11 @@ groups:
         labels: { severity: warn }
         annotations: { summary: 'An automatic refund kept failing, and waits for an operator.' }
 
+      - alert: QiangPayoutsAwaitReview
+        expr: max(qiang_payouts_in_review_oldest_seconds) > 86400
+        labels: { severity: warn }
+        annotations: { summary: 'A payout has waited a day for an operator.' }
+
       - alert: QiangProviderTroubled
         expr: max by (provider) (qiang_provider_tasks_troubled) > 0
         for: 15m

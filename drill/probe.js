@@ -1,5 +1,6 @@
 const { DateTime } = require('luxon');
 const calls = require('./load/calls');
+const { decidePayout } = require('./load/cash');
 const { until } = require('./until');
 
 /** Well past G5's bound, so that the verdict can tell slow from stuck. */
@@ -27,6 +28,8 @@ const OWED = `${UNPAID} AND NOT p.disputeStatus <=> 'lost'`;
 /** The buyer has that money, so its next attempt will pay nothing whenever it comes. */
 const MOOT = `${UNPAID} AND p.disputeStatus = 'lost'`;
 const COLLECTED = 'SELECT COUNT(*) AS n FROM payments WHERE checkoutId IS NOT NULL';
+const TOPPED_UP = `SELECT COUNT(*) AS n FROM top_ups WHERE status = 'paid'`;
+const OPEN_PAYOUTS = `SELECT id FROM payouts WHERE status NOT IN ('completed', 'failed')`;
 const OPEN_REFUND_TASKS = `SELECT id FROM provider_tasks WHERE kind = 'refund' AND dueAt < UTC_TIMESTAMP() + INTERVAL 1 DAY`;
 const CHECKED_SINCE = 'SELECT COUNT(*) AS n FROM statements WHERE provider = ? AND day = ? AND checkedAt > ?';
 const SETTLING_MS = 120_000;
@@ -92,7 +95,8 @@ class Probe {
     const taken = () => Object.values(providers.books()).flatMap(({ payments }) => payments).length;
     await until(
       SETTLING_MS,
-      async () => providers.isAtRest && (await this.#count(COLLECTED)) >= taken(),
+      async () =>
+        providers.isAtRest && (await this.#count(COLLECTED)) + (await this.#count(TOPPED_UP)) >= taken(),
       500,
     );
     const isSettled = async () => {
@@ -101,7 +105,9 @@ class Probe {
       await Promise.all(owed.map((refund) => this.client.finish(calls.retryRefund(refund))));
       const moot = (await this.query(MOOT)).map(({ id }) => id);
       const tasks = (await this.query(OPEN_REFUND_TASKS)).filter(({ id }) => !moot.includes(id));
-      return wasAtRest && owed.length + tasks.length === 0;
+      const payouts = await this.query(OPEN_PAYOUTS);
+      await Promise.all(payouts.map(({ id }) => this.client.finish(decidePayout(id, 'approve'))));
+      return wasAtRest && owed.length + tasks.length + payouts.length === 0;
     };
     // The check finds what Qiang was not told of. A refund that it must leave for one of ours is found by the second.
     for (let pass = 0; pass < 2; pass++) {

@@ -29,6 +29,10 @@ class Providers {
       ...Object.fromEntries(this.standIns.map(({ name }) => [`${name.toUpperCase()}_RATE`, '25'])),
       PROVIDER_TIMEOUT_SECONDS: '1',
       CHECKOUT_HOLD_SECONDS: '3',
+      TOP_UPS: 'on',
+      TOP_UP_SECONDS: '4',
+      PAYOUTS: 'on',
+      PAYOUT_REVIEW_ABOVE: '850',
     };
   }
 
@@ -44,6 +48,8 @@ class Providers {
       standIn.meddle = (operation) => {
         if (operation === 'refund')
           standIn.refundFate = this.#maybe(0.3, ['hang', 'refuse'], 'refund ') ?? 'succeed';
+        if (operation === 'payout')
+          standIn.payoutFate = this.#maybe(0.5, ['hang', 'refuse', 'unfunded'], 'payout ') ?? 'succeed';
         return this.#maybe(FAULT_CHANCE, ['500', 'hang', 'lost'], 'call ');
       };
     }
@@ -54,10 +60,11 @@ class Providers {
     this.isMisbehaving = false;
   }
 
-  /** No refund or dispute is in progress, and no notification is on its way. */
+  /** No refund, payout or dispute is in progress, and no notification is on its way. */
   get isAtRest() {
-    const isBusy = ({ outbox, refunds, disputes }) =>
+    const isBusy = ({ outbox, refunds, payouts, disputes }) =>
       outbox.length > 0 ||
+      payouts.some(({ status }) => status === 'waiting') ||
       disputes.some(({ status }) => status === 'open') ||
       refunds.some(({ status }) => status === 'processing');
     return this.#deliveries.size === 0 && !this.standIns.some(isBusy);
@@ -103,6 +110,16 @@ class Providers {
         this.#maybe(LATE_FAILURE_CHANCE, ['failed'], 'completed refund ')
       )
         standIn.endRefund(refund, 'failed');
+    }
+    for (const payout of standIn.payouts) {
+      if (payout.status === 'waiting' && this.random.chance(0.1))
+        standIn.endPayout(payout, this.#maybe(0.4, ['failed'], 'hanging payout ') ?? 'succeeded');
+      // Qiang has heard of the success by then, unless a fault was in the way.
+      if (payout.status !== 'succeeded' || Date.now() < payout.createdAt + 2_000 || this.#doubted.has(payout))
+        continue;
+      this.#doubted.add(payout);
+      if (this.#maybe(LATE_FAILURE_CHANCE, ['failed'], 'completed payout '))
+        standIn.endPayout(payout, 'failed');
     }
     for (const notification of standIn.outbox.splice(0)) {
       // Without Stripe's notification, Qiang would learn of a refund's late failure only a week later.

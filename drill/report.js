@@ -75,8 +75,10 @@ function providerCounts(providers) {
   const total = (rows) =>
     `${number(rows.length)} for ${number(rows.reduce((sum, { amount }) => sum + amount, 0))}`;
   console.log(`\nThe providers misbehaved.\n  ${largestFirst(providers.counts)}`);
-  for (const [name, { payments, refunds }] of Object.entries(providers.books()))
-    console.log(`  ${name}: payments ${total(payments)}, refunds ${total(refunds)}`);
+  for (const [name, { payments, refunds, payouts }] of Object.entries(providers.books()))
+    console.log(
+      `  ${name}: payments ${total(payments)}, refunds ${total(refunds)}, payouts ${total(payouts)}`,
+    );
 }
 
 function verdict(drill, verdicts) {

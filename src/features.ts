@@ -4,6 +4,7 @@ import { LINES } from './lines';
 import { ORDERS } from './orders';
 import { PACKETS } from './packets';
 import { PAYMENTS } from './payments';
+import { PAYOUTS } from './payouts';
 import { declareTables, type Feature } from './platform';
 import { PROMOTIONS } from './promotions';
 import { RAFFLES } from './raffles';
@@ -12,6 +13,7 @@ import { REFUNDS } from './refunds';
 import { ROOMS } from './rooms';
 import { SECKILL } from './seckill';
 import { SHARED_TABLES } from './shared.tables';
+import { TOP_UPS } from './top-ups';
 import { WALLETS } from './wallets';
 
 /** Each comes after those that it builds on. The list needs no running Nest, so the commands use it too. */
@@ -29,6 +31,8 @@ export const FEATURES: Feature[] = [
   PAYMENTS,
   CHECKOUTS,
   DELIVERY,
+  PAYOUTS,
+  TOP_UPS,
 ];
 
 /** The names of all tables. The platform needs their shard keys and cannot import a feature, so it is told of them here. */

@@ -34,7 +34,10 @@ export const SHARED_TABLES: Tables = {
   // Only a webhook that is still owed has a row here. They lie together, so that a change to several is seen whole.
   webhook_deliveries: onFirstShard('position'),
 
-  provider_tasks: { shardKey: 'ownerId' },
+  provider_tasks: {
+    shardKey: 'ownerId',
+    personal: { where: `ownerId = :userId AND kind IN ('top-up', 'payout')`, erase: { ownerId: ':alias' } },
+  },
   provider_budgets: onFirstShard('name'),
   statements: onFirstShard('provider'),
   refusal_counts: { shardKey: 'subjectId' },

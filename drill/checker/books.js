@@ -5,10 +5,12 @@ function checkBooks({ tables, books, must }) {
   const collected = tables.payments.filter(({ checkoutId }) => checkoutId !== null);
   const oursOf = lookup(collected, ({ provider, reference }) => `${provider} ${reference}`);
   const known = new Set();
+  const topUpIds = new Set(tables.topUps.map(({ id }) => id));
   for (const [provider, { payments, refunds, disputes }] of Object.entries(books)) {
     const theirRefundsOf = lookup(refunds, ({ paymentReference }) => paymentReference);
     const disputesOf = lookup(disputes, ({ paymentReference }) => paymentReference);
     for (const { number, reference, amount } of payments) {
+      if (topUpIds.has(number.slice(0, -1))) continue;
       const [ours] = oursOf(`${provider} ${reference}`);
       known.add(ours);
       must(

@@ -1,5 +1,6 @@
 // The checker knows the contract and the tables, and imports nothing from the service.
 const { checkBooks } = require('./books');
+const { checkCash } = require('./cash');
 const { checkDeliveries } = require('./deliveries');
 const { checkLeavers } = require('./leavers');
 const { checkLines } = require('./lines');
@@ -23,6 +24,7 @@ const GUARANTEES = [
   ['G5', 'Nothing stays stuck or unsold', checkProgress],
   ['G6', 'Every reported payment is applied or refunded', checkPayments],
   ['G6', "The providers' books equal ours", checkBooks],
+  ['G6', "Top-ups and payouts in the providers' books equal the ledger", checkCash],
   ['G6', 'No order is paid without its delivery', checkDeliveries],
   ['G8', 'Draws are right, and units go to the next in line', checkLines],
   ['G8', 'A waiting room keeps its places and its order', checkRooms],

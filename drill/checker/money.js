@@ -1,3 +1,4 @@
+const { cashMoves } = require('./cash');
 const { lookup, sum } = require('./rows');
 
 /** G2. */
@@ -16,6 +17,7 @@ function checkWallets(tables, must) {
     ...tables.transfers.map(({ holder, amount }) => ({ userId: holder, amount })),
     ...tables.packets.map(({ senderId, amount }) => ({ userId: senderId, amount: -amount })),
     ...tables.claims,
+    ...cashMoves(tables),
     ...tables.rains.map(({ senderId, amount }) => ({ userId: senderId, amount: -amount })),
     ...tables.wins.filter(({ amount }) => amount > 0),
     ...walletPayments.map(({ orderId, amount }) => ({

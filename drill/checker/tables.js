@@ -30,6 +30,8 @@ const QUERIES = {
   refunds: `SELECT id, userId, orderId, packetId, rainId, paymentId, amount, restockQuantity, cause, status, note, reference, outsideAt
             FROM refunds`,
   wallets: 'SELECT userId, balance FROM wallets',
+  topUps: 'SELECT id, userId, provider, amount, status, heldAmount, chargedBackAmount FROM top_ups',
+  payouts: 'SELECT id, userId, provider, account, topUpId, amount, status FROM payouts',
   transfers: `SELECT id, holder, kind, amount, balanceAfter, reference FROM ledger_entries
               WHERE account = 'wallet' AND kind IN ('deposit', 'withdrawal')`,
   accounts: 'SELECT account, holder, SUM(amount) AS amount FROM ledger_entries GROUP BY account, holder',

@@ -1,5 +1,6 @@
 const { createReadStream } = require('node:fs');
 const { createInterface } = require('node:readline');
+const { CashTold } = require('./cash');
 const { Intents } = require('./intents');
 const { PlacesTold } = require('./rooms');
 
@@ -33,10 +34,12 @@ class Testimony {
   /** By sale, the report that was read after its close. */
   reports = new Map();
   places = new PlacesTold();
+  cash = new CashTold();
   recoveries = [];
   breakdowns = [];
 
   hear(record) {
+    if (this.cash.hear(record)) return;
     if (record.op === 'recovery') this.recoveries.push(record);
     else if (record.op === 'give-up' || record.op === 'crash') this.breakdowns.push(record);
     else if (record.op === 'erase')

@@ -1,5 +1,6 @@
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Bursts } = require('./bursts');
+const { Cash } = require('./cash');
 const { Checkouts } = require('./checkouts');
 const { Crowd } = require('./crowd');
 const { Deliveries } = require('./deliveries');
@@ -28,6 +29,7 @@ class Load {
     this.journeys = new Journeys(parts);
     this.shopping = new Shopping(parts);
     this.checkouts = new Checkouts(parts);
+    this.cash = new Cash(parts);
     this.deliveries = new Deliveries(parts);
     this.bursts = new Bursts(parts);
     this.lines = new Lines(parts);
@@ -48,6 +50,8 @@ class Load {
       this.#repeat({ visitors: 6, pauseMs: 250 }, () => shopping.raidDrop()),
       this.#repeat({ visitors: 4, pauseMs: 250 }, () => shopping.holdAndLetGo()),
       this.#repeat({ visitors: 10, pauseMs: 250 }, () => checkouts.buyAndCheckOut()),
+      this.#repeat({ visitors: 4, pauseMs: 250 }, () => this.cash.topUp()),
+      this.#repeat({ visitors: 2, pauseMs: 1_000 }, () => this.cash.payOut()),
       this.#repeat({ visitors: 2, pauseMs: 500 }, () => this.deliveries.holdSale()),
       this.#repeat({ visitors: 6, pauseMs: 100 }, () => journeys.sendToFriends()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => lines.holdRaffle()),

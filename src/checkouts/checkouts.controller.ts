@@ -4,8 +4,9 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { OrderView } from '../orders';
 import { Batched, IdParam, plainPage, present, Route, sendPage } from '../platform';
 import { adjusting } from './amendments';
+import { RETURN_PATH } from './checkout-requests';
 import { AdjustOrderDto, CheckoutDto } from './checkouts.dto';
-import { CheckoutsService, RETURN_PATH } from './checkouts.service';
+import { CheckoutsService } from './checkouts.service';
 import { CheckoutView } from './checkouts.view';
 
 const RETURN_PAGE = plainPage(

@@ -9,6 +9,7 @@ import { RefundsModule } from '../refunds';
 import { SeckillModule } from '../seckill';
 import { Checkout } from './checkout.entity';
 import { CheckoutEndingsService } from './checkout-endings.service';
+import { CheckoutRequests } from './checkout-requests';
 import { CheckoutStartsService } from './checkout-starts.service';
 import { CheckoutStepsService } from './checkout-steps.service';
 import { CHECKOUT_AUDIT } from './checkouts.audit';
@@ -31,12 +32,13 @@ import { NotificationsController } from './notifications.controller';
   controllers: [CheckoutsController, NotificationsController],
   providers: [
     CheckoutEndingsService,
+    CheckoutRequests,
     CheckoutsRepository,
     CheckoutsService,
     CheckoutStartsService,
     CheckoutStepsService,
   ],
-  exports: [CheckoutsRepository, CheckoutsService],
+  exports: [CheckoutRequests, CheckoutsRepository, CheckoutsService],
 })
 export class CheckoutsModule {}
 

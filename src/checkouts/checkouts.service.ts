@@ -1,4 +1,4 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { RateLimits } from '../access';
 import {
   CheckoutLooksService,
@@ -14,50 +14,29 @@ import {
   byId,
   Database,
   ignoreOutage,
-  invalid,
   onlyPage,
   Outage,
   type Page,
   Refusal,
   refuse,
   type Result,
-  type Settings,
-  SETTINGS,
 } from '../platform';
-import {
-  type BuyerContext,
-  type CheckoutState,
-  ProviderBusy,
-  Providers,
-  ProviderTasksRepository,
-} from '../providers';
+import { type CheckoutState, ProviderBusy, ProviderTasksRepository } from '../providers';
 import type { Amender } from './amendments';
 import type { Checkout } from './checkout.entity';
 import { CheckoutEndingsService } from './checkout-endings.service';
+import { type CheckoutRequest, CheckoutRequests } from './checkout-requests';
 import { CheckoutStartsService } from './checkout-starts.service';
 import { CheckoutStepsService } from './checkout-steps.service';
-import type { CheckoutDto } from './checkouts.dto';
 import { CheckoutsRepository } from './checkouts.repository';
 import { checkoutView, type CheckoutView } from './checkouts.view';
-import { type CheckoutOptions, OpenCheckoutConflict } from './locked-checkouts';
+import { OpenCheckoutConflict } from './locked-checkouts';
 
 /**
  * How many checkouts one request may close. With no bound, a buyer who keeps opening new ones could block an
  * adjustment.
  */
 const MAX_CLOSINGS = 3;
-
-/** Where a buyer comes back to if the shop named no place. */
-export const RETURN_PATH = '/checkouts/return';
-
-export interface CheckoutRequest {
-  orderId: string;
-  userId: string;
-  dto: CheckoutDto;
-  address: string;
-  /** How the request reached Qiang, for `qiang dev` with no `PUBLIC_URL`. */
-  origin: string;
-}
 
 function ignoreUnlessBusy(error: unknown): undefined {
   if (error instanceof ProviderBusy) throw error;
@@ -83,8 +62,7 @@ export class CheckoutsService {
     private readonly checkouts: CheckoutsRepository,
     private readonly payments: PaymentsRepository,
     private readonly ordersRepository: OrdersRepository,
-    private readonly providers: Providers,
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly requests: CheckoutRequests,
   ) {}
 
   /**
@@ -92,13 +70,13 @@ export class CheckoutsService {
    * every link that can be paid.
    */
   async start(request: CheckoutRequest): Promise<Result<Answer<CheckoutView>>> {
-    const { orderId, userId, dto } = request;
+    const { orderId, userId } = request;
     const order =
       (await this.limits.countApart('checkout', userId)) ?? (await this.orders.find(orderId, userId));
     if (order instanceof Refusal) return order;
-    const [options, buyer] = [this.optionsOf(dto), this.buyerOf(request)];
-    if (options instanceof Refusal) return options;
-    if (buyer instanceof Refusal) return buyer;
+    const read = this.requests.read(request);
+    if (read instanceof Refusal) return read;
+    const { options, buyer } = read;
 
     const checkout = await this.retryAfterClosing(
       (closedId) =>
@@ -186,31 +164,5 @@ export class CheckoutsService {
   private giveTurn(order: OrderRef, error: unknown): Promise<Refusal> {
     if (!(error instanceof ProviderBusy)) throw error;
     return this.steps.take(order, (checkouts, locked) => checkouts.putOffClosing(locked, error.waitMs));
-  }
-
-  private optionsOf(dto: CheckoutDto): Result<CheckoutOptions> {
-    const provider = this.providers.chosen(dto.provider);
-    if (provider instanceof Refusal) return provider;
-    const channels = Object.entries(provider.channels);
-    const [channel, terms] = channels.find(([name]) => name === (dto.channel ?? name)) ?? [];
-    const choices = Object.keys(provider.channels).join(', ');
-    if (!channel || !terms)
-      return invalid('channel', 'not_a_choice', `must be one of ${choices}`, { choices });
-    if (terms.needsOpenId && !dto.openId) return invalid('openId', 'required', `is needed for ${channel}`);
-    const openId = (terms.needsOpenId && dto.openId) || null;
-    return { ...terms, provider: provider.name, channel, openId };
-  }
-
-  private buyerOf({ orderId, dto, address, origin }: CheckoutRequest): Result<BuyerContext> {
-    const { publicUrl, returnOrigins, corsOrigins } = this.settings;
-    const baseUrl = publicUrl?.replace(/\/$/, '') ?? origin;
-    const back = URL.parse(dto.returnUrl ?? `${baseUrl}${RETURN_PATH}/${orderId}`);
-    const known = [URL.parse(baseUrl)?.origin, ...returnOrigins, ...corsOrigins];
-    if (back && known.includes(back.origin)) return { baseUrl, returnUrl: back.href, address };
-    return invalid(
-      'returnUrl',
-      'not_a_url',
-      'must be on an origin in RETURN_ORIGINS, CORS_ORIGINS or PUBLIC_URL',
-    );
   }
 }

@@ -12,7 +12,7 @@ const MAX_BYTES = 256 * 1024;
 
 const notifications = new Counter({
   name: 'qiang_provider_notifications_total',
-  help: 'Notifications from payment providers: a payment, news of a refund or a dispute, ignored, or refused.',
+  help: 'Notifications from payment providers: a payment, news of a refund, a payout or a dispute, ignored, or refused.',
   labelNames: ['provider', 'outcome'],
 });
 
@@ -48,21 +48,25 @@ export class NotificationsController {
   private async act(provider: string, notice: Result<Notice>): Promise<string> {
     if (!notice) return 'ignored';
     if (notice instanceof Refusal) return 'refused';
+    const passOn = async (outcome: string) =>
+      (await this.providers.tell(provider, notice)) ? outcome : 'ignored';
+    if ('payoutNumber' in notice) return passOn('payout');
     if ('refundNumber' in notice)
-      return this.refunds.wake(idInNumber(notice.refundNumber)).then(() => 'refund');
+      return (await this.refunds.wake(idInNumber(notice.refundNumber))) ? 'refund' : passOn('refund');
     if ('disputedReference' in notice) {
       const payment = await this.payments.findCollected({ provider, reference: notice.disputedReference });
-      return payment ? this.disputes.review(payment).then(() => 'dispute') : 'ignored';
+      return payment ? this.disputes.review(payment).then(() => 'dispute') : passOn('dispute');
     }
     if ('refundedReference' in notice) {
       const payment = await this.payments.findCollected({ provider, reference: notice.refundedReference });
-      if (!payment) return 'ignored';
+      if (!payment) return passOn('refund');
       if (await this.outsideRefunds.review(payment, notice.outsideNumber)) return 'refund';
       // The provider sends it again later, and by then has answered for ours.
       throw new Outage("A refund made at the provider waits for the outcome of one of Qiang's");
     }
     const reported = await this.endings.reportNotified(provider, notice.charge);
     if (!(reported instanceof Refusal)) return 'payment';
+    if (await this.providers.tell(provider, notice)) return 'payment';
     // Acknowledge it anyway, since a repeat would be refused too. The daily statement check reports the payment.
     this.logger.warn({
       msg: 'A payment could not be stored',

@@ -27,6 +27,8 @@ export async function dev(): Promise<void> {
     ...servers,
     JWT_SECRET: process.env.JWT_SECRET || secrets.JWT_SECRET,
     ADMIN_TOKEN: [secrets.ADMIN_TOKEN, process.env.ADMIN_TOKEN].filter(Boolean).join(','),
+    TOP_UPS: process.env.TOP_UPS || 'on',
+    PAYOUTS: process.env.PAYOUTS || 'on',
     DRAND_URL: process.env.DRAND_URL || 'off',
     PORT: process.env.PORT || (await usualOrAnyPort()),
   });

@@ -34,6 +34,10 @@ export interface Client {
     body: Schemas['CheckoutDto'],
     options?: CallOptions,
   ): Promise<Schemas['CheckoutView']>;
+  /** Resolves with what the user needs in order to pay money into their wallet. */
+  topUp(body: Schemas['TopUpDto'], options?: CallOptions): Promise<Schemas['TopUpView']>;
+  /** Resolves once the money has left the wallet. `GET /v1/wallet/payouts/{id}` then follows it to the user's account. */
+  payOut(body: Schemas['PayoutDto'], options?: CallOptions): Promise<Schemas['PayoutView']>;
   get: Call<'get'>;
   post: Call<'post'>;
   put: Call<'put'>;
@@ -117,6 +121,8 @@ export function createClient(settings: ClientOptions): Client {
     },
     chooseDelivery: (id, body, options) => put('/v1/orders/{id}/delivery', { ...options, id, body }),
     checkOut: (id, body, options) => post('/v1/orders/{id}/checkouts', { ...options, id, body }),
+    topUp: (body, options) => post('/v1/wallet/top-ups', { ...options, body }),
+    payOut: (body, options) => post('/v1/wallet/payouts', { ...options, body }),
     get,
     post,
     put,

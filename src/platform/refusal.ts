@@ -39,6 +39,8 @@ export const PROBLEMS = {
   refund_already_paid: [409, 'The refund was already paid back'],
   payment_disputed: [409, 'The buyer has disputed the payment, so it cannot be refunded'],
   provider_refused: [409, 'The payment provider refused'],
+  payee_required: [409, 'The host has not said where, or to whom, the money goes'],
+  account_taken: [409, "The account is another user's payee"],
   cursor_expired: [410, 'Events after this cursor have been deleted'],
   too_large: [413, 'The body is too large'],
   idempotency_key_reused: [422, 'The Idempotency-Key was used for another request'],

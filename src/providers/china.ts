@@ -20,6 +20,17 @@ export function toFen(yuan = ''): number {
   return Number(whole + fraction.padEnd(2, '0'));
 }
 
+/** Both want to know what a transfer is for. The merchant must have applied for this scene. */
+export const CASH_PROMOTION = {
+  wechatId: '1000',
+  alipayName: '现金营销',
+  title: '红包提现',
+  report: [
+    { info_type: '活动名称', info_content: '红包活动' },
+    { info_type: '奖励说明', info_content: '红包奖励提现' },
+  ],
+};
+
 const CHARACTERS = new Intl.Segmenter();
 
 /** A title with a space for what its provider forbids, and cut to its limit between two whole characters. */

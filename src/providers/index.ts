@@ -1,12 +1,14 @@
 export { adaptersFor } from './adapters';
 export { BudgetsService } from './budgets/budgets.service';
 export { idInNumber, isOwnNumber, MAX_NUMBERS, numberOf } from './numbers';
+export type { PayoutMethod, PayoutState, PayoutTerms } from './payout-method';
 export { PretendModule } from './pretend/pretend.module';
 export type {
   BuyerContext,
   Channel,
   Charge,
   CheckoutState,
+  CheckoutTerms,
   Dispute,
   Handout,
   Notice,

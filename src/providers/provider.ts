@@ -1,6 +1,7 @@
 import type { DateTime } from 'luxon';
 import type { IncomingHttpHeaders } from 'node:http';
 import { type Diagnosis, Outage, refuse, type Result } from '../platform';
+import type { PayoutMethod } from './payout-method';
 
 /** What an adapter is told of a checkout. Its `id` is our order number at the provider. */
 export interface CheckoutTerms {
@@ -47,12 +48,13 @@ export interface Charge {
 export type CheckoutState = Charge | 'open' | 'processing' | 'closed';
 
 /**
- * A notification whose signature is verified. Of a refund or a dispute it gives only a name, since notifications come
+ * A notification whose signature is verified. Of a refund, a payout or a dispute it gives only a name, since notifications come
  * in any order, and Qiang then asks for the state. `undefined` is a notification that does not concern Qiang.
  */
 export type Notice =
   | { charge: Charge }
   | { refundNumber: string }
+  | { payoutNumber: string }
   | { refundedReference: string; outsideNumber?: string }
   | { disputedReference: string }
   | undefined;
@@ -101,12 +103,12 @@ export type RefundState =
   | { status: 'failed'; reference: string; reason: string }
   | { status: 'refused'; reason: string };
 
-/** A payment, refund or dispute in the provider's daily statement, which also lists the merchant's other business. */
+/** A payment, refund, payout or dispute in the provider's daily statement, which also lists the merchant's other business. */
 export interface StatementLine {
-  kind: 'payment' | 'refund' | 'dispute';
-  /** The merchant's number for the order or the refund. */
+  kind: 'payment' | 'refund' | 'payout' | 'dispute';
+  /** The merchant's number for the order, the refund or the payout. */
   number: string;
-  /** The provider's id for the payment, also on a refund's line. */
+  /** The provider's id for the payment, also on a refund's line, or for the payout. */
   paymentReference: string;
   amount: number;
 }
@@ -142,6 +144,7 @@ export interface Provider {
   readonly refundsSettleInMs?: number;
   /** Reads the statement of one day. `zone` is the time zone in which the provider counts its days. */
   readonly statements?: { zone: string; read(day: DateTime): AsyncIterable<StatementLine> };
+  readonly payouts: PayoutMethod;
 
   start(checkout: CheckoutTerms, buyer: BuyerContext): Promise<Result<Handout>>;
   /** Refuses what is forged, stale, for another merchant or in another currency. */
@@ -183,5 +186,5 @@ export function safeWordsFor(error: unknown): string {
 
 export const badNotification = (reason: string) => refuse('bad_notification', reason);
 
-export const notifyUrlOf = (baseUrl: string, { name }: Provider) =>
+export const notifyUrlOf = (baseUrl: string, { name }: Pick<Provider, 'name'>) =>
   `${baseUrl.replace(/\/$/, '')}/v1/providers/${name}/notifications`;

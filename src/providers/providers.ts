@@ -3,7 +3,7 @@ import { Counter } from 'prom-client';
 import { invalid, Outage, present, type Result, type Settings, SETTINGS } from '../platform';
 import { adaptersFor } from './adapters';
 import { BudgetsService } from './budgets/budgets.service';
-import { type Provider, ProviderBusy, safeWordsFor, TooManyCalls } from './provider';
+import { type Notice, type Provider, ProviderBusy, safeWordsFor, TooManyCalls } from './provider';
 
 const calls = new Counter({
   name: 'qiang_provider_calls_total',
@@ -11,10 +11,14 @@ const calls = new Counter({
   labelNames: ['provider', 'operation', 'outcome'],
 });
 
+/** Acts on a notification, and returns whether it was its own. */
+type Listener = (provider: string, notice: NonNullable<Notice>) => Promise<boolean>;
+
 /** The providers that are on. Every call to one goes through here, and never inside a transaction. */
 @Injectable()
 export class Providers implements OnModuleInit {
   private readonly byName = new Map<string, Provider>();
+  private readonly listeners: Listener[] = [];
 
   constructor(
     private readonly budgets: BudgetsService,
@@ -36,6 +40,17 @@ export class Providers implements OnModuleInit {
 
   find(name: string): Provider | undefined {
     return this.byName.get(name);
+  }
+
+  /** For the notifications that are not about an order. */
+  listen(listener: Listener): void {
+    this.listeners.push(listener);
+  }
+
+  /** Returns whether a listener has acted on it. */
+  async tell(provider: string, notice: NonNullable<Notice>): Promise<boolean> {
+    for (const listener of this.listeners) if (await listener(provider, notice)) return true;
+    return false;
   }
 
   /** Like `find`, but an unknown name is a validation error that lists the choices. */

@@ -5,8 +5,8 @@ export class ProviderView {
 }
 
 export class TroubledTaskView {
-  kind!: 'close' | 'expire' | 'poll' | 'look' | 'refund' | 'dispute' | 'statement';
-  /** The checkout, the refund, the order of a dispute, or the day. */
+  kind!: 'close' | 'expire' | 'poll' | 'look' | 'refund' | 'dispute' | 'top-up' | 'payout' | 'statement';
+  /** The checkout, the refund, the top-up, the payout, the order of a dispute, or the day. */
   id!: string;
   tries!: number;
   trouble!: string;

@@ -1,16 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Payment, PaymentsRepository, whyNotRefundable } from '../orders';
-import {
-  Batching,
-  byId,
-  Database,
-  Outage,
-  present,
-  Refusal,
-  refuse,
-  type Result,
-  type Tx,
-} from '../platform';
+import { byId, Database, Outage, present, Refusal, refuse, type Result, type Tx } from '../platform';
 import {
   Providers,
   ProviderTasks,
@@ -49,16 +39,9 @@ export class AutomaticRefundsService implements OnModuleInit {
         : undefined;
     });
   });
-  private readonly wakings = this.batching.queue({
-    name: 'refund-news',
-    size: 500,
-    open: (tx, tasks: Task[]) =>
-      Promise.resolve({ decide: () => undefined, write: () => this.taskRows.queueSet(tx, tasks) }),
-  });
 
   constructor(
     private readonly database: Database,
-    private readonly batching: Batching,
     private readonly refunds: RefundsRepository,
     private readonly payments: PaymentsRepository,
     private readonly service: RefundsService,
@@ -73,10 +56,11 @@ export class AutomaticRefundsService implements OnModuleInit {
     this.tasks.handle('refund', (task) => this.pursue(task));
   }
 
-  /** A provider has news of this refund. Notifications come in any order, so a worker asks what is true now. */
-  async wake(id: string): Promise<void> {
+  /** A provider has news of this refund. Notifications come in any order, so a worker asks what is true now. Returns whether it is one of these. */
+  async wake(id: string): Promise<boolean> {
     const found = await this.read(id);
-    if (found) await this.wakings.add(refundTask(found.refund, found.payment));
+    if (found) await this.tasks.wake(refundTask(found.refund, found.payment));
+    return found !== undefined;
   }
 
   /** One that Qiang has given up is taken up again. Any other is only asked about sooner. */

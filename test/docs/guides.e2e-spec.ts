@@ -49,7 +49,7 @@ async function follow(qiang, page, names, meanwhile = async () => {}) {
 }
 
 const stripe = new StripeStandIn();
-const till = useTill([stripe]);
+const till = useTill([stripe], { env: { TOP_UPS: 'on', PAYOUTS: 'on' } });
 const { qiang } = till;
 const document = JSON.parse(readFileSync('openapi.json', 'utf8'));
 
@@ -94,6 +94,13 @@ test('the guide to the morning after', () =>
     li: qiang.user('li').token,
     mei: qiang.user('mei').token,
   }));
+
+test('the guide to top-ups and payouts', async () => {
+  await qiang.deposit('yan', 3000);
+  const names = { admin: qiang.admin.token, yan: qiang.user('yan').token };
+  const payOnThePage = () => names.paymentPage && stripe.pay({ url: names.paymentPage }) && till.deliverAll();
+  await follow(qiang, 'guides/top-ups-and-payouts.md', names, payOnThePage);
+});
 
 test('the chat guide', () => {
   const [mei, li] = ['mei', 'li'].map((id) => qiang.user(id, { groups: ['family'] }).token);

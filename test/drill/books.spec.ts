@@ -12,7 +12,7 @@ function findings({
   disputes = [],
 }) {
   const found = [];
-  const tables = { payments: ours, refundsOf: (id) => (id ? [{ amount: 200, status }] : []) };
+  const tables = { topUps: [], payments: ours, refundsOf: (id) => (id ? [{ amount: 200, status }] : []) };
   checkBooks({
     tables,
     books: { stripe: { payments, refunds, disputes } },

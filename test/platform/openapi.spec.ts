@@ -48,6 +48,7 @@ describe('openapi.json', () => {
       'EditSaleDto.group',
       'EditSaleDto.visibleAt',
       'EditWaitingRoomDto.opensAt',
+      'PayeeDto.name',
       'PromotionSaleDto.endsAt',
       'PurchaseDto.pass',
       'WaitingRoomDto.opensAt',

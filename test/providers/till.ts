@@ -26,7 +26,7 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
     // What one test's 429s have taught must not slow the next.
     await qiang.sql('DELETE FROM provider_budgets');
     for (const each of standIns)
-      Object.assign(each, { meddle: undefined, refundFate: 'succeed', outbox: [] });
+      Object.assign(each, { meddle: undefined, refundFate: 'succeed', payoutFate: 'succeed', outbox: [] });
   });
   afterAll(() => Promise.all(standIns.map((each) => each.stop())));
   const steps = stepsOf(qiang);
@@ -72,9 +72,9 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
     },
 
     /** Has today's statement checked, and yesterday's in case midnight has come since a payment. Gives what differs. */
-    async differences() {
-      const path = `/v1/admin/providers/${standIn.name}/statements`;
-      const zone = standIn.name === 'stripe' ? 'UTC' : 'UTC+8';
+    async differences({ name } = standIn) {
+      const path = `/v1/admin/providers/${name}/statements`;
+      const zone = name === 'stripe' ? 'UTC' : 'UTC+8';
       const days = [0, 1].map((days) => DateTime.now().setZone(zone).minus({ days }).toISODate());
       await qiang.sql('DELETE FROM statements WHERE day IN (?)', [days]);
       for (const day of days) expect((await qiang.admin.post(path, { day })).status).toBe(204);

@@ -1,5 +1,5 @@
 import type { FunctionComponent } from 'preact';
-import { t } from '../common/language';
+import { t, word } from '../common/language';
 import { AuditPage } from './audit/audit-page';
 import type { Search } from './forms/filters';
 import { ActionsPage } from './log/actions-page';
@@ -8,6 +8,7 @@ import { OrdersPage } from './orders/orders-page';
 import { OverviewPage } from './overview/overview-page';
 import { PacketPage } from './packets/packet-page';
 import { PacketsPage } from './packets/packets-page';
+import { PayoutPage, PayoutsPage } from './payouts/payouts-page';
 import { PromotionPage } from './promotions/promotion-page';
 import { PromotionsPage } from './promotions/promotions-page';
 import { ProvidersPage } from './providers/providers-page';
@@ -18,6 +19,7 @@ import { RefundsPage } from './refunds/refunds-page';
 import { SalePage } from './sales/sale-page';
 import { SalesPage } from './sales/sales-page';
 import { SpreadsheetsPage } from './spreadsheets/spreadsheets-page';
+import { TopUpPage, TopUpsPage } from './top-ups/top-ups-page';
 import { UsersPage } from './users/users-page';
 
 /** `#/sales` shows a section's `Page`, and `#/sales/<id>` its `Detail`. */
@@ -36,6 +38,8 @@ export const SECTIONS: [Section, ...Section[]] = [
   { name: 'rains', label: t('Rains'), Page: RainsPage, Detail: RainPage },
   { name: 'orders', label: t('Orders'), Page: OrdersPage, Detail: OrderPage },
   { name: 'refunds', label: t('Refunds'), Page: RefundsPage, Detail: RefundPage },
+  { name: 'topups', label: word('top-ups'), Page: TopUpsPage, Detail: TopUpPage },
+  { name: 'payouts', label: word('payouts'), Page: PayoutsPage, Detail: PayoutPage },
   { name: 'providers', label: t('Providers'), Page: ProvidersPage },
   { name: 'users', label: t('Users'), Page: UsersPage },
   { name: 'spreadsheets', label: t('Spreadsheets'), Page: SpreadsheetsPage },

@@ -12,6 +12,6 @@ if (typeof customElements !== 'undefined') {
   define('qiang-promotion', Promotion, 'promotionId', ['payWith', 'address']);
   define('qiang-packet', Packet, 'packetId', ['senderName']);
   define('qiang-rain', Rain, 'rainId');
-  define('qiang-wallet', Wallet);
+  define('qiang-wallet', Wallet, undefined, ['payWith']);
   define('qiang-orders', Orders, undefined, ['payWith', 'address']);
 }

@@ -27,7 +27,7 @@ export interface Properties {
   'qiang-promotion': PayingProperties & { promotionId?: string };
   'qiang-packet': CommonProperties & { packetId?: string; senderName?: string };
   'qiang-rain': CommonProperties & { rainId?: string };
-  'qiang-wallet': CommonProperties;
+  'qiang-wallet': CommonProperties & Pick<Properties['qiang-orders'], 'payWith'>;
   'qiang-orders': PayingProperties;
 }
 
@@ -38,7 +38,7 @@ export interface EventDetails {
   'qiang-order': Schemas['OrderView'];
   'qiang-ticket': Schemas['TicketView'];
   'qiang-place': Schemas['PlaceView'];
-  'qiang-redirect': Schemas['CheckoutView'];
+  'qiang-redirect': Schemas['CheckoutView'] | Schemas['TopUpView'];
   'qiang-claim': Schemas['ClaimView'];
   'qiang-win': Schemas['WinView'];
   'qiang-problem': { code: string; message: string };

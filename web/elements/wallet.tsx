@@ -1,3 +1,4 @@
+import { Cash } from './cash/cash';
 import { useReading } from './core/reading';
 import { useShop } from './core/shop';
 import { Icon } from './parts/icon';
@@ -20,6 +21,7 @@ export function Wallet() {
         {user && <Balance />}
       </div>
       <div class="body" tabindex={-1}>
+        {user && <Cash key={user.sub} />}
         {user ? <Statement /> : <SignIn />}
       </div>
     </div>

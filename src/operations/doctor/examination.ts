@@ -36,6 +36,7 @@ export async function examine(patient: Patient): Promise<DoctorView> {
           ? checkPublicUrl(publicUrl, names)
           : diagnosis('ok', 'It is not set, and only a real provider needs it.'),
     ],
+    ['wallets', () => Promise.resolve(walletDiagnoses(settings, names))],
     ...providers.map((each): Check => [each.name, async () => checkProvider(await each.open())]),
   ];
   const results = await Promise.all(
@@ -54,6 +55,13 @@ function mysqlDiagnosis({ mysqlAcceptDataLoss }: Settings): Diagnosis {
         'It takes writes. With MYSQL_ACCEPT_DATA_LOSS, nobody checks that it keeps its commits.',
       )
     : diagnosis('ok', 'It is migrated, takes writes and keeps its commits.');
+}
+
+function walletDiagnoses({ topUps, payouts }: Settings, providers: string[]): Diagnosis[] {
+  const isInVain = [topUps, payouts].includes('on') && providers.length === 0;
+  return isInVain
+    ? [diagnosis('warning', 'TOP_UPS and PAYOUTS need a payment provider, and none is set up.')]
+    : [];
 }
 
 function checkProvider(provider: Provider): Promise<Diagnosis | Diagnosis[]> {

@@ -56,6 +56,8 @@ export class ExportsService {
   /** The first page is read at once, so that an outage can still be answered with an error. */
   async open(report: Report, query: ExportQuery): Promise<Result<Readable>> {
     const { from, to, saleId, promotionId, timeZone } = query;
+    if ((saleId ?? promotionId) && !report.orderKey)
+      return refuse('not_found', 'Top-ups and payouts belong to no sale.');
     if (to) await this.outwaitCommits(to);
     const after = from ? idFloor(from) : '';
     // What is created meanwhile is left out, or an export during a rush would never end.

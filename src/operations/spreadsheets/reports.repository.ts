@@ -6,8 +6,11 @@ import {
   type Payment,
   totalOf,
 } from '../../orders';
+import type { Payout } from '../../payouts';
 import { type Currency, given, type Sql } from '../../platform';
 import type { Refund } from '../../refunds';
+import { numberOf } from '../../providers';
+import type { TopUp } from '../../top-ups';
 import type { LedgerEntry } from '../../wallets';
 import { asText } from './as-text';
 import type { ExportQuery } from './spreadsheets.dto';
@@ -26,8 +29,8 @@ type Names<Row, Value> = { [Name in keyof Row]: Row[Name] extends Value | null ?
 export interface Report<Row = never> {
   /** Selects from a table called `t`. */
   select: string;
-  /** The column of `t` that names its order. */
-  orderKey: 'id' | 'orderId';
+  /** The column of `t` that names its order, if it has one. */
+  orderKey?: 'id' | 'orderId';
   columns: Record<string, Writer<Row>>;
 }
 
@@ -181,7 +184,43 @@ const ledger: Report<LedgerEntry> = {
   },
 };
 
-export const REPORTS = new Map<string, Report>(Object.entries({ orders, payments, refunds, ledger }));
+/** What top-ups and payouts both start with. Neither export has a payee's account or name. */
+const THROUGH_PROVIDER: Report<TopUp | Payout>['columns'] = {
+  id: own('id'),
+  createdAtUtc: time('createdAt'),
+  userId: text('userId'),
+  provider: own('provider'),
+  number: ({ id }) => numberOf(id, 1),
+  reference: text('reference'),
+  amount: money('amount'),
+  currency,
+  status: own('status'),
+};
+
+const topUps: Report<TopUp> = {
+  select: 'SELECT t.* FROM top_ups t',
+  columns: {
+    ...THROUGH_PROVIDER,
+    paidAtUtc: time('paidAt'),
+    disputeStatus: own('disputeStatus'),
+    heldAmount: money('heldAmount'),
+    chargedBackAmount: money('chargedBackAmount'),
+  },
+};
+
+const payouts: Report<Payout> = {
+  select: 'SELECT t.* FROM payouts t',
+  columns: {
+    ...THROUGH_PROVIDER,
+    endedAtUtc: time('endedAt'),
+    reason: text('reason'),
+    topUpId: own('topUpId'),
+  },
+};
+
+export const REPORTS = new Map<string, Report>(
+  Object.entries({ orders, payments, refunds, ledger, 'top-ups': topUps, payouts }),
+);
 
 export type ReportRow = { id: string };
 

@@ -42,7 +42,10 @@ export class SpreadsheetsController {
     status: 200,
     content: { 'text/csv': { schema: { type: 'string', example: EXPORT_EXAMPLE } } },
   })
-  @Route({ summary: 'Orders, payments, refunds or the ledger as CSV, oldest first', refuses: ['not_found'] })
+  @Route({
+    summary: 'Orders, payments, refunds, top-ups, payouts or the ledger as CSV, oldest first',
+    refuses: ['not_found'],
+  })
   async export(
     @Param('report') name: string,
     @Query() query: ExportQuery,

@@ -35,8 +35,8 @@ const COMMIT_LAG_MS = 10_000;
 const WHY: Record<Obstacle, string> = {
   blocked: 'is blocked',
   balance: 'has money in their wallet',
-  open_order: 'has an order that awaits payment',
-  money_owed: 'is owed a refund',
+  open_order: 'has an order or a top-up that awaits payment',
+  money_owed: 'is owed a refund or a payout',
   live_part: 'has a part in a sale, promotion, packet or rain that has not ended',
 };
 

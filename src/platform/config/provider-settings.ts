@@ -3,6 +3,7 @@ import {
   integer,
   listOf,
   matching,
+  oneOf,
   optional,
   rsaKey,
   text,
@@ -45,6 +46,11 @@ export const PROVIDER_PARSERS = {
   checkoutHoldSeconds: withDefault('30', integer(1, 3_600)),
   providerTimeoutSeconds: withDefault('5', integer(1, 60)),
   providerRate: withDefault('50', integer(1, 2_000)),
+
+  topUps: withDefault('off', oneOf('off', 'on')),
+  topUpSeconds: withDefault('900', integer(1, 7_200)),
+  payoutDailyLimit: withDefault('200000', integer(1, 1e12)),
+  payoutReviewAbove: withDefault('50000', integer(0, 1e12)),
 
   stripeSecretKey: optional(
     matching(/^[sr]k_[!-~]+$/, 'a secret or restricted key, which starts with sk_ or rk_'),

@@ -21,16 +21,18 @@ const ADVICE: Partial<Record<string, string>> = {
 
 /** `asking` is about a trade that does not exist. Alipay verifies our signature first, and signs its answer. */
 export async function checkAlipay(asking: Promise<unknown>, settings: Settings): Promise<Diagnosis[]> {
-  const expiry = Object.entries({
+  const warnings = Object.entries({
     ALIPAY_APP_CERTIFICATE: settings.alipayAppCertificate,
     ALIPAY_PUBLIC_CERTIFICATE: settings.alipayPublicCertificate,
   }).flatMap(([setting, pems]) => (pems ? checkExpiry(setting, new X509Certificate(pems[0])) : []));
+  if (settings.payouts === 'on' && !settings.alipayAppCertificate)
+    warnings.push(diagnosis('warning', 'Alipay pays out only for an application in certificate mode.'));
   try {
     await asking;
-    return [diagnosis('ok', "Alipay takes Qiang's signature, and Qiang can verify Alipay's."), ...expiry];
+    return [diagnosis('ok', "Alipay takes Qiang's signature, and Qiang can verify Alipay's."), ...warnings];
   } catch (error) {
     const advice = ADVICE[(error as Error).message];
     if (!advice) throw error;
-    return [diagnosis('failed', advice), ...expiry];
+    return [diagnosis('failed', advice), ...warnings];
   }
 }

@@ -23,6 +23,7 @@ import {
 import { downloadAlipayBill } from './alipay-bill';
 import { checkAlipay } from './alipay-check';
 import { AlipayGateway, type Fields, stamp, TIME } from './alipay-gateway';
+import { AlipayPayouts } from './alipay-payouts';
 
 const LINK_LIFE_MS = 2 * 3_600_000;
 /** Alipay refuses a checkout that expires in less than a minute. */
@@ -76,6 +77,7 @@ export class AlipayProvider implements Provider {
   readonly rate: number;
   readonly acknowledgement = 'success';
   readonly statements = { zone: CHINA, read: (day: DateTime) => this.linesOf(day) };
+  readonly payouts: AlipayPayouts;
   private readonly gateway: AlipayGateway;
 
   constructor(
@@ -84,6 +86,7 @@ export class AlipayProvider implements Provider {
   ) {
     requireYuan(settings, 'Alipay');
     this.gateway = new AlipayGateway(settings, pace);
+    this.payouts = new AlipayPayouts(this.gateway);
     this.rate = settings.alipayRate;
   }
 

@@ -15,6 +15,7 @@ import {
   type RefundTerms,
   type StartedCheckout,
 } from '../provider';
+import { PRETEND_PAYOUTS } from './pretend-payouts';
 import { type PretendTrade, PretendTrades } from './pretend-trades';
 
 /** Takes money that does not exist, for trying Qiang with no account. */
@@ -24,6 +25,7 @@ export class PretendProvider implements Provider {
   readonly channels = { page: { lifeMs: 86_400_000, needsNoCall: true } };
   readonly rate = 1_000;
   readonly acknowledgement = '';
+  readonly payouts = PRETEND_PAYOUTS;
   private readonly secret = randomBytes(32);
 
   constructor(readonly trades: PretendTrades) {}

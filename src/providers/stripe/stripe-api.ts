@@ -2,6 +2,9 @@ import Stripe from 'stripe';
 import { present, type Settings } from '../../platform';
 import { type Pace, TooManyCalls } from '../provider';
 
+export const isRefusal = (error: unknown): error is Stripe.errors.StripeError =>
+  error instanceof Stripe.errors.StripeInvalidRequestError && error.statusCode === 400;
+
 /** Stripe's SDK, with every call kept to the budget. */
 export class StripeApi {
   private readonly stripe: Stripe;

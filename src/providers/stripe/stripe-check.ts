@@ -1,7 +1,7 @@
 import Stripe from 'stripe';
 import { diagnosis, type Diagnosis } from '../../platform';
 
-const EVENTS = [
+const PAYMENT_EVENTS = [
   'checkout.session.completed',
   'refund.created',
   'refund.updated',
@@ -15,12 +15,14 @@ export async function checkStripe(
   listing: Promise<{ data: Stripe.WebhookEndpoint[] }>,
   address: string,
   isLive: boolean,
+  hasPayouts: boolean,
 ): Promise<Diagnosis[]> {
+  const events = hasPayouts ? [...PAYMENT_EVENTS, 'transfer.reversed'] : PAYMENT_EVENTS;
   const accepted = diagnosis('ok', `Stripe takes STRIPE_SECRET_KEY, in ${isLive ? 'live' : 'test'} mode.`);
   try {
     const own = (await listing).data.filter(({ url, status }) => url === address && status === 'enabled');
     const sent = own.flatMap((endpoint) => endpoint.enabled_events);
-    const missing = sent.includes('*') ? [] : EVENTS.filter((event) => !sent.includes(event));
+    const missing = sent.includes('*') ? [] : events.filter((event) => !sent.includes(event));
     if (missing.length === 0) return [accepted, diagnosis('ok', `Stripe sends its events to ${address}.`)];
     const advice =
       own.length > 0
@@ -40,7 +42,7 @@ export async function checkStripe(
       accepted,
       diagnosis(
         'warning',
-        `This key may not read webhook endpoints. See for yourself that ${address} gets ${EVENTS.join(', ')}.`,
+        `This key may not read webhook endpoints. See for yourself that ${address} gets ${events.join(', ')}.`,
       ),
     ];
   }

@@ -48,6 +48,8 @@ function noticeOf(event: Stripe.Event, currency: string): Result<Notice> {
   if (type.startsWith('charge.dispute.'))
     return { disputedReference: stripeIdOf((data.object as Stripe.Dispute).payment_intent) };
   if (type === 'charge.refunded') return { refundedReference: stripeIdOf(data.object.payment_intent) };
+  if (type === 'transfer.reversed')
+    return isOwnNumber(data.object.transfer_group) ? { payoutNumber: data.object.transfer_group } : undefined;
   if (REFUND_EVENTS.includes(type)) {
     const refund = data.object as Stripe.Refund;
     const refundNumber = numberOfRefund(refund);

@@ -1,6 +1,6 @@
 import type { DateTime } from 'luxon';
 import type { IncomingHttpHeaders } from 'node:http';
-import Stripe from 'stripe';
+import type Stripe from 'stripe';
 import {
   Currency,
   type Diagnosis,
@@ -28,10 +28,11 @@ import {
   type RefundTerms,
   type StartedCheckout,
 } from '../provider';
-import { StripeApi } from './stripe-api';
+import { isRefusal, StripeApi } from './stripe-api';
 import { checkStripe } from './stripe-check';
 import { readNotification } from './stripe-notifications';
 import { chargeOf, isLive, numberOfRefund } from './stripe-objects';
+import { StripePayouts } from './stripe-payouts';
 import { linesOf } from './stripe-statement';
 import { minimumIn, SLOW_METHODS } from './stripe-terms';
 
@@ -51,8 +52,6 @@ const DISPUTE_ENDS: Partial<Record<string, Dispute['status']>> = {
 };
 
 const seconds = (timeMs: number) => Math.floor(timeMs / 1_000);
-const isRefusal = (error: unknown): error is Stripe.errors.StripeError =>
-  error instanceof Stripe.errors.StripeInvalidRequestError && error.statusCode === 400;
 
 /** Stripe Checkout. A payment is known by its PaymentIntent. */
 export class StripeProvider implements Provider {
@@ -60,9 +59,13 @@ export class StripeProvider implements Provider {
   readonly channels = { checkout: { lifeMs: DAY_MS - 60 * MINUTE_MS } };
   readonly acknowledgement = '';
   readonly refundsSettleInMs = 30 * DAY_MS;
-  readonly statements = { zone: 'UTC', read: (day: DateTime) => linesOf(this.api, day) };
+  readonly statements = {
+    zone: 'UTC',
+    read: (day: DateTime) => linesOf(this.api, day, this.settings.payouts === 'on'),
+  };
   readonly rate: number;
   readonly minimumAmount: number;
+  readonly payouts: StripePayouts;
   private readonly api: StripeApi;
 
   constructor(
@@ -75,6 +78,7 @@ export class StripeProvider implements Provider {
         `Qiang cannot take CURRENCY ${currency} through Stripe, whose minor units for it differ`,
       );
     this.api = new StripeApi(settings, pace);
+    this.payouts = new StripePayouts(this.api, currency);
     this.rate = settings.stripeRate;
     this.minimumAmount = minimumIn(currency);
   }
@@ -193,6 +197,7 @@ export class StripeProvider implements Provider {
       this.api.call(({ webhookEndpoints }) => webhookEndpoints.list({ limit: 100 })),
       address,
       isLive(this.settings),
+      this.settings.payouts === 'on',
     );
   }
 

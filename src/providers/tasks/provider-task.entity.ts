@@ -4,16 +4,26 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
  * `expire` closes a checkout and then expires its order, which keeps its units until the provider has answered. `poll`
  * asks whether an open checkout was paid, and becomes a `look` when somebody waits for the answer.
  */
-export const TASK_KINDS = ['expire', 'look', 'close', 'refund', 'dispute', 'statement', 'poll'] as const;
+export const TASK_KINDS = [
+  'expire',
+  'look',
+  'close',
+  'refund',
+  'dispute',
+  'top-up',
+  'payout',
+  'statement',
+  'poll',
+] as const;
 
 export type TaskKind = (typeof TASK_KINDS)[number];
 
 /** Something that Qiang must still ask of a provider. It is stored in the transaction that makes it necessary. */
 @Entity('provider_tasks')
 export class ProviderTask {
-  /** The sale, or the provider of a statement. */
+  /** The sale, the user of a top-up or a payout, or the provider of a statement. */
   @PrimaryColumn('varbinary') ownerId!: string;
-  /** The checkout, the refund, the order of a dispute, or the day. */
+  /** The checkout, the refund, the top-up, the payout, the order of a dispute, or the day. */
   @PrimaryColumn('varchar') id!: string;
   @Column('varchar') kind!: TaskKind;
   @Column('varchar') provider!: string;

@@ -2,8 +2,10 @@ import { InjectQueue, OnWorkerEvent, Processor, WorkerHost } from '@nestjs/bullm
 import { Inject, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import type { Queue } from 'bullmq';
+import { LRUCache } from 'lru-cache';
 import {
   Batcher,
+  Batching,
   Database,
   Outage,
   present,
@@ -61,9 +63,18 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
     },
     { lanes: 1, size: 200 },
   );
+  private readonly wakings = this.batching.queue({
+    name: 'provider-news',
+    size: 500,
+    open: (tx, tasks: Task[]) =>
+      Promise.resolve({ decide: () => undefined, write: () => this.tasks.queueSet(tx, tasks) }),
+  });
+  /** A page may read the same thing many times a second. */
+  private readonly hurried = new LRUCache<string, true>({ max: 50_000, ttl: 3_000 });
 
   constructor(
     private readonly database: Database,
+    private readonly batching: Batching,
     private readonly tasks: ProviderTasksRepository,
     private readonly providers: Providers,
     private readonly budgets: BudgetsService,
@@ -78,6 +89,18 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
 
   handle(kind: TaskKind, handler: TaskHandler): void {
     this.handlers.set(kind, handler);
+  }
+
+  /** Has a worker run the task now. */
+  wake(task: Task): Promise<void> {
+    return this.wakings.add(task);
+  }
+
+  /** The same, because somebody is looking. Nobody waits for it, since the task runs later anyway. */
+  hurry(task: Task): void {
+    if (this.hurried.has(task.id)) return;
+    this.hurried.set(task.id, true);
+    this.wake(task).catch((error: Error) => this.onError(error));
   }
 
   /** A decorator cannot read a setting, so the worker is started here. */

@@ -35,6 +35,8 @@ export class WechatPayApi {
   private readonly privateKey: KeyObject;
   /** WeChat Pay's keys, by what `Wechatpay-Serial` calls them. While a merchant switches, either kind may sign. */
   private readonly keys = new Map<string, KeyObject>();
+  /** The one of those that Qiang encrypts with: the public key, or else the certificate that lasts longest. */
+  private readonly serial: string;
 
   constructor(
     private readonly settings: Settings,
@@ -52,6 +54,8 @@ export class WechatPayApi {
       throw new SetupError(
         "WECHATPAY_SERIAL must be that of your own certificate, and not of one of WeChat Pay's",
       );
+    const [latest] = this.certificates.toSorted((a, b) => Date.parse(b.validTo) - Date.parse(a.validTo));
+    this.serial = keyId ?? present(latest).serialNumber;
     this.sdk = new Wechatpay({
       mchid: this.mchid,
       serial: present(settings.wechatpaySerial),
@@ -59,8 +63,8 @@ export class WechatPayApi {
       certs: Object.fromEntries(this.keys),
       baseURL: settings.wechatpayApiUrl,
       timeout: settings.providerTimeoutSeconds * 1_000,
-      // While a merchant has both certificates and a public key, this header asks for the public key.
-      headers: keyId ? { 'Wechatpay-Serial': keyId } : {},
+      // While a merchant has both certificates and a public key, this header also asks for the public key.
+      headers: { 'Wechatpay-Serial': this.serial },
       proxy: false,
       maxRedirects: 0,
     });
@@ -103,6 +107,11 @@ export class WechatPayApi {
   appParametersFor(appid: string, prepayid: string): Record<string, string> {
     const signed = { appid, timestamp: String(Formatter.timestamp()), noncestr: Formatter.nonce(), prepayid };
     return { ...signed, partnerid: this.mchid, package: 'Sign=WXPay', sign: this.sign(signed) };
+  }
+
+  /** For a field such as a person's name. */
+  encrypt(text: string): string {
+    return Rsa.encrypt(text, present(this.keys.get(this.serial)));
   }
 
   get hasPublicKey(): boolean {

@@ -27,6 +27,7 @@ import {
 import { expecting, WechatPayApi, WechatPayError } from './wechatpay-api';
 import { linesOfWechatPayBill } from './wechatpay-bill';
 import { checkWechatPay } from './wechatpay-check';
+import { WechatPayPayouts } from './wechatpay-payouts';
 
 const LINK_LIFE_MS = 2 * 3_600_000;
 /** Some of WeChat Pay's documents count a title in bytes, and others in characters. */
@@ -67,6 +68,11 @@ interface WechatRefund {
   amount: { refund: number };
 }
 
+interface TransferNews {
+  mch_id?: string;
+  out_bill_no: string;
+}
+
 export class WechatPayProvider implements Provider {
   readonly name = 'wechatpay';
   readonly channels = {
@@ -81,6 +87,7 @@ export class WechatPayProvider implements Provider {
   readonly refundLimit = { rate: 6, apartMs: 60_000 };
   readonly acknowledgement = '';
   readonly statements = { zone: CHINA, read: (day: DateTime) => this.linesOf(day) };
+  readonly payouts: WechatPayPayouts;
   private readonly api: WechatPayApi;
 
   constructor(
@@ -89,6 +96,7 @@ export class WechatPayProvider implements Provider {
   ) {
     requireYuan(settings, 'WeChat Pay');
     this.api = new WechatPayApi(settings, pace);
+    this.payouts = new WechatPayPayouts(this.api, settings);
     this.rate = settings.wechatpayRate;
   }
 
@@ -121,11 +129,14 @@ export class WechatPayProvider implements Provider {
   verify(body: Buffer, headers: IncomingHttpHeaders): Result<Notice> {
     if (!this.api.knowsKey(headers))
       return badNotification('Wechatpay-Serial names a key that is not among the settings.');
-    const opened = this.api.open<Transaction & WechatRefund>(body, headers);
+    const opened = this.api.open<Transaction & WechatRefund & TransferNews>(body, headers);
     if (!opened)
       return badNotification('The signature is wrong or too old, or the content cannot be decrypted.');
     const { type, content } = opened;
-    if (content.mchid !== this.api.mchid) return badNotification('It is for another merchant.');
+    if ((content.mch_id ?? content.mchid) !== this.api.mchid)
+      return badNotification('It is for another merchant.');
+    if (type.startsWith('MCHTRANSFER.'))
+      return isOwnNumber(content.out_bill_no) ? { payoutNumber: content.out_bill_no } : undefined;
     if (type.startsWith('REFUND.'))
       return isOwnNumber(content.out_refund_no)
         ? { refundNumber: content.out_refund_no }

@@ -12,39 +12,15 @@ import {
   termsOfRefund,
 } from '../../refunds';
 import { ROWS_PER_READ, StatementsRepository } from './statements.repository';
-import type { StatementDifferenceView } from './statements.view';
+import { Tally } from './tally';
+import { WalletCheck } from './wallet-check';
 
 const LINES_PER_READ = 500;
 const READ_TIMEOUT_MS = 60_000;
-const MAX_KEPT = 200;
-/** After this many questions to the provider, whatever else its statement lacks counts as a difference. */
-const MAX_QUESTIONS = 1_000;
 /** A refund that took longer than this is compared only if the statement has it. */
 const SLOWEST_REFUND = { days: 60 };
 
 type ReadAfter<T> = (sql: Sql, afterId: string) => Promise<T[]>;
-
-class Tally {
-  lineCount = 0;
-  differenceCount = 0;
-  questions = 0;
-  readonly differences: StatementDifferenceView[] = [];
-  /** The references of the payments, and the numbers of the refunds, that the statement has. */
-  readonly seen = new Set<string>();
-
-  constructor(readonly provider: string) {}
-
-  compare(
-    line: Pick<StatementDifferenceView, 'kind' | 'number' | 'paymentReference'>,
-    orderId: string | null,
-    ours: number | null,
-    theirs: number | null,
-  ): void {
-    const { kind, number, paymentReference } = line;
-    if (ours !== theirs && ++this.differenceCount <= MAX_KEPT)
-      this.differences.push({ kind, number, paymentReference, orderId, ours, theirs });
-  }
-}
 
 /** Compares a day of a provider's books with ours, both ways. It first records the disputes and the refunds made there. */
 @Injectable()
@@ -57,6 +33,7 @@ export class StatementCheck {
     private readonly checkouts: CheckoutsRepository,
     private readonly outsideRefunds: OutsideRefundsService,
     private readonly disputes: DisputesService,
+    private readonly wallets: WalletCheck,
     private readonly providers: Providers,
   ) {}
 
@@ -66,13 +43,16 @@ export class StatementCheck {
     await this.providers.ask(provider, 'read a statement', async ({ statements }) => {
       for await (const line of present(statements).read(day)) lines.push(line);
     });
-    for (const some of chunks(lines, LINES_PER_READ)) await this.compareTheirs(tally, some);
+    for (const some of chunks(lines, LINES_PER_READ))
+      await this.compareTheirs(tally, await this.wallets.compareTheirs(tally, some));
     await this.compareOurPayments(tally, day);
     await this.compareOurRefunds(tally, day);
+    await this.wallets.compareOurs(tally, day);
     return tally;
   }
 
   private async compareTheirs(tally: Tally, lines: StatementLine[]): Promise<void> {
+    if (lines.length === 0) return;
     const references = lines.map(({ paymentReference: reference }) => ({
       provider: tally.provider,
       reference,
@@ -94,9 +74,7 @@ export class StatementCheck {
       }
       const ours =
         kind === 'payment' ? payment?.amount : payment && (await this.paidBack(line, payment, refunds));
-      tally.lineCount++;
-      tally.seen.add(kind === 'payment' ? paymentReference : number);
-      tally.compare({ ...line, kind }, payment?.orderId ?? null, ours || null, line.amount);
+      tally.compareLine({ ...line, kind }, payment?.orderId ?? null, ours || null);
     }
   }
 
@@ -157,9 +135,7 @@ export class StatementCheck {
   }
 
   private async ask<T>(tally: Tally, call: (provider: Provider) => Promise<T>): Promise<T | undefined> {
-    return ++tally.questions > MAX_QUESTIONS
-      ? undefined
-      : this.providers.ask(tally.provider, 'confirm a line', call);
+    return tally.mayAsk() ? this.providers.ask(tally.provider, 'confirm a line', call) : undefined;
   }
 
   /** The rows that were created since a time, in the order of their ids. */

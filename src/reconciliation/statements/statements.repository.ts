@@ -41,6 +41,16 @@ export class StatementsRepository {
     );
   }
 
+  /** The next of the top-ups that were paid in a period, or of the payouts that were sent in it. */
+  moved<T>(sql: Sql, table: 'top_ups' | 'payouts', provider: string, afterId: string, from: Date, to: Date) {
+    const [index, time] = table === 'top_ups' ? ['by_paid', 'paidAt'] : ['by_sent', 'sentAt'];
+    return sql.rows<T>(
+      `SELECT * FROM ${table} FORCE INDEX (${index})
+       WHERE provider = ? AND ${time} >= ? AND ${time} < ? AND id > ? ORDER BY id LIMIT ?`,
+      [provider, from, to, afterId, ROWS_PER_READ],
+    );
+  }
+
   /** The next of the refunds that Qiang completed in a period. */
   paidBack(sql: Sql, provider: string, afterId: string, from: Date, to: Date): Promise<Refund[]> {
     return sql.rows(

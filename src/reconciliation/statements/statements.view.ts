@@ -1,6 +1,6 @@
 export class StatementDifferenceView {
-  kind!: 'payment' | 'refund';
-  /** The order number or the refund number at the provider. */
+  kind!: 'payment' | 'refund' | 'payout';
+  /** The number of the order, the top-up, the refund or the payout at the provider. */
   number!: string;
   paymentReference!: string;
   orderId!: string | null;
@@ -14,7 +14,7 @@ export class StatementView {
   provider!: string;
   /** In UTC for Stripe, and in China's time for the others. */
   day!: string;
-  /** The provider's payments and refunds that concern Qiang. */
+  /** The provider's payments, refunds and payouts that concern Qiang. */
   lineCount!: number;
   differenceCount!: number;
   /** The first 200. */

@@ -40,8 +40,20 @@ const METHODS = new Map([
   ['alipay.trade.close', ['close', 'close']],
   ['alipay.trade.refund', ['refund', 'createRefund']],
   ['alipay.trade.fastpay.refund.query', ['refund-query', 'queryRefund']],
+  ['alipay.fund.trans.uni.transfer', ['payout', 'createTransfer']],
+  ['alipay.fund.trans.common.query', ['payout-query', 'queryTransfer']],
   ['alipay.data.dataservice.bill.downloadurl.query', ['statement', 'offerBill']],
 ]);
+
+const TRANSFER_STATUSES = { waiting: 'DEALING', succeeded: 'SUCCESS', failed: 'REFUND' };
+const IDENTITIES = {
+  ALIPAY_USER_ID: /^2088\d{12}$/,
+  ALIPAY_LOGON_ID: /@|^\d{11}$/,
+  ALIPAY_OPEN_ID: /^[\w-]{20,}$/,
+};
+
+const isTransfer = (fields) =>
+  fields.product_code === 'TRANS_ACCOUNT_NO_PWD' && fields.biz_scene === 'DIRECT_TRANSFER';
 
 /** What Alipay calls a certificate: the MD5 of its issuer and its serial number. */
 const snOf = (name, serial) => createHash('md5').update(`CN=${name}${serial}`).digest('hex');
@@ -254,6 +266,38 @@ class AlipayStandIn extends StandIn {
       refund_amount: yuan(refund.amount),
       refund_status: 'REFUND_SUCCESS',
     });
+  }
+
+  /** A repeat gets the same transfer. */
+  createTransfer(fields) {
+    const { out_biz_no: number, payee_info: { identity: account, identity_type: type, name } = {} } = fields;
+    const amount = fen(fields.trans_amount);
+    const isPayee = fits(account, IDENTITIES[type] ?? /^$/) && (name || type !== 'ALIPAY_LOGON_ID');
+    if (!isTransfer(fields) || !isPayee || !(amount >= 10) || !fits(number, /^\w{1,64}$/))
+      return refusal('INVALID_PARAMETER');
+    if (!this.payoutNamed(number)) {
+      if (this.payoutFate === 'refuse') return refusal('PAYEE_NOT_EXIST');
+      if (this.payoutFate === 'unfunded') return refusal('PAYER_BALANCE_NOT_ENOUGH');
+      this.addPayout({ number, account, amount, name });
+    }
+    return this.queryTransfer(fields);
+  }
+
+  queryTransfer(fields) {
+    if (!isTransfer(fields)) return refusal('INVALID_PARAMETER');
+    const payout = this.payoutNamed(fields.out_biz_no);
+    if (!payout) return refusal('ORDER_NOT_EXIST');
+    const { number, reference, status, amount } = payout;
+    return success({
+      out_biz_no: number,
+      order_id: reference,
+      status: TRANSFER_STATUSES[status],
+      trans_amount: yuan(amount),
+    });
+  }
+
+  newAccount() {
+    return `2088${randomDigits(12)}`;
   }
 
   offerBill({ bill_type: type, bill_date: day }) {

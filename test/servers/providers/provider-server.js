@@ -17,7 +17,18 @@ const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
  * - `acknowledges(status, body)`: whether the merchant's answer ends the retries of a notification
  */
 class ProviderServer {
-  calls = { start: 0, query: 0, close: 0, refund: 0, 'refund-query': 0, statement: 0, dispute: 0, check: 0 };
+  calls = {
+    start: 0,
+    query: 0,
+    close: 0,
+    refund: 0,
+    'refund-query': 0,
+    statement: 0,
+    dispute: 0,
+    check: 0,
+    payout: 0,
+    'payout-query': 0,
+  };
   /** More calls than this in any second get a 429, and are counted in `limited`. */
   callsPerSecond = 150;
   limited = 0;

@@ -10,12 +10,17 @@ const paymentOf = ({ number, reference, amount }) => ({ number, reference, amoun
  * - `tradeOf(checkout)`: the trade behind what the merchant handed out
  * - `newReference()`: its own name for a payment
  * - `announcePayment(trade)` and `announceRefund(refund)`, which fill the outbox
+ * - `newAccount()`: a user's account, and `announcePayout(payout)` if it tells of a payout's end
  * - `oddRequest(trade, flaw, stamp)` for each of its `flaws`
  */
 class StandIn extends ProviderServer {
   flaws = ['forged', 'stale', 'unpaid', 'other-merchant', 'other-currency'];
   /** 'succeed', 'hang' or 'refuse'. */
   refundFate = 'succeed';
+  /** 'succeed', 'hang' (it waits for its user, or is slow), 'refuse' (no such account) or 'unfunded'. */
+  payoutFate = 'succeed';
+  /** Every transfer that was made. A `status` is 'waiting', 'succeeded' or 'failed'. */
+  payouts = [];
   outbox = [];
   refunds = [];
   disputes = [];
@@ -54,6 +59,23 @@ class StandIn extends ProviderServer {
     return refund;
   }
 
+  addPayout(fields) {
+    const payout = { reference: this.newReference(), status: 'waiting', createdAt: Date.now(), ...fields };
+    this.payouts.push(payout);
+    if (this.payoutFate === 'succeed') this.endPayout(payout, 'succeeded');
+    return payout;
+  }
+
+  payoutNamed(number) {
+    return this.payouts.find((payout) => payout.number === number);
+  }
+
+  /** The user confirms it or lets it lapse, or it comes back after it succeeded. */
+  endPayout(payout, status) {
+    payout.status = status;
+    this.announcePayout?.(payout);
+  }
+
   oddNotification(checkout, flaw) {
     if (!this.flaws.includes(flaw)) return null;
     const trade = this.tradeOf(checkout);
@@ -78,6 +100,7 @@ class StandIn extends ProviderServer {
     return {
       payments: [...this.paidTrades.values()].map(paymentOf),
       refunds: this.refunds.filter(({ status }) => status === 'succeeded'),
+      payouts: this.payouts.filter(({ status }) => status === 'succeeded'),
       disputes: this.disputes.map(({ trade, status }) => ({
         paymentReference: trade.reference,
         amount: trade.amount,

@@ -20,6 +20,8 @@ const ROUTES = [
   [/^POST \/v1\/refunds$/, 'refund', 'createRefund'],
   [/^GET \/v1\/refunds\/(\w+)$/, 'refund-query', 'retrieveRefund'],
   [/^GET \/v1\/refunds$/, 'statement', 'listRefunds'],
+  [/^POST \/v1\/transfers$/, 'payout', 'createTransfer'],
+  [/^GET \/v1\/transfers$/, 'payout-query', 'listTransfers'],
   [/^GET \/v1\/charges$/, 'statement', 'listCharges'],
   [/^GET \/v1\/disputes$/, 'dispute', 'listDisputes'],
   [/^GET \/v1\/webhook_endpoints$/, 'check', 'listEndpoints'],
@@ -28,6 +30,17 @@ const ROUTES = [
 const newId = (prefix) => `${prefix}_${randomHex(24)}`;
 const isMetadata = (metadata) =>
   Object.entries(metadata).every(([key, value]) => key.length <= 40 && fits(value, /^.{0,500}$/su));
+
+const transferOf = ({ reference, number, account, amount, status, createdAt }) => ({
+  id: reference,
+  object: 'transfer',
+  amount,
+  amount_reversed: status === 'failed' ? amount : 0,
+  reversed: status === 'failed',
+  created: seconds(createdAt),
+  destination: account,
+  transfer_group: number,
+});
 
 /** A trade is a Checkout Session. With a delayed method it is 'pending', and then 'paid' or 'failed'. */
 class StripeStandIn extends StandIn {
@@ -239,6 +252,39 @@ class StripeStandIn extends StandIn {
     const list = new StripeList(objects.refund);
     for (const refund of trade.refunds) list.add(refund.details.id, refund);
     return list.page(parameters);
+  }
+
+  /** Only the idempotency key keeps a repeat from being a second transfer. One that is made has arrived. */
+  createTransfer({ amount, currency, destination: account, transfer_group: number }) {
+    const field = firstInvalid({
+      amount: fits(amount, /^[1-9]\d*$/),
+      currency: fits(currency, /^[a-z]{3}$/),
+      destination: fits(account, /^acct_/),
+    });
+    if (field) return invalid(field);
+    if (this.payoutFate === 'refuse')
+      return error(400, `No such destination: '${account}'`, { code: 'resource_missing' });
+    if (this.payoutFate === 'unfunded')
+      return error(400, 'Insufficient funds in your Stripe balance', { code: 'balance_insufficient' });
+    const fields = { reference: newId('tr'), number, account, amount: Number(amount), status: 'succeeded' };
+    return json(200, transferOf(this.addPayout(fields)));
+  }
+
+  listTransfers({ transfer_group: number, ...parameters }) {
+    const list = new StripeList(transferOf);
+    for (const payout of this.payouts)
+      if (!number || payout.number === number) list.add(payout.reference, payout);
+    return list.page(parameters);
+  }
+
+  newAccount() {
+    return newId('acct');
+  }
+
+  announcePayout(payout) {
+    if (payout.status !== 'failed') return;
+    const event = objects.event('transfer.reversed', transferOf(payout));
+    this.announce('payout', payout, (stamp) => this.webhook(event, stamp));
   }
 
   listCharges(parameters) {

@@ -1,4 +1,4 @@
-const { createHash } = require('node:crypto');
+const { createHash, privateDecrypt } = require('node:crypto');
 const { gzipSync } = require('node:zlib');
 const {
   DAY,
@@ -29,10 +29,22 @@ const ROUTES = [
   [/^POST \/v3\/pay\/transactions\/out-trade-no\/([^/]+)\/close$/, 'close', 'close'],
   [/^POST \/v3\/refund\/domestic\/refunds$/, 'refund', 'createRefund'],
   [/^GET \/v3\/refund\/domestic\/refunds\/([^/]+)$/, 'refund-query', 'queryRefund'],
+  [/^POST \/v3\/fund-app\/mch-transfer\/transfer-bills$/, 'payout', 'createTransfer'],
+  [/^GET \/v3\/fund-app\/mch-transfer\/transfer-bills\/out-bill-no\/(\w+)$/, 'payout-query', 'queryTransfer'],
   [/^GET \/v3\/bill\/tradebill$/, 'statement', 'offerBill'],
   [/^GET \/v3\/billdownload\/file$/, 'statement', 'sendBill'],
   [/^POST \/v3\/security\/echo$/, 'check', 'echo'],
 ];
+
+const TRANSFER_STATES = { waiting: 'WAIT_USER_CONFIRM', succeeded: 'SUCCESS', failed: 'FAIL' };
+
+const transferOf = ({ number, reference, status, amount }) => ({
+  out_bill_no: number,
+  transfer_bill_no: reference,
+  state: TRANSFER_STATES[status],
+  transfer_amount: amount,
+  ...(status === 'failed' && { fail_reason: 'OVERDUE_CLOSE' }),
+});
 
 const lines = (...parts) => `${parts.join('\n')}\n`;
 
@@ -109,7 +121,7 @@ class WechatPayStandIn extends StandIn {
     const { operation, action, part } = this.match(ROUTES, request);
     const fields =
       request.method === 'GET' ? Object.fromEntries(request.url.searchParams) : parseObject(request.body);
-    return action && { operation, act: () => this[action](fields, part) };
+    return action && { operation, act: () => this[action](fields, part, request.headers) };
   }
 
   failure(fault) {
@@ -248,6 +260,44 @@ class WechatPayStandIn extends StandIn {
       channel: 'ORIGINAL',
       create_time: objects.rfc3339(refund.details.createdAt),
     });
+  }
+
+  /** A repeat gets the same transfer. Only this answer has what the user confirms with. */
+  createTransfer(fields, _part, { 'wechatpay-serial': serial }) {
+    const { out_bill_no: number, openid: account, transfer_amount: amount, user_name: sealed } = fields;
+    const keys = { [this.keyId]: this.keys, [this.certificateSerial]: this.certificateKeys }[serial];
+    const field = firstInvalid({
+      appid: fields.appid === this.merchant.appid,
+      out_bill_no: fits(number, /^[a-z\d]{1,32}$/i),
+      openid: account && this.payoutFate !== 'refuse',
+      transfer_amount: Number.isInteger(amount) && amount >= 10,
+      transfer_remark: fits(fields.transfer_remark, /^.{1,32}$/),
+      transfer_scene_id: fields.transfer_scene_id === '1000',
+      transfer_scene_report_infos:
+        fields.transfer_scene_report_infos?.map(({ info_type: type }) => type).join() === '活动名称,奖励说明',
+      user_name: sealed ? keys && amount >= 30 : amount < 200_000,
+    });
+    if (field) return this.invalid(field);
+    const earlier = this.payoutNamed(number);
+    if (!earlier && this.payoutFate === 'unfunded') return this.error(403, 'NOT_ENOUGH', '资金不足');
+    const name = sealed && privateDecrypt(keys.privatePem, Buffer.from(sealed, 'base64')).toString();
+    const payout = earlier ?? this.addPayout({ number, account, amount, name });
+    const waiting = payout.status === 'waiting' && { package_info: `package-${payout.reference}` };
+    return this.answer(200, { ...transferOf(payout), ...waiting });
+  }
+
+  queryTransfer(_fields, number) {
+    const payout = this.payoutNamed(number);
+    return payout ? this.answer(200, transferOf(payout)) : this.error(404, 'NOT_FOUND', '记录不存在');
+  }
+
+  newAccount() {
+    return `o${randomHex(28)}`;
+  }
+
+  announcePayout(payout) {
+    const content = { mch_id: this.merchant.mchid, ...transferOf(payout) };
+    this.announce('payout', payout, (stamp) => this.notice('MCHTRANSFER.BILL.FINISHED', content, stamp));
   }
 
   offerBill({ bill_date: day, bill_type: type = 'ALL', tar_type: packing }) {

@@ -307,6 +307,39 @@ export const PHRASES = {
   Previous: '上一页',
   Next: '下一页',
 
+  // console/payouts
+  'Held, because the user is blocked': '用户已被拉黑，暂缓打款',
+  'Held, because payouts are off': '提现已关闭，暂缓打款',
+  'Rejected by an operator': '已被运营驳回',
+  'The payout of {amount} to {userId}': '{userId} 的 {amount} 提现',
+  'Qiang sends it now, unless the user is blocked. Money that has gone cannot be called back.':
+    '除非用户已被拉黑，否则立即打款。款项打出后无法追回。',
+  Reject: '驳回',
+  'The money returns to the wallet. If the provider may have been asked, Qiang first waits for its word.':
+    '款项将退回钱包。如果请求可能已发给支付渠道，会先等待渠道的结果。',
+  'Refund of a top-up': '充值退款',
+  'The money has left the wallet already, and returns if the payout fails. A user’s page shows where it came from.':
+    '款项已从钱包扣除，提现失败则退回。资金来源见用户页面。',
+  'Set the payee': '设置收款账户',
+  'Remove the payee': '移除收款账户',
+  'Approve a payout': '通过提现',
+  'Reject a payout': '驳回提现',
+  'Where do the payouts of {userId} go?': '{userId} 的提现打到哪里？',
+  'Make sure that the account is theirs. Payouts that were asked for already keep their payee.':
+    '请确认账户属于该用户。已申请的提现仍打到原账户。',
+  Account: '账号',
+  'Holder’s name': '真实姓名',
+  'They have no payee.': '尚未设置收款账户。',
+
+  // console/top-ups
+  'Refund the top-up of {userId}': '退还 {userId} 的充值',
+  'The money leaves the wallet at once, and goes back the way that it came.':
+    '款项立即从钱包扣除，并原路退回。',
+  'All that is unspent, if left empty': '留空则退还全部未使用的金额',
+  'Holds {amount} of the wallet': '冻结钱包 {amount}',
+  'Money that users have paid into their wallets. It leaves only the way that it came.':
+    '用户充入钱包的款项，只能原路退回。',
+
   // console/promotions
   'Once for all slots': '所有场次合计',
   'Anew in each slot': '每场重新计算',
@@ -598,8 +631,8 @@ export const PHRASES = {
   Wallet: '钱包',
   'The user is blocked.': '该用户在黑名单中。',
   'Their wallet is not empty.': '钱包还有余额。',
-  'An order of theirs awaits payment.': '还有待支付的订单。',
-  'They are owed a refund.': '还有未到账的退款。',
+  'An order or a top-up of theirs awaits payment.': '该用户有待支付的订单或充值。',
+  'They are owed a refund or a payout.': '该用户有未到账的退款或提现。',
   'They have a part in something that has not ended.': '参与的活动还没有结束。',
   'All their data': '全部数据',
   Erase: '删除个人信息',

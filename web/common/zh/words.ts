@@ -19,6 +19,8 @@ export const WORDS = {
   chosen: '已选择',
   awaiting_approval: '待审核',
   approved: '已通过',
+  in_review: '待审核',
+  awaiting_user: '待用户确认',
   refund_owed: '退款未到账',
   closed: '已关闭',
   applied: '已入账',
@@ -102,6 +104,9 @@ export const WORDS = {
   // Exports
   orders: '订单',
   payments: '支付',
+  'top-up': '充值',
+  'top-ups': '充值',
+  payouts: '提现',
   refunds: '退款',
   ledger: '账本',
 
@@ -137,6 +142,8 @@ export const WORDS = {
   refund_already_paid: '这笔退款已经退还',
   provider_refused: '支付渠道拒绝了请求',
   bad_notification: '通知无效',
+  payee_required: '尚未设置收款账户或真实姓名',
+  account_taken: '该账号已是其他用户的收款账户',
   cursor_expired: '该游标之后的事件已被清理',
   too_large: '文件过大',
   idempotency_key_reused: '此前的提交已经生效，请关闭后核对',

@@ -22,6 +22,8 @@ const TONES = {
     'awaiting_payment',
     'awaiting_approval',
     'pending',
+    'in_review',
+    'awaiting_user',
     'refund_owed',
     'waiting',
     'called',

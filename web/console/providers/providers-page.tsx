@@ -14,6 +14,8 @@ type TroubledTask = Schemas['TroubledTaskView'];
 
 function subjectOf({ kind, id }: TroubledTask) {
   if (kind === 'statement') return id;
+  if (kind === 'top-up' || kind === 'payout')
+    return <IdLink page={kind === 'payout' ? 'payouts' : 'topups'} id={id} />;
   if (kind === 'dispute') return <IdLink page="orders" id={id} />;
   // A checkout's number is its order's id and one more character.
   return kind === 'refund' ? (

@@ -9,7 +9,7 @@ import { useForm } from '../forms/form';
 import { is } from '../forms/kinds';
 import { Card } from '../parts/layout';
 
-const REPORTS = ['orders', 'payments', 'refunds', 'ledger'] as const;
+const REPORTS = ['orders', 'payments', 'refunds', 'top-ups', 'payouts', 'ledger'] as const;
 
 const fieldsFor = (search: Search) => ({
   ...periodFields(),

@@ -15,8 +15,8 @@ const POLL_MS = 1_000;
 const OBSTACLES: Partial<Record<string, string>> = {
   blocked: t('The user is blocked.'),
   balance: t('Their wallet is not empty.'),
-  open_order: t('An order of theirs awaits payment.'),
-  money_owed: t('They are owed a refund.'),
+  open_order: t('An order or a top-up of theirs awaits payment.'),
+  money_owed: t('They are owed a refund or a payout.'),
   live_part: t('They have a part in something that has not ended.'),
   not_found: t('Nothing names this user.'),
 };

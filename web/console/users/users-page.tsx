@@ -1,6 +1,6 @@
 import { api } from '../../common/api';
 import { time } from '../../common/format';
-import { t } from '../../common/language';
+import { t, word } from '../../common/language';
 import { useResource } from '../../common/resource';
 import { spellOut } from '../../common/unseen';
 import { optional } from '../forms/fields';
@@ -8,6 +8,8 @@ import { Filters, type Search } from '../forms/filters';
 import { is } from '../forms/kinds';
 import { OrderList } from '../orders/order-list';
 import { Card, Heading } from '../parts/layout';
+import { UserPayoutsCard } from '../payouts/user-payouts';
+import { TopUpList } from '../top-ups/top-ups-page';
 import { BlocklistCard, BlockUser, UnblockUser } from './blocklist';
 import { PersonalDataCard } from './personal-data';
 import { StandingCard, TimelineCard } from './timeline';
@@ -39,6 +41,10 @@ export function UsersPage({ search: { userId, saleId, prefix } }: { search: Sear
           <Card title={t('Orders')}>
             <OrderList query={{ userId }} limit={10} />
           </Card>
+          <Card title={word('top-ups')}>
+            <TopUpList query={{ userId }} limit={10} />
+          </Card>
+          <UserPayoutsCard userId={userId} />
           <PersonalDataCard userId={userId} />
         </>
       ) : (

@@ -77,7 +77,15 @@ export function Paying({ order, action }: { order: Order; action: Action }) {
   );
 }
 
-function Scanning({ title, content, onLeave }: { title: string; content: string; onLeave: () => void }) {
+export function Scanning({
+  title,
+  content,
+  onLeave,
+}: {
+  title: string;
+  content: string;
+  onLeave: () => void;
+}) {
   const { text } = useShop();
   useAnnouncement(title);
   return (

@@ -64,6 +64,14 @@ export function wordingOf(host: HTMLElement & CommonProperties, info?: Schemas['
     day: (instant: string) => (isToday(instant) ? text('today') : show(instant, DAY)),
     /** It goes from minor to major units as text, so that no float ever rounds it. */
     money: (minor: number) => amounts.format(`${minor}e-${decimals}` as `${number}`),
+    /** The other way, for what a user has typed. */
+    toMinor(typed: string): number | undefined {
+      const [, whole, fraction = ''] =
+        /^(\d{1,9})(?:[.,。](\d*))?$/.exec(typed.normalize('NFKC').trim()) ?? [];
+      return whole && fraction.length <= decimals
+        ? Number(whole + fraction.padEnd(decimals, '0'))
+        : undefined;
+    },
     explain: ({ code }: Problem) => textOr(code, text('failed')),
   };
 }

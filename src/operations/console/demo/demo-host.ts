@@ -3,6 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { signToken } from '../../../access';
+import { PayeesService } from '../../../payouts';
 import { Answer, type IdempotencyKey, type Settings, SETTINGS } from '../../../platform';
 import { PromotionsService } from '../../../promotions';
 import { RainsService } from '../../../rains';
@@ -44,12 +45,14 @@ export class DemoHost {
     private readonly promotions: PromotionsService,
     private readonly rains: RainsService,
     private readonly transfers: TransfersService,
+    private readonly payees: PayeesService,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
   async welcome(): Promise<{ userId: string; token: string }> {
     const userId = newUserId('guest');
     await this.fund(userId, POCKET_MONEY);
+    await this.payees.set(userId, { provider: 'pretend', account: userId });
     return { userId, token: signToken(this.settings, userId) };
   }
 

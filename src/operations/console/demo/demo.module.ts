@@ -2,6 +2,7 @@ import { Inject, Module, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { PacketsModule } from '../../../packets';
+import { PayoutsModule } from '../../../payouts';
 import { type Settings, SETTINGS } from '../../../platform';
 import { PromotionsModule } from '../../../promotions';
 import { RainsModule } from '../../../rains';
@@ -14,7 +15,7 @@ import { DemoController } from './demo.controller';
 
 /** Hands out tokens and money to whoever asks, so only `qiang dev` loads it. */
 @Module({
-  imports: [PacketsModule, PromotionsModule, RainsModule, SeckillModule, WalletsModule],
+  imports: [PacketsModule, PayoutsModule, PromotionsModule, RainsModule, SeckillModule, WalletsModule],
   controllers: [DemoController],
   providers: [Crowd, DemoHost],
 })
