@@ -354,6 +354,17 @@ test('a page on an origin that is not allowed is told of CORS_ORIGINS, and one t
   await eventually(() => expect(said).toEqual([expect.stringContaining(`Add ${origin} to CORS_ORIGINS`)]));
 });
 
+test('a wrong base-url is named in the console, also where that site answers every path', async () => {
+  host.files.set('/v1/info', ['text/html', 'The home page']);
+  const said = [];
+  const prepare = (page) => page.on('console', (message) => said.push(message.text()));
+  await refusalIn(
+    await host.show(`<qiang-wallet base-url="${host.url}"></qiang-wallet>`, { prepare }),
+    'not_found',
+  );
+  await eventually(() => expect(said).toContainEqual(expect.stringContaining('Set base-url')));
+});
+
 const APPS = {
   React: `import { createElement as h, StrictMode, useState } from 'react';
     import { createRoot } from 'react-dom/client';

@@ -45,8 +45,7 @@ export function define(
             return this.#values[name];
           },
           set(this: QiangElement, value: unknown) {
-            this.#values[name] = value ?? undefined;
-            this.#update();
+            this.#set(name, value);
           },
         });
       }
@@ -60,7 +59,7 @@ export function define(
     connectedCallback() {
       // A property that was set before the script came hides its accessor.
       for (const name of names.filter((each) => Object.hasOwn(this, each))) {
-        this.#values[name] = Reflect.get(this, name);
+        this.#set(name, Reflect.get(this, name));
         Reflect.deleteProperty(this, name);
       }
       this.#pageLanguage.observe(document.documentElement, { attributeFilter: ['lang'] });
@@ -74,14 +73,19 @@ export function define(
 
     attributeChangedCallback(attribute: string, _before: string | null, value: string | null) {
       const name = names.find((each) => attributeOf(each) === attribute);
-      if (name)
-        this.#values[name] = value && IN_JSON.includes(name) ? JSON.parse(value) : (value ?? undefined);
-      this.#update();
+      if (name) this.#set(name, value);
+      else this.#update();
     }
 
     refresh() {
       sessionOf(this as Host).forget();
       announceChange();
+    }
+
+    #set(name: Name, value: unknown) {
+      const isJson = IN_JSON.includes(name) && typeof value === 'string';
+      this.#values[name] = isJson ? JSON.parse(value || '{}') : (value ?? undefined);
+      this.#update();
     }
 
     /** It draws once for all the changes of one turn, so an element that a framework moves keeps its state. */

@@ -23,7 +23,10 @@ const infos = new Map<string, Promise<Schemas['InfoView']>>();
 function infoOf(baseUrl: string, anyone: Client) {
   const ask = async () => {
     try {
-      return noteServerTime(await anyone.get('/v1/info'));
+      const info = await anyone.get('/v1/info');
+      // A bundle with no `base-url` asks the shop's own site, which may answer any path with its page.
+      if (!info.currency) throw new Problem({ code: 'not_found', status: 404, title: 'This is not Qiang' });
+      return noteServerTime(info);
     } catch (error) {
       infos.delete(baseUrl);
       if (error instanceof Problem) void explainNoStart(baseUrl, error);
@@ -50,7 +53,7 @@ export function Frame({ host, children }: { host: Host; children: ComponentChild
   }, [announced]);
 
   const anyone = createClient({ ...ONCE, baseUrl, timeoutMs: TIMEOUT_MS });
-  const { data: info } = useReading(() => infoOf(baseUrl, anyone), undefined, baseUrl, readers);
+  const { data: info, problem } = useReading(() => infoOf(baseUrl, anyone), undefined, baseUrl, readers);
   const { data: signIn } = useReading(
     async () => ({ user: await sessionOf(host).user() }),
     // It is renewed ahead of time, or a crowd that has waited would ask the host for tokens at the opening second.
@@ -100,7 +103,7 @@ export function Frame({ host, children }: { host: Host; children: ComponentChild
       )}
       <ReadersContext.Provider value={readers}>
         <ShopContext.Provider value={shop} key={`${baseUrl} ${signIn?.user?.sub}`}>
-          {info && (signIn || isOut) ? children : <Unread />}
+          {info && (signIn || isOut) ? children : <Unread problem={problem} />}
         </ShopContext.Provider>
       </ReadersContext.Provider>
     </div>

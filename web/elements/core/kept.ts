@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { useEvent } from '../../common/hooks';
 import { now } from './clock';
 import { useShop } from './shop';
 
@@ -34,7 +35,9 @@ function sweep(storage: Storage): void {
 /** The user's state that outlasts a reload, for `lifeMs` after it was set. All that matters is on the server. */
 export function useKept<T>(scope: Scope, name: string, lifeMs: number) {
   const key = `${PREFIX}${name}:${useShop().user?.sub ?? ''}`;
-  const [value, setValue] = useState(() => withStorage(scope, (storage) => entryIn<T>(storage, key)?.value));
+  const read = () => withStorage(scope, (storage) => entryIn<T>(storage, key)?.value);
+  const [value, setValue] = useState(read);
+  useEvent('storage', () => scope === 'browser' && setValue(read));
   function keep(next?: T): void {
     setValue(next);
     withStorage(scope, (storage) => {
