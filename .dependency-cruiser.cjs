@@ -19,6 +19,7 @@ const CORE = {
   raffles: [...FOUNDATIONS, 'gate', 'seckill', 'lines', 'orders', 'verifier'],
   refunds: [...FOUNDATIONS, 'orders', 'packets', 'wallets', 'providers'],
   rains: [...FOUNDATIONS, 'gate', 'wallets', 'packets', 'refunds', 'reports'],
+  'take-backs': [...FOUNDATIONS, 'gate', 'wallets'],
   payments: [...FOUNDATIONS, 'orders', 'refunds', 'wallets', 'providers'],
   checkouts: [...FOUNDATIONS, 'seckill', 'orders', 'payments', 'refunds', 'providers'],
   delivery: [...FOUNDATIONS, 'seckill', 'orders', 'checkouts'],

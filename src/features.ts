@@ -13,6 +13,7 @@ import { REFUNDS } from './refunds';
 import { ROOMS } from './rooms';
 import { SECKILL } from './seckill';
 import { SHARED_TABLES } from './shared.tables';
+import { TAKE_BACKS } from './take-backs';
 import { TOP_UPS } from './top-ups';
 import { WALLETS } from './wallets';
 
@@ -28,6 +29,7 @@ export const FEATURES: Feature[] = [
   RAFFLES,
   REFUNDS,
   RAINS,
+  TAKE_BACKS,
   PAYMENTS,
   CHECKOUTS,
   DELIVERY,

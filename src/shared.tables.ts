@@ -9,7 +9,9 @@ export const SHARED_TABLES: Tables = {
   rejections: {
     shardKey: 'subjectId',
     personal: {
-      ...ownedByUser({ request: `JSON_REMOVE(request, '$.metadata', '$.groups', '$.fingerprint')` }),
+      ...ownedByUser({
+        request: `JSON_REMOVE(request, '$.metadata', '$.groups', '$.fingerprint', '$.network')`,
+      }),
       parts: { rejected: 'SELECT DISTINCT subjectId FROM rejections WHERE userId = :userId' },
     },
   },

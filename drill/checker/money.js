@@ -2,11 +2,12 @@ const { cashMoves } = require('./cash');
 const { lookup, sum } = require('./rows');
 
 /** G2. */
-function checkMoney({ tables, must }) {
+function checkMoney({ tables, told, must }) {
   must(sum(tables.accounts) === 0, `the ledger sums to ${sum(tables.accounts)}`);
   checkWallets(tables, must);
   for (const packet of tables.packets) checkPacket(packet, tables, must);
   for (const rain of tables.rains) checkRain(rain, tables, must);
+  for (const [rainId, userIds] of told.farms) checkFarm(rainId, userIds, tables, must);
   for (const order of tables.orders) checkOrder(order, tables, must);
 }
 
@@ -18,6 +19,7 @@ function checkWallets(tables, must) {
     ...tables.packets.map(({ senderId, amount }) => ({ userId: senderId, amount: -amount })),
     ...tables.claims,
     ...cashMoves(tables),
+    ...tables.takeBacks,
     ...tables.rains.map(({ senderId, amount }) => ({ userId: senderId, amount: -amount })),
     ...tables.wins.filter(({ amount }) => amount > 0),
     ...walletPayments.map(({ orderId, amount }) => ({
@@ -70,6 +72,13 @@ function checkRain({ id }, tables, must) {
     `rain ${id} is over with ${left} unaccounted for`,
   );
   must(tables.ledgerBalance('rain', id) === left, `the ledger does not hold the ${left} left of rain ${id}`);
+}
+
+function checkFarm(rainId, userIds, tables, must) {
+  const { senderId } = tables.rains.find(({ id }) => id === rainId);
+  const won = sum(tables.winsOfRain(rainId).filter(({ userId }) => userIds.includes(userId)));
+  const returned = sum(tables.takeBacksOfRain(rainId).filter(({ userId }) => userId === senderId));
+  must(won === returned, `the farm in rain ${rainId} won ${won}, and its sender got back ${returned}`);
 }
 
 function checkOrder({ id, paymentId, refundedAmount }, tables, must) {

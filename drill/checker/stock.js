@@ -43,6 +43,8 @@ function checkRain({ id, winsPerUser }, tables, must) {
   ];
   for (const { userId } of wins)
     must(winsOfUser(userId).length <= winsPerUser, `${userId} has too many wins in rain ${id}`);
+  const coupons = wins.flatMap(({ coupon }) => coupon ?? []);
+  must(new Set(coupons).size === coupons.length, `rain ${id} gave a coupon twice`);
   const supplies = [...tables.roundsOfRain(id), ...tables.prizes.filter(({ rainId }) => rainId === id)];
   for (const { round, number = 0, count, amount = 0 } of supplies) {
     const won = winsOfKind(`${round} ${number}`);

@@ -24,7 +24,8 @@ const QUERIES = {
     'SELECT id, senderId, title, winsPerUser, (SELECT SUM(amount) FROM rain_rounds WHERE rainId = id) AS amount FROM rains',
   rounds: 'SELECT rainId, round, amount, count, closedAt FROM rain_rounds',
   prizes: 'SELECT rainId, round, number, count FROM rain_prizes',
-  wins: `SELECT id, w.rainId, userId, w.round, tap, amount, prize, code FROM rain_wins w
+  wins: `SELECT id, w.rainId, userId, w.round, tap, amount, w.prize, p.code, c.code AS coupon FROM rain_wins w
+    LEFT JOIN rain_coupons c ON c.rainId = w.rainId AND c.round = w.round AND c.prize = w.prize AND c.number = w.coupon
     LEFT JOIN rain_prizes p ON p.rainId = w.rainId AND p.round = w.round AND p.number = w.prize`,
   refundSteps: 'SELECT refundId, status, reference, note FROM refund_steps ORDER BY number',
   refunds: `SELECT id, userId, orderId, packetId, rainId, paymentId, amount, restockQuantity, cause, status, note, reference, outsideAt
@@ -34,6 +35,8 @@ const QUERIES = {
   payouts: 'SELECT id, userId, provider, account, topUpId, amount, status FROM payouts',
   transfers: `SELECT id, holder, kind, amount, balanceAfter, reference FROM ledger_entries
               WHERE account = 'wallet' AND kind IN ('deposit', 'withdrawal')`,
+  takeBacks: `SELECT holder AS userId, rainId, kind, amount FROM ledger_entries
+              WHERE account = 'wallet' AND kind IN ('taken_back', 'given_back')`,
   accounts: 'SELECT account, holder, SUM(amount) AS amount FROM ledger_entries GROUP BY account, holder',
   namingLeavers: `SELECT text FROM (SELECT CONCAT_WS(' ', userId, metadata, address) AS text FROM orders UNION ALL SELECT userId FROM holdings) named
     WHERE text LIKE '%leaver-%' UNION ALL SELECT CAST(payload AS BINARY) FROM events WHERE payload LIKE '%leaver-%'`,
@@ -68,6 +71,7 @@ async function readTables(query) {
     placesOfRoom: lookup(rows.places, ({ saleId }) => saleId),
     ticketsWithId: lookup(rows.tickets, ({ id }) => id),
     roundsOfRain: lookup(rows.rounds, ({ rainId }) => rainId),
+    takeBacksOfRain: lookup(rows.takeBacks, ({ rainId }) => rainId),
     winsOfRain: lookup(rows.wins, ({ rainId }) => rainId),
     restocksOfOrder: lookup(rows.restocks, ({ orderId }) => orderId),
     stepsOfRefund: lookup(rows.refundSteps, ({ refundId }) => refundId),

@@ -27,6 +27,8 @@ class Testimony {
   /** Claims and purchases that were answered 202, and whether a later answer ended the wait. */
   waits = new Map();
   reportedPayments = new Map();
+  /** By rain, the users whose winnings were said to be taken back. */
+  farms = new Map();
   /** The deliveries that buyers were told their orders had. */
   choices = [];
   /** By user, whether an erasure that was asked for was said to be done. */
@@ -53,6 +55,7 @@ class Testimony {
   #hearExchange(exchange) {
     const { op, status, body, key } = exchange;
     if (op === 'report') this.reportedPayments.set(key, { orderId: exchange.subject, ...exchange.asked });
+    if (op === 'take-back' && status === 200) this.farms.set(exchange.subject, exchange.asked.userIds);
     if (op === 'choose-delivery' && body) {
       const { option, address } = exchange.asked;
       this.choices.push({ id: body.id, version: body.delivery.version, option, line1: address.line1 });
@@ -189,6 +192,7 @@ function factOf({ op, user: userId, subject, key, asked, body }) {
             ...asked,
             amount: body.amount ?? 0,
             code: body.prize?.code ?? null,
+            coupon: body.prize?.coupon ?? null,
           },
         }
       );

@@ -139,6 +139,21 @@ const endRound = (subject, round) => ({
   subject,
 });
 
+const ofRain = (op, method, subject, path, asked) => ({
+  op,
+  method,
+  path: `/v1/admin/rains/${subject}${path}`,
+  subject,
+  asked,
+});
+
+const editRain = (subject, asked) => ofRain('edit-rain', 'PATCH', subject, '', asked);
+
+const setCoupons = (subject, round, codes) =>
+  ofRain('set-coupons', 'PUT', subject, `/rounds/${round}/prizes/1/coupons`, codes.join('\n'));
+
+const takeBack = (subject, userIds) => ofRain('take-back', 'POST', subject, '/take-back', { userIds });
+
 const pay = (user, subject) => ({ op: 'pay', path: `/v1/orders/${subject}/pay`, user, subject });
 
 const cancel = (user, subject) => ({ op: 'cancel', path: `/v1/orders/${subject}/cancel`, user, subject });
@@ -259,7 +274,10 @@ module.exports = {
   createRain,
   createSale,
   deposit,
+  editRain,
   endRound,
+  setCoupons,
+  takeBack,
   erase,
   failRefund,
   inSeconds,

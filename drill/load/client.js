@@ -97,7 +97,7 @@ class Client {
         response.setEncoding('utf8').on('data', (chunk) => (text += chunk));
         response.on('error', unanswered).on('end', () => resolve({ status: response.statusCode, text }));
       });
-      outgoing.end(asked && JSON.stringify(asked));
+      outgoing.end(typeof asked === 'string' ? asked : asked && JSON.stringify(asked));
     });
   }
 }

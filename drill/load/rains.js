@@ -26,7 +26,8 @@ class Rains {
     const { id } = await this.market.create(
       calls.createRain({ senderId: SPONSOR, rounds, pace, tapsPerRound: TAPS, winsPerUser: 3, odds: 0.7 }),
     );
-    const users = Array.from({ length: USERS }, () => this.market.anyone());
+    const farm = [1, 2].map((number) => `farm-${id}-${number}`);
+    const users = [...farm, ...Array.from({ length: USERS - farm.length }, () => this.market.anyone())];
     const play = async ({ startsAt }, index) => {
       await sleep(Math.max(Date.parse(startsAt) - Date.now(), 0));
       const taps = users.flatMap((user) =>
@@ -36,9 +37,14 @@ class Rains {
       const end = this.#atSomeMoment().then(
         () => this.random.chance(0.3) && this.client.finish(calls.endRound(id, index + 1)),
       );
-      await Promise.all([...taps, end]);
+      const edit = this.#atSomeMoment().then(() =>
+        this.client.finish(calls.editRain(id, { odds: this.random.pick([0.4, 0.9]) })),
+      );
+      await Promise.all([...taps, end, edit]);
     };
-    await Promise.all(rounds.map(play));
+    const coupons = this.client.finish(calls.setCoupons(id, 2, ['A1', 'B2', 'C3']));
+    await Promise.all([coupons, ...rounds.map(play)]);
+    await this.client.finish(calls.takeBack(id, farm));
   }
 
   async #tap(user, id, asked) {

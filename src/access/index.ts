@@ -4,6 +4,7 @@ export { BlocklistRepository } from './blocklist/blocklist.repository';
 export { BlocklistService } from './blocklist/blocklist.service';
 export { isSolution } from './challenges/challenges.dto';
 export { ChallengesService } from './challenges/challenges.service';
+export { networkOf } from './limits/network';
 export { RateLimits } from './limits/rate-limits';
 export { OwnBulkhead } from './overload/overload';
 export { UserBulkhead } from './overload/user-bulkhead';

@@ -58,7 +58,7 @@ const RULES = [
   balancedAcrossShards(
     'sender_paid_for_packet',
     [pair('id', 'senderId'), 'amount - refundedAmount', PACKETS],
-    [pair('packetId', 'holder'), '-amount', `${PACKET_ENTRIES} AND kind <> 'packet_claimed'`],
+    [pair('packetId', 'holder'), '-amount', `${PACKET_ENTRIES} AND kind IN ('packet_sent', 'refund')`],
   ),
 ];
 

@@ -12,7 +12,7 @@ export const PROBLEMS = {
   wrong_passphrase: [403, 'The passphrase is wrong'],
   blocked: [403, 'The user is blocked'],
   challenge_required: [403, 'A solved challenge is needed'],
-  challenge_failed: [403, 'The solution is wrong, expired, or for another user, packet or sale'],
+  challenge_failed: [403, 'The solution is wrong, expired, or for another user, packet, sale or round'],
   pass_required: [403, 'A valid pass from the waiting room is needed'],
   not_found: [404, 'Not found'],
   not_started: [409, 'It has not started'],

@@ -1,7 +1,9 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { Body, Controller, Get, Param, Patch, Post, Put, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { OwnBulkhead } from '../access';
 import {
   EmptyBody,
+  FileBody,
   type IdempotencyKey,
   IdParam,
   Key,
@@ -10,8 +12,9 @@ import {
   Refusal,
   Route,
 } from '../platform';
+import { MAX_LIST_BYTES } from './coupon-list';
 import { RainLookupsService } from './rain-lookups.service';
-import { CreateRainDto, RoundDto, WinsQuery } from './rains.dto';
+import { CreateRainDto, EditRainDto, RoundDto, WinsQuery } from './rains.dto';
 import { RainsService } from './rains.service';
 import { RainView, WinView } from './rains.view';
 import { RoundClosingCron } from './round-closing.cron';
@@ -46,6 +49,34 @@ export class AdminRainsController {
   @Route({ summary: 'Any rain, with what has been won', returns: RainView })
   find(@IdParam() id: string) {
     return this.rains.find(id);
+  }
+
+  @Patch(':id')
+  @OwnBulkhead()
+  @Route({
+    summary: "Change a rain's odds, limits or challenge, or rounds that have not begun",
+    returns: RainView,
+    refuses: ['insufficient_funds', 'not_withdrawable'],
+  })
+  edit(@IdParam() id: string, @Body() dto: EditRainDto) {
+    return this.rains.edit(id, dto);
+  }
+
+  @Put(':id/rounds/:round/prizes/:prize/coupons')
+  @OwnBulkhead()
+  @FileBody('text/plain', MAX_LIST_BYTES, 'TEA-7KQ2\nTEA-M4XD\n')
+  @Route({
+    summary: "Give the round's nth prize a coupon code for each of its wins, one to a line",
+    returns: RainView,
+    refuses: ['invalid_state', 'too_large'],
+  })
+  setCoupons(
+    @IdParam() id: string,
+    @Param('round') round: string,
+    @Param('prize') prize: string,
+    @Req() { body = Buffer.alloc(0) }: FastifyRequest<{ Body?: Buffer }>,
+  ) {
+    return this.rains.setCoupons(id, Number(round), Number(prize), body);
   }
 
   @Post(':id/pause')

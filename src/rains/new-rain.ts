@@ -13,6 +13,10 @@ export function newRain(id: string, dto: CreateRainDto, now: Date): Result<Whole
     tapsPerRound,
     winsPerUser,
     odds,
+    formerOdds: null,
+    formerTaps: null,
+    formerWins: null,
+    challengedAt: dto.challenge ? now : null,
     minShare: dto.minShare ?? null,
     maxShare: dto.maxShare ?? null,
     pace: dto.pace ?? 'even',
@@ -43,21 +47,27 @@ export function addRound(rain: WholeRain, dto: RoundDto, prefix = ''): Result<Wh
     refundedAmount: 0,
     refundId: null,
     closedAt: null,
-    prizes: (prizes ?? []).map((prize, index) => ({ ...ref, number: index + 1, ...prize, wonCount: 0 })),
+    prizes: (prizes ?? []).map((prize, index) => ({
+      ...ref,
+      number: index + 1,
+      ...prize,
+      wonCount: 0,
+      couponsAt: null,
+    })),
   };
+  if (rain.rounds.length >= MAX_ROUNDS)
+    return invalid('rounds', 'too_many_rounds', `must be at most ${MAX_ROUNDS}`, { maximum: MAX_ROUNDS });
   const flaw = flawInRound(round, rain, prefix);
   if (!flaw) rain.rounds.push(round);
   return flaw ?? round;
 }
 
-function flawInRound(
+export function flawInRound(
   round: WholeRound,
   { rounds, minShare, maxShare }: WholeRain,
   prefix: string,
 ): Refusal | undefined {
   const { startsAt, endsAt, amount, count, prizes } = round;
-  if (rounds.length >= MAX_ROUNDS)
-    return invalid('rounds', 'too_many_rounds', `must be at most ${MAX_ROUNDS}`, { maximum: MAX_ROUNDS });
   if (count === 0 && (amount > 0 || prizes.length === 0))
     return invalid(
       `${prefix}count`,
@@ -76,7 +86,8 @@ function flawInRound(
   if (flaw) return flaw;
   // A round that was ended before its start takes up no time.
   const other = rounds.find(
-    (each) => each.startsAt < each.endsAt && each.startsAt < endsAt && startsAt < each.endsAt,
+    (each) =>
+      each !== round && each.startsAt < each.endsAt && each.startsAt < endsAt && startsAt < each.endsAt,
   );
   if (!other) return undefined;
   const message = `must not overlap round ${other.round}`;

@@ -3,7 +3,6 @@ import {
   Clock,
   Database,
   LimitQuery,
-  mapPage,
   onlyPage,
   type Page,
   present,
@@ -11,6 +10,7 @@ import {
   type Result,
   Sql,
 } from '../platform';
+import { CouponsRepository } from './coupons.repository';
 import { KnownRains } from './known-rains';
 import { Win } from './rain.entities';
 import { WinsQuery } from './rains.dto';
@@ -27,6 +27,7 @@ export class RainLookupsService {
     private readonly known: KnownRains,
     private readonly rains: RainsRepository,
     private readonly wins: WinsRepository,
+    private readonly coupons: CouponsRepository,
   ) {}
 
   async publicRain(id: string): Promise<Result<PublicRainView>> {
@@ -34,8 +35,8 @@ export class RainLookupsService {
     return rain ? publicRainView(rain, this.clock.now()) : refuse('not_found');
   }
 
-  winsOf(rainId: string, query: WinsQuery): Promise<Result<Page<WinView>>> {
-    return this.list(rainId, (sql) => this.wins.pageOf(sql, rainId, query));
+  winsOf(rainId: string, query: WinsQuery, { withCoupons = false } = {}): Promise<Result<Page<WinView>>> {
+    return this.list(rainId, (sql) => this.wins.pageOf(sql, rainId, query), withCoupons);
   }
 
   /** `callerId` is the user who asks, unless an operator does. */
@@ -46,15 +47,22 @@ export class RainLookupsService {
     return this.list(rainId, async (sql) => onlyPage(await this.wins.largest(sql, rainId, limit)));
   }
 
-  private async list(id: string, read: (sql: Sql) => Promise<Page<Win>>): Promise<Result<Page<WinView>>> {
+  private async list(
+    id: string,
+    read: (sql: Sql) => Promise<Page<Win>>,
+    withCoupons = false,
+  ): Promise<Result<Page<WinView>>> {
     const known = await this.known.get(id);
     if (!known) return refuse('not_found');
-    return this.database.session(async (sql) => {
+    const { page, rain } = await this.database.session(async (sql) => {
       const page = await read(sql);
       // A round that was just added may have wins before this process's copy has the round.
       const isBehind = page.items.some(({ round }) => round > known.rounds.length);
       const rain = isBehind ? present((await this.rains.findWhole(sql, [id])).get(id)) : known;
-      return mapPage(page, (win) => winView(win, rain));
+      return { page, rain };
     });
+    const viewOf = async (win: Win) =>
+      winView(win, rain, withCoupons && win.coupon ? await this.coupons.codeOf(win) : undefined);
+    return { ...page, items: await Promise.all(page.items.map(viewOf)) };
   }
 }

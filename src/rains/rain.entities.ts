@@ -12,6 +12,12 @@ export class Rain {
   @Column('int') tapsPerRound!: number;
   @Column('int') winsPerUser!: number;
   @Column('double') odds!: number;
+  /** This and the next two are the highest that edits have replaced. Wins that were made under them stand. */
+  @Column('double') formerOdds!: number | null;
+  @Column('int') formerTaps!: number | null;
+  @Column('int') formerWins!: number | null;
+  /** Since when a tap needs a solved challenge. */
+  @Column('datetime') challengedAt!: Date | null;
   @Column('bigint') minShare!: number | null;
   @Column('bigint') maxShare!: number | null;
   @Column('varchar') pace!: Pace;
@@ -54,6 +60,18 @@ export class Prize {
   @Column('varchar') title!: string;
   @Column('int') count!: number;
   @Column('int') wonCount!: number;
+  /** When it got a coupon for each of its `count`. */
+  @Column('datetime') couponsAt!: Date | null;
+}
+
+/** The nth win of a prize takes its nth coupon. Only that winner sees the code. */
+@Entity('rain_coupons')
+export class Coupon {
+  @PrimaryColumn('varchar') rainId!: string;
+  @PrimaryColumn('int') round!: number;
+  @PrimaryColumn('int') prize!: number;
+  @PrimaryColumn('int') number!: number;
+  @Column('varbinary') code!: string;
 }
 
 @Entity('rain_wins')
@@ -69,6 +87,10 @@ export class Win {
   @Column('bigint') amount!: number;
   /** The prize's number, or 0 for cash. */
   @Column('int') prize!: number;
+  /** The number of its coupon, if the prize has them. */
+  @Column('int') coupon!: number | null;
+  /** Where the tap came from. */
+  @Column('varchar') network!: string | null;
 }
 
 export type WholeRound = Round & { prizes: Prize[] };

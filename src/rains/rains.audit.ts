@@ -28,9 +28,18 @@ const RULES = [
   atMost(
     'user_within_wins_per_user',
     pair('r.id', 'w.userId'),
-    'MAX(r.winsPerUser)',
+    'MAX(GREATEST(r.winsPerUser, COALESCE(r.formerWins, 0)))',
     'COUNT(*)',
     `${WINS_OF_RAINS} WHERE @only(r.id) GROUP BY r.id, w.userId`,
+  ),
+  equal(
+    'coupon_given_once',
+    pair(pair('w.rainId', 'w.round'), 'w.prize'),
+    'COUNT(*)',
+    'COUNT(DISTINCT c.number)',
+    `rain_prizes p JOIN rain_wins w ON w.rainId = p.rainId AND w.round = p.round AND w.prize = p.number
+     LEFT JOIN rain_coupons c ON c.rainId = w.rainId AND c.round = w.round AND c.prize = w.prize AND c.number = w.coupon
+     WHERE p.couponsAt IS NOT NULL AND @only(p.rainId) GROUP BY w.rainId, w.round, w.prize`,
   ),
   equal(
     'win_within_bounds',
@@ -78,7 +87,7 @@ const RULES = [
     [
       pair('rainId', 'holder'),
       '-amount',
-      `${WALLET_ENTRIES} AND kind <> 'rain_won' AND rainId IS NOT NULL AND @only(rainId) AND @among(holder)`,
+      `${WALLET_ENTRIES} AND kind IN ('rain_sent', 'refund') AND rainId IS NOT NULL AND @only(rainId) AND @among(holder)`,
     ],
     { among: 'SELECT DISTINCT senderId FROM rains WHERE id IN (?)', report: byFirstId },
   ),

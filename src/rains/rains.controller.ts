@@ -29,16 +29,25 @@ export class RainsController {
     summary: 'Tap a falling packet',
     returns: TapView,
     statuses: [201, 200, 202],
-    refuses: ['not_eligible', 'not_started', 'ended', 'paused', 'blocked', 'invalid_state'],
+    refuses: [
+      'not_eligible',
+      'not_started',
+      'ended',
+      'paused',
+      'blocked',
+      'challenge_required',
+      'challenge_failed',
+      'invalid_state',
+    ],
   })
   tap(@Req() request: FastifyRequest) {
-    return this.taps.tap(attemptOf(request, TapDto));
+    return this.taps.tap(attemptOf(request, TapDto), request);
   }
 
   @Get('wins')
   @Route({ summary: "The caller's wins in a rain", returns: [WinView] })
   listWins(@User() { userId }: Caller, @IdParam() id: string, @Query() query: PageQuery) {
-    return this.lookups.winsOf(id, { ...query, userId });
+    return this.lookups.winsOf(id, { ...query, userId }, { withCoupons: true });
   }
 
   @Get('luckiest')

@@ -1,3 +1,4 @@
+import { isSolution } from '../access';
 import { MAX_CAMPAIGN_SHARES } from '../packets';
 import { is, Nullable, Optional, PeriodQuery, Required } from '../platform';
 import { type Pace, PACES } from './rain.entities';
@@ -72,6 +73,50 @@ export class CreateRainDto {
   /** A tapper's token must list this in `groups`. */
   @Optional(is.userId)
   group?: string;
+
+  /** Whether a user must solve a challenge for each round. */
+  @Optional(is.boolean)
+  challenge?: boolean;
+}
+
+export class EditRoundDto {
+  /** The number of a round that has not begun. */
+  @Required(is.integer(1, MAX_ROUNDS))
+  round!: number;
+
+  @Optional(is.time)
+  startsAt?: Date;
+
+  @Optional(is.time)
+  endsAt?: Date;
+
+  /** The difference leaves the sender's wallet, or goes back to it. */
+  @Optional(is.price)
+  amount?: number;
+
+  @Optional(is.integer(0, MAX_CAMPAIGN_SHARES))
+  count?: number;
+}
+
+/** What is left out stays as it is. */
+export class EditRainDto {
+  @Optional(is.text(200))
+  title?: string;
+
+  @Optional(is.integer(1, MAX_TAPS))
+  tapsPerRound?: number;
+
+  @Optional(is.integer(1, MAX_TAPS))
+  winsPerUser?: number;
+
+  @Optional(is.fraction)
+  odds?: number;
+
+  @Optional(is.boolean)
+  challenge?: boolean;
+
+  @Optional(is.listOf(is.object(EditRoundDto), MAX_ROUNDS))
+  rounds?: EditRoundDto[];
 }
 
 export class TapDto {
@@ -81,6 +126,10 @@ export class TapDto {
   /** Counts the user's taps in this round. The same number again is the same tap. */
   @Required(is.integer(1, MAX_TAPS))
   tap!: number;
+
+  /** The round's solved challenge, as ALTCHA's payload. Send the same with each tap of the round. */
+  @Nullable(isSolution)
+  solution?: string | null;
 }
 
 export class WinsQuery extends PeriodQuery {

@@ -9,10 +9,11 @@ import { RefundsModule } from '../refunds';
 import { ReportsModule } from '../reports';
 import { WalletsModule } from '../wallets';
 import { AdminRainsController } from './admin-rains.controller';
+import { CouponsRepository } from './coupons.repository';
 import { KnownRains } from './known-rains';
 import { RainGate } from './rain-gate';
 import { RainLookupsService } from './rain-lookups.service';
-import { Prize, Rain, Round, Win } from './rain.entities';
+import { Coupon, Prize, Rain, Round, Win } from './rain.entities';
 import { RAIN_AUDIT } from './rains.audit';
 import { RainsController } from './rains.controller';
 import { RainReport } from './rains.report';
@@ -28,7 +29,7 @@ import { WinsRepository } from './wins.repository';
 
 @Module({
   imports: [
-    TypeOrmModule.forFeature([Rain, Round, Prize, Win]),
+    TypeOrmModule.forFeature([Rain, Round, Prize, Coupon, Win]),
     AccessModule,
     EventsModule,
     GateModule,
@@ -38,6 +39,7 @@ import { WinsRepository } from './wins.repository';
   ],
   controllers: [RainsController, AdminRainsController, ReportsController],
   providers: [
+    CouponsRepository,
     KnownRains,
     RainGate,
     RainLookupsService,

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database, groupBy, present, refuse, type Result } from '../platform';
 import { added, RefusalTotals, seriesOf } from '../reports';
+import { farmSignsOf } from './farm-signs';
+import { takenBackFrom } from './farm-signs.repository';
 import type { RainReportView } from './rain-report.view';
 import { RainsRepository } from './rains.repository';
 import { rainView } from './rains.view';
@@ -27,6 +29,8 @@ export class RainReport {
       const wins = await this.wins.timesOfWins(sql, id);
       return {
         ...{ amount, wonAmount, refundedAmount, wins: winCount },
+        takenBackAmount: await takenBackFrom(sql, id),
+        ...(await farmSignsOf(sql, rain)),
         winners: await this.wins.countWinners(sql, id),
         prizes: [...groupBy(prizes, ({ code }) => code).values()].map((own) => ({
           ...present(own[0]),

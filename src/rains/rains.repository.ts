@@ -16,7 +16,17 @@ import {
 import { Prize, Rain, Round, type WholeRain, type WholeRound } from './rain.entities';
 
 /** What may change in a round. */
-const MUTABLE = ['startsAt', 'endsAt', 'wonAmount', 'wonCount', 'refundedAmount', 'refundId', 'closedAt'];
+const MUTABLE = [
+  'startsAt',
+  'endsAt',
+  'amount',
+  'count',
+  'wonAmount',
+  'wonCount',
+  'refundedAmount',
+  'refundId',
+  'closedAt',
+];
 
 export type RoundRef = Pick<Round, 'rainId' | 'round'>;
 
@@ -42,7 +52,12 @@ export class RainsRepository extends RepositoryOf(Rain) {
     const rows = [...rounds].map(({ prizes, ...row }) => row);
     const prizes = [...rounds].flatMap((round) => round.prizes);
     tx.queueInsert(Round, rows, overwriting(...MUTABLE));
-    tx.queueInsert(Prize, prizes, overwriting('wonCount'));
+    tx.queueInsert(Prize, prizes, overwriting('wonCount', 'couponsAt'));
+  }
+
+  queueTerms(tx: Tx, rain: Rain): void {
+    const limits = ['odds', 'tapsPerRound', 'winsPerUser', 'formerOdds', 'formerTaps', 'formerWins'] as const;
+    this.queueUpdate(tx, [rain], [...limits, 'title', 'challengedAt', 'pausedAt', 'version', 'quietUntil']);
   }
 
   dueRounds(sql: Sql, exceptRainIds: string[], limit: number): Promise<RoundRef[]> {

@@ -19,13 +19,22 @@ import {
   Tx,
 } from '../platform';
 import { Ledger } from '../wallets';
+import { readCoupons, repeatedOn } from './coupon-list';
+import { CouponsRepository } from './coupons.repository';
+import { editRain } from './edit-rain';
 import { KnownRains } from './known-rains';
 import { addRound, newRain } from './new-rain';
 import { imageOf, RainGate } from './rain-gate';
 import { Rain, type WholeRain, type WholeRound } from './rain.entities';
-import { CreateRainDto, RoundDto } from './rains.dto';
+import { CreateRainDto, EditRainDto, RoundDto } from './rains.dto';
 import { RainsRepository } from './rains.repository';
 import { rainView, RainView } from './rains.view';
+
+const UPLOAD_TIMEOUT_MS = 30_000;
+
+type Change = (rain: WholeRain, tx: Tx) => MaybeRefusal | Promise<MaybeRefusal>;
+
+const budgetOf = (rounds: WholeRound[]) => sum(rounds, ({ amount }) => amount);
 
 /** What operators do with rains. */
 @Injectable()
@@ -35,6 +44,7 @@ export class RainsService {
     private readonly idempotency: Idempotency,
     private readonly rowWaits: RowWaits,
     private readonly rains: RainsRepository,
+    private readonly coupons: CouponsRepository,
     private readonly ledger: Ledger,
     private readonly gate: RainGate,
     private readonly known: KnownRains,
@@ -78,6 +88,34 @@ export class RainsService {
     );
   }
 
+  edit(id: string, dto: EditRainDto): Promise<Result<RainView>> {
+    return this.change(id, (rain, tx) => {
+      const budget = budgetOf(rain.rounds);
+      if (dto.rounds) keepQuiet(rain, imageOf(rain).shutUntilMs, tx.now);
+      const rounds = editRain(rain, dto, tx.now);
+      return rounds instanceof Refusal ? rounds : this.fund(tx, rain, rounds, budgetOf(rain.rounds) - budget);
+    });
+  }
+
+  /** Replaces the prize's coupons with those of the list. */
+  setCoupons(id: string, roundNumber: number, number: number, list: Buffer): Promise<Result<RainView>> {
+    const change: Change = async ({ rounds }, tx) => {
+      const round = rounds[roundNumber - 1];
+      const prize = round?.prizes[number - 1];
+      if (!round || !prize) return refuse('not_found');
+      if (prize.wonCount > 0 || round.closedAt)
+        return refuse('invalid_state', 'The prize has been won already, or its round is over.');
+      const lines = readCoupons(list, prize.count);
+      if (lines instanceof Refusal) return lines;
+      const taken = await this.coupons.takenAmong(tx, prize, [...lines.keys()]);
+      if (taken) return repeatedOn(present(lines.get(taken)));
+      prize.couponsAt = tx.now;
+      this.coupons.queueReplace(tx, prize, [...lines.keys()]);
+      return void this.rains.queueRounds(tx, [round]);
+    };
+    return this.change(id, change, UPLOAD_TIMEOUT_MS);
+  }
+
   setPaused(id: string, isPaused: boolean): Promise<Result<RainView>> {
     return this.change(id, (rain, tx) => void (rain.pausedAt = isPaused ? (rain.pausedAt ?? tx.now) : null));
   }
@@ -93,12 +131,18 @@ export class RainsService {
     });
   }
 
-  /** Stores new rounds, and takes their budget from the sender's wallet. */
-  private async fund(tx: Tx, rain: Rain, rounds: WholeRound[]): Promise<MaybeRefusal> {
+  /** Stores the rounds, and takes what they add to the budget from the sender's wallet. */
+  private async fund(
+    tx: Tx,
+    rain: Rain,
+    rounds: WholeRound[],
+    amount = budgetOf(rounds),
+  ): Promise<MaybeRefusal> {
     const { id: rainId, senderId: userId } = rain;
     this.rains.queueRounds(tx, rounds);
-    const amount = sum(rounds, ({ amount }) => amount);
     if (amount === 0) return undefined;
+    if (amount < 0)
+      return void (await this.ledger.credit(tx, [{ userId, amount: -amount, rainId, kind: 'rain_sent' }]));
     const wallets = await this.ledger.lock(tx, [{ userId }]);
     const paid = wallets.debit({ userId, amount, rainId, kind: 'rain_sent' });
     if (!(paid instanceof Refusal)) return void wallets.write();
@@ -106,23 +150,19 @@ export class RainsService {
     return refuse(paid.code, paid.fields.detail ?? detail);
   }
 
-  private change(id: string, change: (rain: WholeRain, tx: Tx) => MaybeRefusal): Promise<Result<RainView>> {
+  private change(id: string, change: Change, timeoutMs?: number): Promise<Result<RainView>> {
     return this.rowWaits.change(id, () =>
-      this.database.transaction((tx) => this.changeIn(tx, id, (rain) => change(rain, tx))),
+      this.database.transaction((tx) => this.changeIn(tx, id, change), timeoutMs),
     );
   }
 
-  private async changeIn(
-    tx: Tx,
-    id: string,
-    change: (rain: WholeRain) => MaybeRefusal | Promise<MaybeRefusal>,
-  ): Promise<Result<RainView>> {
+  private async changeIn(tx: Tx, id: string, change: Change): Promise<Result<RainView>> {
     const rain = (await this.rains.lockWhole(tx, [id])).get(id);
     if (!rain) return refuse('not_found');
-    const refusal = await change(rain);
+    const refusal = await change(rain, tx);
     if (refusal) return refusal;
     rain.version++;
-    this.rains.queueUpdate(tx, [rain], ['pausedAt', 'version', 'quietUntil']);
+    this.rains.queueTerms(tx, rain);
     tx.afterCommit(() => this.gate.push(rain));
     tx.afterCommit(() => this.known.outwait());
     return rainView(rain, tx.now);

@@ -14,10 +14,11 @@ export const RAIN_TABLES: Tables = {
   },
   rain_rounds: { shardKey: 'rainId' },
   rain_prizes: { shardKey: 'rainId' },
+  rain_coupons: { shardKey: 'rainId' },
   rain_wins: {
     shardKey: 'rainId',
     personal: {
-      ...ownedByUser(),
+      ...ownedByUser({ network: 'NULL' }),
       parts: { rain: 'SELECT rainId FROM rain_wins WHERE userId = :userId' },
       winsIndex: 'by_user',
     },

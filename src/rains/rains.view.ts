@@ -8,6 +8,8 @@ type Status = 'scheduled' | 'open' | 'paused' | 'ended';
 export class WonPrizeView {
   code!: string;
   title!: string;
+  /** The win's own code, if the prize has coupons. Only its winner is shown it. */
+  coupon?: string;
 }
 
 export class WinView {
@@ -46,6 +48,8 @@ export class PublicPrizeView {
 export class PrizeView extends PublicPrizeView {
   code!: string;
   wonCount!: number;
+  /** Whether each win takes a coupon code. */
+  hasCoupons!: boolean;
 }
 
 class RoundTerms {
@@ -81,6 +85,8 @@ class RainTerms {
   winsPerUser!: number;
   pace!: Pace;
   group!: string | null;
+  /** Whether a user must solve a challenge for each round. */
+  challenge!: boolean;
 }
 
 /** It does not say what has been won, which would tell a bot when a win is free. */
@@ -106,7 +112,11 @@ export class RainView extends RainTerms {
   createdAt!: Date;
 }
 
-export function winView(win: Omit<Win, 'entryId'>, { rounds }: WholeRain): WinView {
+export function winView(
+  win: Omit<Win, 'entryId' | 'network'>,
+  { rounds }: WholeRain,
+  coupon?: string,
+): WinView {
   const { id, rainId, userId, round, tap, amount } = win;
   const prize = rounds[round - 1]?.prizes[win.prize - 1];
   return {
@@ -117,7 +127,7 @@ export function winView(win: Omit<Win, 'entryId'>, { rounds }: WholeRain): WinVi
     round,
     tap,
     amount: prize ? null : amount,
-    prize: prize ? { code: prize.code, title: prize.title } : null,
+    prize: prize ? { code: prize.code, title: prize.title, coupon } : null,
     createdAt: timeOfId(id),
   };
 }
@@ -134,7 +144,13 @@ export function rainView(rain: WholeRain, now: Date): RainView {
   const { senderId, odds, minShare, maxShare, pausedAt, createdAt } = rain;
   const rounds = rain.rounds.map((round) => {
     const { wonCount, wonAmount, refundedAmount, closedAt } = round;
-    const prizes = round.prizes.map(({ code, title, count, wonCount }) => ({ code, title, count, wonCount }));
+    const prizes = round.prizes.map(({ code, title, count, wonCount, couponsAt }) => ({
+      code,
+      title,
+      count,
+      wonCount,
+      hasCoupons: couponsAt !== null,
+    }));
     return { ...termsOfRound(rain, round, now), prizes, wonCount, wonAmount, refundedAmount, closedAt };
   });
   return {
@@ -157,7 +173,16 @@ function termsOf(rain: Rain, rounds: RoundTerms[]): RainTerms {
   const { id, title, tapsPerRound, winsPerUser, pace, groupName, pausedAt } = rain;
   const running = pausedAt ? 'paused' : rounds.some(({ status }) => status === 'open') ? 'open' : 'scheduled';
   const status = rounds.every(({ status }) => status === 'ended') ? 'ended' : running;
-  return { id, title, status, tapsPerRound, winsPerUser, pace, group: groupName };
+  return {
+    id,
+    title,
+    status,
+    tapsPerRound,
+    winsPerUser,
+    pace,
+    group: groupName,
+    challenge: rain.challengedAt !== null,
+  };
 }
 
 function termsOfRound(rain: Rain, row: Round, now: Date): RoundTerms {

@@ -40,15 +40,15 @@ export function drawWin(
   { minShare, maxShare }: Pick<Rain, 'minShare' | 'maxShare'>,
   round: WholeRound,
   uniform: Uniform = secureUniform,
-): Pick<Win, 'amount' | 'prize'> {
+): Pick<Win, 'amount' | 'prize' | 'coupon'> {
   let place = uniform(winsIn(round) - wonIn(round));
   const prize = round.prizes.find(({ count, wonCount }) => (place -= count - wonCount) < 0);
   if (prize) {
     prize.wonCount++;
-    return { amount: 0, prize: prize.number };
+    return { amount: 0, prize: prize.number, coupon: prize.couponsAt ? prize.wonCount : null };
   }
   const bounds = boundsOf({ ...round, kind: 'lucky', minShare, maxShare });
   const amount = draw(round.amount - round.wonAmount, round.count - round.wonCount++, bounds, uniform);
   round.wonAmount += amount;
-  return { amount, prize: 0 };
+  return { amount, prize: 0, coupon: null };
 }

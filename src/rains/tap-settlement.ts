@@ -95,7 +95,7 @@ class TapBatch implements SettlementBatch<TapRequest, unknown, TapWin> {
     const round = rain?.rounds[tap.round - 1];
     if (!rain || !round) return { reason: 'not_found' };
     const reason = whyShut(rain, round, atMs, entry.grant ? GATE_LAG_MS : 0);
-    if (reason) return { reason };
+    if (reason || entry.ask.isBarred) return { reason: reason ?? 'not_eligible' };
     const [won, ownWins] = [wonIn(round), this.winCounts.get(nameOfTapper(tap)) ?? 0];
     // Later taps may have been settled first, so an admitted one is judged by what has come free until now.
     const freeAtMs = entry.grant ? Math.max(atMs, this.tx.now.getTime()) : atMs;
@@ -104,7 +104,8 @@ class TapBatch implements SettlementBatch<TapRequest, unknown, TapWin> {
       return { reason: 'sold_out' };
     }
 
-    const row = { ...tap, id: newId(this.tx.now), entryId: entry.id, ...drawWin(rain, round) };
+    const network = entry.ask.network ?? null;
+    const row = { ...tap, id: newId(this.tx.now), entryId: entry.id, network, ...drawWin(rain, round) };
     this.winCounts.set(nameOfTapper(tap), ownWins + 1);
     this.wins.set(nameOfTap(tap), row);
     this.changed.add(round);

@@ -16,6 +16,8 @@ local function admit(gate, request, userId)
     return 'not_started'
   elseif terms.paused then
     return 'paused'
+  elseif request.ask.isBarred then
+    return 'not_eligible'
   end
 
   -- A digest, because an erasure cannot find a user who has only missed.

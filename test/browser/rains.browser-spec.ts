@@ -31,4 +31,53 @@ describe.each(LANGUAGES)('a rain, in $locale', ({ locale, t, word }) => {
     await act(card(page, t('Rounds')), t('End now'));
     await sees(figure(page, t('Budget left')), '¥0.00');
   });
+
+  it('is edited, gets coupons, and has a farm’s winnings taken back', async () => {
+    const senderId = unique('sponsor');
+    await stage.post(`wallets/${senderId}/deposits`, { amount: 2_000 });
+    const round = (year, prizes) => ({
+      startsAt: `${year}-01-01T00:00:00Z`,
+      endsAt: `${year + 40}-01-01T00:00:00Z`,
+      amount: 900,
+      count: 3,
+      prizes,
+    });
+    const rounds = [round(2020, []), round(2090, [{ code: 'tea', title: 'Tea', count: 2 }])];
+    const terms = { senderId, title: 'Noon', tapsPerRound: 5, winsPerUser: 1, odds: 1, pace: 'none', rounds };
+    const rain = await stage.post('rains', terms);
+    await rush(3, () => tap(stage.user(unique('fake')), rain));
+    const page = await stage.console(`#/rains/${rain.id}`, { locale });
+    await act(page.locator('.heading'), t('Edit'), { odds: '7' });
+    await sees(page, t('{percent}% are lucky', { percent: 7 }));
+    await act(card(page, t('Rounds')), t('Edit'), { amount: '11' });
+    await sees(card(page, t('Rounds')), '¥0.00 / ¥11.00');
+
+    const upload = async (text) => {
+      await page
+        .locator('[name=body]')
+        .setInputFiles({ name: 'codes.txt', mimeType: 'text/plain', buffer: Buffer.from(text) });
+      await submit(page);
+    };
+    await button(page, t('Upload codes')).click();
+    await upload('A1\nA1');
+    expect(await mistakesOn(page)).toEqual({
+      body: t('The code on line {line} is in this rain already.', { line: 2 }),
+    });
+    await page.screenshot({ path: `/tmp/farms-upload-${locale}.png` }); // SHOT
+    await upload('A1\nB2');
+    await button(page, t('Replace codes')).waitFor();
+
+    await button(page, t('Add it up now')).click();
+    await button(page.getByRole('row').filter({ hasText: word('unused') }), t('Take back')).click();
+    await page.screenshot({ path: `/tmp/farms-take-${locale}.png` }); // SHOT
+    await submit(page);
+    const taken = { blocked: 3, amount: '¥9.00', wallets: 3 };
+    await sees(page, t('Newly blocked: {blocked}. Taken back: {amount}. Wallets: {wallets}.', taken));
+    await page.screenshot({ path: `/tmp/farms-rain-${locale}.png`, fullPage: true }); // SHOT
+    await page.evaluate(`location.hash = '#/users/${senderId}'`);
+    await sees(page, t('Withdrawable'));
+    await page.waitForTimeout(500);
+    await page.screenshot({ path: `/tmp/farms-wallet-${locale}.png`, fullPage: true }); // SHOT
+  });
+
 });

@@ -37,6 +37,7 @@ describe('openapi.json', () => {
       'AddressDto.postalCode',
       'AddressDto.region',
       'ChallengeDto.packetId',
+      'ChallengeDto.rainId',
       'ChallengeDto.roomId',
       'ChallengeDto.saleId',
       'ChooseDeliveryDto.address',

@@ -1,10 +1,17 @@
+import { solveChallenge } from 'altcha-lib';
+import { deriveKey } from 'altcha-lib/algorithms/pbkdf2';
 import { hash } from 'node:crypto';
 import { isLucky } from '../../dist/src/rains/tap-rules';
 import { countBy, eventually, inSeconds, outcomeOf, rush, sum, tally, useQiang } from '../support';
 import { meddlingWith } from '../support/meddling';
 import { stepsOf, tap } from '../support/steps';
 
-const qiang = useQiang({ hurried: true, roles: ['api', 'all'], audited: true });
+const qiang = useQiang({
+  hurried: true,
+  roles: ['api', 'all'],
+  audited: true,
+  env: { CHALLENGE_DIFFICULTY: '5' },
+});
 const { read } = stepsOf(qiang);
 
 const MISS = { status: 200, body: { won: false } };
@@ -12,6 +19,9 @@ const TEA = { code: 'tea-5', title: 'Tea', count: 5 };
 const later = (hours) => ({ startsAt: inSeconds(hours * 3600), endsAt: inSeconds((hours + 1) * 3600 - 60) });
 const control = (rain, path, body?, options?) =>
   qiang.admin.post(`/v1/admin/rains/${rain.id}/${path}`, body, options);
+const edit = (rain, body) => qiang.admin.patch(`/v1/admin/rains/${rain.id}`, body);
+const upload = (rain, list, path = 'rounds/1/prizes/1') =>
+  qiang.admin.put(`/v1/admin/rains/${rain.id}/${path}/coupons`, list);
 const winsOf = (rain) => qiang.admin.list(`/v1/admin/rains/${rain.id}/wins`);
 const repairsOf = ({ id }) => qiang.sql('SELECT id FROM repairs WHERE subjectId = ?', [id]);
 
@@ -269,4 +279,109 @@ it('honours a tap that was admitted before a pause, and leaves nothing of its mi
   expect(await misses()).toHaveLength(1);
   await control(rain, 'rounds/1/end');
   await eventually(async () => (await misses()).length === 0);
+});
+
+it('asks for a challenge once a round, lucky or not, and never of a winner who repeats', async () => {
+  const [rain, li, other] = [await qiang.createRain({ rounds: [{}, later(2)] }), qiang.user(), qiang.user()];
+  const solve = async (user, round) => {
+    const { body: challenge } = await user.post('/v1/challenges', { rainId: rain.id, round });
+    return btoa(JSON.stringify({ challenge, solution: await solveChallenge({ challenge, deriveKey }) }));
+  };
+  const tapWith = async (user, number, solution) =>
+    outcomeOf(await user.post(`/v1/rains/${rain.id}/taps`, { round: 1, tap: number, solution }));
+  const { body: win } = await tap(li, rain);
+  await edit(rain, { challenge: true });
+  expect((await li.get(`/v1/rains/${rain.id}`)).body.challenge).toBe(true);
+  expect(await tap(li, rain)).toMatchObject({ status: 200, body: win });
+  expect(outcomeOf(await tap(li, rain, 2))).toBe('challenge_required');
+  for (const wrong of [await solve(other, 1), await solve(li, 2), 'junk'])
+    expect(await tapWith(li, 2, wrong)).toBe('challenge_failed');
+  expect(outcomeOf(await li.post('/v1/challenges', { rainId: rain.id }))).toBe('validation_failed');
+
+  const solution = await solve(li, 1);
+  for (const number of [2, 3, 4]) await tapWith(li, number, solution);
+  await eventually(async () => expect(await winsOf(rain)).toHaveLength(4));
+  await edit(rain, { odds: 0 });
+  expect(outcomeOf(await tap(other, rain))).toBe('challenge_required');
+});
+
+it('keeps the wins that were made under higher odds and limits', async () => {
+  const [rain, li] = [await qiang.createRain(), qiang.user()];
+  const wins = [(await tap(li, rain, 1)).body, (await tap(li, rain, 9)).body];
+  const lower = { odds: 0, tapsPerRound: 5, winsPerUser: 1, title: 'Drizzle' };
+  expect((await edit(rain, lower)).body).toMatchObject(lower);
+  await qiang.loseRedisKeys();
+  expect([(await tap(li, rain, 1)).body, (await tap(li, rain, 9)).body]).toEqual(wins);
+  expect(await tap(qiang.user(), rain)).toMatchObject(MISS);
+  expect(outcomeOf(await tap(qiang.user(), rain, 9))).toBe('validation_failed');
+  await edit(rain, { odds: 1 });
+  expect(await tap(li, rain, 2)).toMatchObject(MISS);
+  await edit(rain, { winsPerUser: 3 });
+  expect((await tap(li, rain, 3)).body.won).toBe(true);
+});
+
+it('edits only rounds that have not begun, and settles the difference with the sender', async () => {
+  const rain = await qiang.createRain({ rounds: [later(1), later(2)] });
+  const errorOf = async (...rounds) => (await edit(rain, { rounds })).body.errors[0];
+  expect(outcomeOf(await tap(qiang.user(), rain))).toBe('not_started');
+  await rush(2, () => edit(rain, { rounds: [{ round: 2, amount: 400 }] }));
+  expect(await qiang.balance(rain.senderId)).toBe(600);
+  expect(outcomeOf(await edit(rain, { odds: 0, rounds: [{ round: 1, amount: 1601 }] }))).toBe(
+    'insufficient_funds',
+  );
+  expect(await errorOf({ round: 1, ...later(2) })).toMatchObject({ code: 'overlapping_rounds' });
+  expect(await errorOf({ round: 1 }, { round: 2, count: 401 })).toMatchObject({ field: 'rounds.1.amount' });
+  expect(await errorOf({ round: 3 })).toMatchObject({ code: 'out_of_range' });
+  expect(
+    (
+      await edit(rain, {
+        rounds: [
+          { round: 1, ...later(2) },
+          { round: 2, ...later(3) },
+        ],
+      })
+    ).status,
+  ).toBe(200);
+
+  await edit(rain, { rounds: [{ round: 1, startsAt: inSeconds(-1), amount: 1600, count: 1 }] });
+  expect((await tap(qiang.user(), rain)).body.amount).toBe(1600);
+  expect(await errorOf({ round: 1, count: 2 })).toMatchObject({ code: 'round_has_begun' });
+  expect(await qiang.balance(rain.senderId)).toBe(0);
+});
+
+it('gives each coupon once, in a race and across a flush, and shows it to its winner alone', async () => {
+  const codes = Array.from({ length: 40 }, (_, index) => `SECRET-${index}`);
+  const rounds = [
+    { amount: 0, count: 0, prizes: [{ ...TEA, count: 40 }] },
+    { ...later(2), prizes: [{ ...TEA, count: 1 }] },
+  ];
+  const rain = await qiang.createRain({ rounds });
+  await upload(rain, codes.map((code) => `OLD-${code}`).join('\n'));
+  expect((await upload(rain, codes.join('\n'))).body.rounds[0].prizes[0].hasCoupons).toBe(true);
+  expect((await upload(rain, codes[3], 'rounds/2/prizes/1')).body.errors).toMatchObject([
+    { code: 'repeated_coupon' },
+  ]);
+  expect(outcomeOf(await upload(rain, 'A', 'rounds/2/prizes/2'))).toBe('not_found');
+
+  const users = Array.from({ length: 70 }, () => qiang.user());
+  const race = (some) => rush(some.length, (index) => tap(some[index], rain));
+  const first = await race(users.slice(0, 10));
+  await Promise.all([race(users.slice(5, 35)), qiang.loseRedisKeys(), race(users.slice(20))]);
+  await qiang.loseRedisKeys();
+  const coupons = (await race(users)).map(({ body }) => body.prize?.coupon);
+  // The repeats of winners whom the gate forgot may have made others miss what was left.
+  for (let win; (win = (await tap(qiang.user(), rain)).body).won; ) coupons.push(win.prize.coupon);
+  expect(coupons.filter(Boolean).sort()).toEqual(codes.toSorted());
+  expect(coupons.slice(0, 10)).toEqual(first.map(({ body }) => body.prize.coupon));
+  expect(await users[0].list(`/v1/rains/${rain.id}/wins`)).toEqual([first[0].body]);
+  expect(outcomeOf(await upload(rain, codes.join('\n')))).toBe('invalid_state');
+
+  const ofRain = ['', `/wins?userId=${users[0].id}`, '/luckiest', '/report'].map(
+    (path) => `rains/${rain.id}${path}`,
+  );
+  const seen = await Promise.all(
+    [...ofRain, 'actions', `users/${users[0].id}/data`].map((path) => read(path)),
+  );
+  const events = await qiang.sql(`SELECT payload FROM events WHERE type = 'rain.won'`);
+  expect(JSON.stringify([seen, events, qiang.logs])).not.toContain('SECRET');
 });

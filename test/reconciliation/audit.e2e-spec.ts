@@ -127,7 +127,12 @@ async function makeRain() {
     count: 0,
     prizes,
   });
+  await qiang.admin.put(`/v1/admin/rains/${rain.id}/rounds/2/prizes/1/coupons`, 'A1\nB2');
   await tap(qiang.user('ray'), rain, 1, 2);
+  await qiang.admin.post(`/v1/admin/rains/${rain.id}/take-back`, { userIds: ['ray'] });
+  [{ id: ids.takenBack }] = await qiang.sql(
+    `SELECT id FROM ledger_entries WHERE holder = 'ray' AND amount < 0`,
+  );
   await worker.stop();
   Object.assign(ids, { rain: rain.id, share: share.id });
 }
@@ -174,6 +179,8 @@ const ROWS = {
   round: ['rain_rounds', 'round = 1'],
   prize: ['rain_prizes', 'number = 1'],
   share: ['rain_wins', 'prize = 0'],
+  couponWin: ['rain_wins', 'prize = 1'],
+  takenBack: ['ledger_entries', `id = '$takenBack'`],
   roundRefund: ['refunds', `rainId = '$rain'`],
   raysEntry: ['ledger_entries', `id = '$share'`],
   solsEntry: ['ledger_entries', `holder = 'sol' AND kind = 'rain_sent'`],
@@ -264,6 +271,8 @@ const CASES = {
   round_amount_matches_wins: ['round', { wonAmount: 49 }, '$rain:1', 50, 49],
   prize_count_matches_wins: ['prize', { wonCount: 2 }, '$rain:2:1', 1, 2],
   user_within_wins_per_user: ['rain', { winsPerUser: 1 }, '$rain:ray', 1, 2],
+  coupon_given_once: ['couponWin', { coupon: 3 }, '$rain:2:1', 1, 0],
+  taken_back_within_winnings: ['takenBack', { amount: -51 }, '$takenBack', 50, 51],
   win_within_bounds: ['share', { amount: 49 }, '$share', 50, 49],
   closed_round_is_empty: ['round', { refundedAmount: 49 }, '$rain:1', 100, 99],
   round_refund_matches: ['roundRefund', { amount: 51 }, '$rain:1', 50, 51],

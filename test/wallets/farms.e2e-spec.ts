@@ -1,4 +1,4 @@
-import { eventually, outcomeOf, rush, tally, useQiang } from '../support';
+import { eventually, outcomeOf, rush, sum, tally, useQiang } from '../support';
 import { tap } from '../support/steps';
 import { buy, claim } from '../support/tries';
 
@@ -8,6 +8,7 @@ const walletOf = async (user) => (await user.get('/v1/wallet')).body;
 const send = (user, amount, count = 1) => user.post('/v1/packets', { amount, count, kind: 'equal' });
 const withdraw = (user, amount) => qiang.admin.post(`/v1/admin/wallets/${user.id}/withdrawals`, { amount });
 const refund = (orderId, amount) => qiang.admin.post(`/v1/admin/orders/${orderId}/refunds`, { amount });
+const takeBack = (source, userIds) => qiang.admin.post(`/v1/admin/${source}/take-back`, { userIds });
 
 async function win(user, amount) {
   const rain = await qiang.createRain({ rounds: [{ amount, count: 1 }] });
@@ -108,5 +109,100 @@ describe('topped-up money', () => {
     expect(await walletOf(li)).toMatchObject({ balance: 160, held: 150, withdrawable: 10 });
     expect([outcomeOf(await send(li, 11)), (await send(li, 10)).status]).toEqual(['not_withdrawable', 201]);
     await qiang.sql('UPDATE wallets SET held = 0 WHERE userId = ?', [li.id]);
+  });
+});
+
+describe('a farm', () => {
+  it('of 50 among 150 shows in the report, gets no cent out, and is returned whole an hour later', async () => {
+    const rain = await qiang.createRain({ rounds: [{ amount: 100_000, count: 150 }], winsPerUser: 1 });
+    const crowd = Array.from({ length: 150 }, () => qiang.user());
+    const [fakes, honest] = [crowd.slice(0, 50), crowd.slice(50)];
+    await rush(100, (i) => qiang.deposit(honest[i].id, 1));
+    await rush(150, (i) => {
+      const headers = { 'x-forwarded-for': i < 50 ? `2001:db8::${i}` : `192.0.2.${i}` };
+      return eventually(async () => {
+        const { body } = await crowd[i].post(`/v1/rains/${rain.id}/taps`, { round: 1, tap: 1 }, { headers });
+        expect(body.won).toBe(true);
+      });
+    });
+    const loot = await rush(50, (i) => qiang.balance(fakes[i].id));
+    const tryToLeave = async () =>
+      tally((await rush(50, (i) => Promise.all([send(fakes[i], 1), withdraw(fakes[i], 1)]))).flat());
+    expect(await tryToLeave()).toEqual({ not_withdrawable: 100 });
+    await letHoursPass(1, crowd);
+
+    const report = async () => (await qiang.admin.get(`/v1/admin/rains/${rain.id}/report`)).body;
+    const { byNetwork, byWalletAge } = await report();
+    const farm = { wins: 50, amount: sum(loot), userIds: expect.arrayContaining(fakes.map(({ id }) => id)) };
+    expect(byNetwork[0]).toEqual({ network: '2001:db8::/64', ...farm });
+    expect(byWalletAge).toMatchObject([
+      { age: 'under_a_day', wins: 100 },
+      { age: 'unused', ...farm },
+    ]);
+
+    const answers = await rush(2, () => takeBack(`rains/${rain.id}`, byNetwork[0].userIds));
+    const total = (field) => sum(answers.map(({ body }) => body[field]));
+    expect(['blocked', 'wallets', 'amount'].map(total)).toEqual([50, 50, sum(loot)]);
+    expect(await walletOf(qiang.user(rain.senderId))).toMatchObject({
+      balance: sum(loot),
+      withdrawable: sum(loot),
+    });
+    await letHoursPass(24, crowd);
+    expect(await tryToLeave()).toEqual({ blocked: 50, insufficient_funds: 50 });
+    expect(sum(await rush(100, async (i) => (await walletOf(honest[i])).withdrawable))).toBe(
+      100_100 - sum(loot),
+    );
+    expect((await report()).takenBackAmount).toBe(sum(loot));
+    expect((await qiang.admin.get('/metrics')).text).toContain(`qiang_taken_back_amount_total ${sum(loot)}`);
+    const statuses = [fakes[0], honest[0]].map(({ id }) => qiang.admin.get(`/v1/admin/blocklist/${id}`));
+    expect(await Promise.all(statuses)).toMatchObject([
+      { body: { blocked: true } },
+      { body: { blocked: false, blockedAt: null } },
+    ]);
+  });
+
+  it('loses only what is unripe and unspent of that campaign, and then what a refund brings back', async () => {
+    const [li, old] = [qiang.user(), qiang.user()];
+    await qiang.deposit(li.id, 7);
+    await win(li, 30);
+    const campaign = await qiang.sendCampaign({ amount: 200, count: 2, kind: 'equal' });
+    for (const user of [li, old]) await claim(user, campaign);
+    await letHoursPass(24, [old]);
+    const orderId = await pay(li, 40);
+    const taken = async () =>
+      (await takeBack(`packets/${campaign.id}`, [li.id, old.id, li.id, 'nobody'])).body;
+    expect(await taken()).toEqual({ blocked: 3, wallets: 1, amount: 60 });
+    await refund(orderId, 40);
+    expect(await taken()).toEqual({ blocked: 0, wallets: 1, amount: 40 });
+    expect(await Promise.all([li.id, old.id, campaign.senderId].map((id) => qiang.balance(id)))).toEqual([
+      37, 100, 100,
+    ]);
+
+    const { body: gift } = await send(qiang.user(campaign.senderId), 1);
+    const refused = [`packets/${gift.id}`, `rains/${gift.id}`].map((path) => takeBack(path, ['bystander']));
+    expect((await Promise.all(refused)).map(outcomeOf)).toEqual(['invalid_state', 'not_found']);
+    expect((await qiang.admin.get('/v1/admin/blocklist/bystander')).body.blocked).toBe(false);
+  });
+
+  it('shows by the wallet in which it gathered its money', async () => {
+    const rain = await qiang.createRain({ rounds: [{ amount: 300, count: 3 }], minShare: 100 });
+    const [boss, idle, ...fakes] = Array.from({ length: 4 }, () => qiang.user());
+    for (const user of [idle, ...fakes]) await tap(user, rain);
+    await letHoursPass(24, fakes);
+    for (const fake of fakes)
+      for (const amount of [60, 40]) await claim(boss, (await send(fake, amount)).body);
+    expect((await qiang.admin.get(`/v1/admin/rains/${rain.id}/report`)).body.byNextStep).toMatchObject([
+      { step: 'packet_sent', userId: boss.id, wins: 2, amount: 200 },
+      { step: 'kept', userIds: [idle.id] },
+    ]);
+
+    await withdraw(boss, 200);
+    await qiang.admin.post(`/v1/admin/rains/${rain.id}/rounds/1/end`);
+    await eventually(async () =>
+      expect((await qiang.admin.post(`/v1/admin/users/${fakes[0].id}/erasure`)).status).toBe(200),
+    );
+    expect(
+      await qiang.sql('SELECT 1 FROM rain_wins WHERE rainId = ? AND network IS NULL', [rain.id]),
+    ).toHaveLength(1);
   });
 });

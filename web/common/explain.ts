@@ -3,7 +3,10 @@ import { count, money } from './format';
 import { fill, isChinese, t, word } from './language';
 import { SHEET_REMARKS } from './zh/sheet-remarks';
 
-type Bounds = Record<'minimum' | 'maximum' | 'maxLength' | 'maxItems' | 'round', number>;
+type Bounds = Record<
+  'minimum' | 'maximum' | 'maxLength' | 'maxItems' | 'round' | 'line' | 'expected' | 'actual',
+  number
+>;
 
 /** What to say at a field, by the API's code. The forms say the same when they find the mistake first. */
 export const MISTAKES = {
@@ -49,6 +52,17 @@ export const MISTAKES = {
   too_many_rounds: ({ maximum }: Bounds) => t('A rain has at most {maximum} rounds.', { maximum }),
   nothing_to_win: () => t('A round needs shares, unless it has only prizes and no amount.'),
   repeated_code: () => t('Another one has this code.'),
+  round_has_begun: () => t('This round has begun, and can no longer be changed.'),
+  not_a_coupon: ({ line }: Bounds) =>
+    t('Line {line} is not one code. Save the codes alone, as UTF-8 text, and not rounded like 1.2E+15.', {
+      line,
+    }),
+  repeated_coupon: ({ line }: Bounds) => t('The code on line {line} is in this rain already.', { line }),
+  coupon_count: ({ expected, actual }: Bounds) =>
+    t('The file has {actual} codes, and the prize needs {expected}. A list holds at most 50,000.', {
+      expected: count(expected),
+      actual: count(actual),
+    }),
   not_a_country: () => t('Enter a country code of two letters, such as CN.'),
   not_delivered_there: () => t('This option does not deliver to that country.'),
   too_many_bytes: () => t('This is too long. Use shorter titles or fewer countries.'),

@@ -2,7 +2,7 @@ import { Controller, Delete, Get, Query } from '@nestjs/common';
 import { Route, UserIdParam } from '../../platform';
 import { BlocklistQuery } from './blocklist.dto';
 import { BlocklistService } from './blocklist.service';
-import { BlockView } from './blocklist.view';
+import { BlockStatusView, BlockView } from './blocklist.view';
 
 /** Blocking can cancel orders, so its routes are with the orders. */
 @Controller('v1/admin/blocklist')
@@ -13,6 +13,12 @@ export class BlocklistController {
   @Route({ summary: 'The blocked users', returns: [BlockView] })
   list(@Query() query: BlocklistQuery) {
     return this.blocklist.list(query);
+  }
+
+  @Get(':userId')
+  @Route({ summary: 'Whether one user is blocked', returns: BlockStatusView })
+  find(@UserIdParam() userId: string) {
+    return this.blocklist.find(userId);
   }
 
   @Delete(':userId')

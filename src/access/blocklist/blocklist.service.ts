@@ -14,7 +14,7 @@ import { BlockedUsers } from './blocked-users';
 import type { BlocklistQuery } from './blocklist.dto';
 import { type Block, BLOCKLIST_ID } from './blocklist.entities';
 import { BlocklistRepository } from './blocklist.repository';
-import type { BlockView } from './blocklist.view';
+import type { BlockStatusView, BlockView } from './blocklist.view';
 
 @Injectable()
 export class BlocklistService {
@@ -28,6 +28,11 @@ export class BlocklistService {
   async list(query: BlocklistQuery): Promise<Page<BlockView>> {
     const page = await this.database.session((sql) => this.blocklist.pageOfBlocks(sql, query));
     return mapPage(page, ({ userId, createdAt }) => ({ userId, createdAt }));
+  }
+
+  async find(userId: string): Promise<BlockStatusView> {
+    const [block] = (await this.list({ userId, limit: 1 })).items;
+    return { userId, blocked: block !== undefined, blockedAt: block?.createdAt ?? null };
   }
 
   /** Returns how many users were not in that state yet. */

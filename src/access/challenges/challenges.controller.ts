@@ -13,15 +13,16 @@ export class ChallengesController {
   @Batched()
   @Route({
     summary:
-      'A challenge for the caller to solve before claiming a packet, buying from a sale or joining a room',
+      'A challenge for the caller to solve before claiming, buying, joining a room or tapping in a round',
     returns: ChallengeView,
     statuses: [201],
     refuses: ['blocked', 'rate_limited'],
   })
-  issue(@User() caller: Caller, @Body() { packetId, saleId, roomId }: ChallengeDto) {
-    const [subjectId, another] = [packetId, saleId, roomId].filter(Boolean);
+  issue(@User() caller: Caller, @Body() { packetId, saleId, roomId, rainId, round }: ChallengeDto) {
+    const [subjectId, another] = [packetId, saleId, roomId, rainId].filter(Boolean);
     if (!subjectId || another)
-      return invalid('body', 'malformed', 'must have one of packetId, saleId and roomId');
-    return this.challenges.issue(caller.userId, subjectId);
+      return invalid('body', 'malformed', 'must have one of packetId, saleId, roomId and rainId');
+    if (rainId && !round) return invalid('round', 'required', 'is required with rainId');
+    return this.challenges.issue(caller.userId, subjectId, rainId ? round : undefined);
   }
 }

@@ -11,6 +11,14 @@ import { readChallengeSecret } from './secrets.repository';
 /** The rounds of one try. Issuing a challenge costs one try, off the event loop, and checking it none. */
 const COST = 1_000;
 
+interface Round {
+  rainId: string;
+  round: number;
+  startsAt: Date;
+}
+
+const nameOf = (rainId: string, round: number) => `${rainId}.${round}`;
+
 /** Proof of work by ALTCHA. Nothing is stored: any process can check what any other has issued. */
 @Injectable()
 export class ChallengesService implements OnModuleInit {
@@ -27,29 +35,42 @@ export class ChallengesService implements OnModuleInit {
     this.secret = this.settings.challengeSecret ?? (await this.database.session(readChallengeSecret));
   }
 
-  async issue(userId: string, subjectId: string): Promise<Result<Answer<ChallengeView>>> {
+  /** One for a rain's `round` serves however long that lasts, so it has its time of issue in place of an expiry. */
+  async issue(userId: string, subjectId: string, round?: number): Promise<Result<Answer<ChallengeView>>> {
     if (this.blocked.has(userId)) return refuse('blocked');
     const limited = await this.limits.countApart('challenge', userId);
     if (limited) return limited;
+    const issuedAt = Math.ceil(Date.now() / 1_000);
     const challenge = await createChallenge({
       algorithm: 'PBKDF2/SHA-256',
       cost: COST,
       counter: randomInt(this.settings.challengeDifficulty),
-      expiresAt: Math.ceil(Date.now() / 1_000) + this.settings.challengeTtlSeconds,
+      ...(round ? { data: { issuedAt } } : { expiresAt: issuedAt + this.settings.challengeTtlSeconds }),
       deriveKey,
-      ...this.secretsFor(userId, subjectId),
+      ...this.secretsFor(userId, round ? nameOf(subjectId, round) : subjectId),
     });
     return new Answer(201, challenge);
   }
 
   /** `payload` is what ALTCHA's widget gives: the challenge and its solution, as JSON in base64. */
   async isSolved(userId: string, subjectId: string, payload: string): Promise<boolean> {
+    return (await this.solvedIn(payload, userId, subjectId)) !== undefined;
+  }
+
+  /** A farm cannot solve its challenges long before the round. */
+  async isSolvedFor(userId: string, { rainId, round, startsAt }: Round, payload: string): Promise<boolean> {
+    const issuedAt = (await this.solvedIn(payload, userId, nameOf(rainId, round)))?.parameters.data?.issuedAt;
+    return (Number(issuedAt) + this.settings.challengeTtlSeconds) * 1_000 >= startsAt.getTime();
+  }
+
+  private async solvedIn(payload: string, userId: string, subjectId: string) {
     try {
       const { challenge, solution } = JSON.parse(atob(payload)) as Payload;
       const secrets = this.secretsFor(userId, subjectId);
-      return (await verifySolution({ challenge, solution, deriveKey, ...secrets })).verified;
+      const { verified } = await verifySolution({ challenge, solution, deriveKey, ...secrets });
+      return verified ? challenge : undefined;
     } catch {
-      return false;
+      return undefined;
     }
   }
 

@@ -134,6 +134,40 @@ export const PHRASES = {
   'New rain': '新建红包雨',
   'Pause a rain': '暂停红包雨',
   'Resume a rain': '恢复红包雨',
+  'User ids, one to a line': '用户 ID，每行一个',
+  'Take back': '追回',
+  'Taken back': '已追回',
+  'Block users and take back their winnings': '拉黑用户并追回奖金',
+  'What they have left of their unripe winnings here goes back to the sender. That is final.':
+    '他们在此赢得、仍在冻结期且尚未花掉的奖金将退回发送者。此操作不可撤销。',
+  'Newly blocked: {blocked}. Taken back: {amount}. Wallets: {wallets}.':
+    '新拉黑 {blocked} 人，从 {wallets} 个钱包追回 {amount}。',
+  'Signs of a farm': '刷奖迹象',
+  'The largest groups among {winners} winners. Honest users share networks too, so look at all three.':
+    '{winners} 位中奖者中最大的几组。正常用户也会共用网络，请结合三项判断。',
+  Network: '网络',
+  'Age of the wallet': '钱包年龄',
+  'Where the money went': '资金去向',
+  'Edit round {round}': '编辑第 {round} 轮',
+  'Edit a rain': '编辑红包雨',
+  'A change of the amount leaves the sender’s wallet, or goes back to it.':
+    '金额的差额会从发送者的钱包扣除，或退回钱包。',
+  'Replace codes': '替换券码',
+  'Upload codes': '上传券码',
+  'Coupon codes for “{title}”': '“{title}”的券码',
+  'A text file with {count} codes, one to a line. Each is shown only to its winner.':
+    '含 {count} 个券码的文本文件，每行一个。每个券码只有其中奖者可见。',
+  'Users must solve a challenge for each round': '用户每轮须完成人机验证',
+  Withdrawable: '可提现',
+  'Unripe winnings': '冻结期内的奖金',
+  'Topped up': '在线充值余额',
+  'Held for disputes': '因争议冻结',
+  'This round has begun, and can no longer be changed.': '这一轮已开始，不能再修改。',
+  'Line {line} is not one code. Save the codes alone, as UTF-8 text, and not rounded like 1.2E+15.':
+    '第 {line} 行不是单个券码。请只保存券码，使用 UTF-8 文本，且不要被写成 1.2E+15 这样的形式。',
+  'The code on line {line} is in this rain already.': '第 {line} 行的券码在这场红包雨中已存在。',
+  'The file has {actual} codes, and the prize needs {expected}. A list holds at most 50,000.':
+    '文件有 {actual} 个券码，而该奖品需要 {expected} 个。一份清单最多 50,000 个。',
   'Add a round': '添加一轮',
   'End a round': '结束一轮',
   'Adjust an order': '订单改价',

@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type { Schemas } from 'qiang/client';
 import { api } from '../../common/api';
 import { count, money, time } from '../../common/format';
@@ -11,6 +12,7 @@ import { ActivityCard, backlogFigure, useActivity } from '../parts/activity';
 import { Card, type Figure, Figures, Heading } from '../parts/layout';
 import { UserLink } from '../parts/links';
 import { type Column, List } from '../parts/table';
+import { TakeBack, type TakenBack, TakenBackNote } from '../users/take-back';
 import { SharesCard } from './shares-card';
 
 const CLAIM_COLUMNS: Column<Schemas['ClaimView']>[] = [
@@ -23,6 +25,7 @@ const CLAIM_COLUMNS: Column<Schemas['ClaimView']>[] = [
 export function PacketPage({ id }: { id: string }) {
   const { data: packet, problem } = useResource(() => api.get('/v1/admin/packets/{id}', { id }), 1_000);
   const activity = useActivity({ packetId: id });
+  const [takenBack, setTakenBack] = useState<TakenBack>();
   if (!packet) return <Unread problem={problem} />;
 
   const { luckiest, refundedAmount, status } = packet;
@@ -46,7 +49,9 @@ export function PacketPage({ id }: { id: string }) {
             submit={() => api.post('/v1/admin/packets/{id}/expire', { id })}
           />
         )}
+        <TakeBack of="packets" id={id} onDone={setTakenBack} />
       </Heading>
+      <TakenBackNote result={takenBack} />
       <Unread problem={problem} />
       <Figures figures={figures} />
       <div class="pair">

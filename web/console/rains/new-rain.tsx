@@ -8,21 +8,17 @@ import { checkbox, optional, readAll, required, type ValuesOf } from '../forms/f
 import { is } from '../forms/kinds';
 import { rows } from '../forms/rows';
 import { titleField } from '../sales/terms';
-import { prizesField, ROUND_FIELDS } from './round-fields';
-
-const MAX_TAPS = 1_000_000;
+import { prizesField, roundFields, tapFields } from './round-fields';
 
 const TERMS = {
   title: titleField(),
   senderId: required(is.userId, { label: t('Sender'), hint: t('The user whose wallet pays') }),
   group: optional(is.userId, { label: t('Only for the group') }),
-  rounds: rows(ROUND_FIELDS, { add: t('Add a round'), least: 1 }),
+  rounds: rows(roundFields(), { add: t('Add a round'), least: 1 }),
   prizes: prizesField(t('Add a prize to every round')),
   minShare: optional(is.money, { label: t('Smallest share') }),
   maxShare: optional(is.money, { label: t('Largest share') }),
-  tapsPerRound: required(is.integer(1, MAX_TAPS), { label: t('Taps per user in a round'), value: 30 }),
-  winsPerUser: required(is.integer(1, MAX_TAPS), { label: t('Wins per user in all'), value: 3 }),
-  odds: required(is.percent, { label: t('Lucky taps'), value: 0.05 }),
+  ...tapFields(),
   crowd: optional(is.units, { label: t('Expected crowd'), value: 10_000 }),
   isPaced: checkbox({ label: t('Let the wins come free evenly over each round'), value: true }),
 };

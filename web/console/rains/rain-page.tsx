@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type { Schemas } from 'qiang/client';
 import { api } from '../../common/api';
 import { count, money, time } from '../../common/format';
@@ -13,7 +14,9 @@ import { Badge, Card, type Figure, Figures, Heading } from '../parts/layout';
 import { UserLink } from '../parts/links';
 import { type Column, List, Table } from '../parts/table';
 import { RainReport } from '../reports/rain-report';
-import { prizesField, ROUND_FIELDS } from './round-fields';
+import { TakeBack, type TakenBack, TakenBackNote } from '../users/take-back';
+import { EditRain, EditRound, UploadCoupons } from './edit-rain';
+import { prizesField, roundFields } from './round-fields';
 
 type Rain = Schemas['RainView'];
 
@@ -34,10 +37,16 @@ const roundColumns = (id: string): Column<Schemas['RoundView']>[] => [
   [t('Paid back'), ({ refundedAmount }) => moneyOrDash(refundedAmount), 'number'],
   [
     t('Prizes'),
-    ({ prizes }) =>
-      prizes.map((prize) => <div>{`${prize.title} ${ofTotal(prize.wonCount, prize.count)}`}</div>),
+    (round) =>
+      round.prizes.map((prize, index) => (
+        <div class="row">
+          {`${prize.title} ${ofTotal(prize.wonCount, prize.count)}`}
+          <UploadCoupons id={id} round={round} index={index} />
+        </div>
+      )),
     'text',
   ],
+  ['', (round) => round.status === 'scheduled' && <EditRound id={id} round={round} />, 'actions'],
   [
     '',
     ({ round, status }) =>
@@ -57,6 +66,7 @@ const roundColumns = (id: string): Column<Schemas['RoundView']>[] => [
 export function RainPage({ id }: { id: string }) {
   const { data: rain, problem } = useResource(() => api.get('/v1/admin/rains/{id}', { id }), 1_000);
   const activity = useActivity({ rainId: id });
+  const [takenBack, setTakenBack] = useState<TakenBack>();
   if (!rain) return <Unread problem={problem} />;
   const { wins = 0, refusals = 0 } = activity.data?.seconds.at(-1) ?? {};
   const figures: Figure[] = [
@@ -80,15 +90,18 @@ export function RainPage({ id }: { id: string }) {
   return (
     <>
       <Heading title={titleOf(rain)} status={rain.status} note={<UserLink userId={rain.senderId} />}>
+        <EditRain rain={rain} />
         {(rain.status !== 'ended' || rain.pausedAt) && <PauseOrResume rain={rain} />}
         <Action
           label={t('Add a round')}
           title={t('Add a round')}
           note={t('The whole amount leaves the sender’s wallet at once.')}
-          fields={{ ...ROUND_FIELDS, prizes: prizesField(t('Add a prize')) }}
+          fields={{ ...roundFields(), prizes: prizesField(t('Add a prize')) }}
           submit={(body, key) => api.post('/v1/admin/rains/{id}/rounds', { id, body, key })}
         />
+        <TakeBack of="rains" id={id} onDone={setTakenBack} />
       </Heading>
+      <TakenBackNote result={takenBack} />
       <Unread problem={problem} />
       <Figures figures={figures} />
       <RainReport {...rain} />

@@ -8,7 +8,7 @@ import { spellOut } from '../../common/unseen';
 import { Action } from '../forms/action';
 import { optional, required } from '../forms/fields';
 import { is } from '../forms/kinds';
-import { Card } from '../parts/layout';
+import { Card, Facts } from '../parts/layout';
 import { Exact, IdLink } from '../parts/links';
 import { type Column, List } from '../parts/table';
 
@@ -59,6 +59,16 @@ export function WalletCard({ userId }: { userId: string }) {
     <Card title={t('Wallet')} aside={wallet && transfers}>
       <Unread problem={problem} />
       {wallet && <h3>{`${t('Balance')} ${money(wallet.balance)}`}</h3>}
+      {wallet && (
+        <Facts
+          facts={[
+            [t('Withdrawable'), money(wallet.withdrawable)],
+            [t('Unripe winnings'), wallet.unripe > 0 && money(wallet.unripe)],
+            [t('Topped up'), wallet.toppedUp > 0 && money(wallet.toppedUp)],
+            [t('Held for disputes'), wallet.held > 0 && money(wallet.held)],
+          ]}
+        />
+      )}
       <List
         load={(query) => api.get('/v1/admin/wallets/{userId}/entries', { userId, query })}
         limit={10}

@@ -1,0 +1,1 @@
+export { TAKE_BACKS } from './take-backs.module';

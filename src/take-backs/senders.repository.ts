@@ -1,0 +1,17 @@
+import { isAlias, refuse, type Result, type Sql } from '../platform';
+
+export type Source = { rainId: string } | { packetId: string };
+
+/** The user to whom the source's winnings would go back. */
+export async function senderOf(sql: Sql, source: Source): Promise<Result<string>> {
+  const [row] = await sql.rows<{ senderId: string; madeBy?: string }>(
+    'rainId' in source
+      ? 'SELECT senderId FROM rains WHERE id = ?'
+      : 'SELECT senderId, madeBy FROM packets WHERE id = ?',
+    Object.values(source),
+  );
+  if (!row) return refuse('not_found');
+  if (row.madeBy === 'user')
+    return refuse('invalid_state', "A user's packet is a gift, which cannot be taken back.");
+  return isAlias(row.senderId) ? refuse('invalid_state', 'The sender has been erased.') : row.senderId;
+}
