@@ -16,6 +16,7 @@ const stage = useStage(() => ({
   ...wechat.env,
   PUBLIC_URL: host.url,
   CORS_ORIGINS: host.url,
+  CHALLENGE_DIFFICULTY: '20',
 }));
 
 const tag = (kind, { id }, more = '') =>
@@ -320,6 +321,26 @@ test('a rain counts its taps through a reload, and follows a pause, an end and a
   expect(await placeOfBuy()).toBe(before);
   await operate('rounds', { startsAt: inSeconds(1), endsAt: inSeconds(600), amount: 10, count: 1 });
   await Promise.all([sees(page, 'Round 2 of 2'), sees(page, 'Taps left: 3')]);
+});
+
+test('a rain solves one challenge for a round, and shows the winner their coupons', async () => {
+  const prizes = [{ code: 'tea', title: 'Tea', count: 2 }];
+  const rounds = [{ startsAt: inSeconds(-1), endsAt: inSeconds(600), amount: 0, count: 0, prizes }];
+  const rain = await createRain(stage, [0, 600], { rounds, tapsPerRound: 2, challenge: true });
+  await stage.admin.put(`/v1/admin/rains/${rain.id}/rounds/1/prizes/1/coupons`, 'TEA-7KQ2\n<b>M4XD</b>');
+  const page = await shopper(tag('rain', rain), { reducedMotion: 'reduce' });
+  const solutions = [];
+  page.on(
+    'request',
+    (each) =>
+      each.method() === 'POST' &&
+      each.url().endsWith('/taps') &&
+      solutions.push(each.postDataJSON().solution),
+  );
+  await button(page, EN.catch).click();
+  await button(page, EN.catch).click();
+  await Promise.all([sees(page, 'TEA-7KQ2'), sees(page, '<b>M4XD</b>')]);
+  expect([...new Set(solutions)]).toEqual([expect.any(String)]);
 });
 
 test('a page restyles and rewords it', async () => {

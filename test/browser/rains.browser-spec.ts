@@ -1,6 +1,6 @@
 import { rush, unique } from '../support';
 import { tap } from '../support/steps';
-import { act, card, closed, figure, LANGUAGES, mistakesOn, sees, submit } from './pages';
+import { act, button, card, closed, figure, LANGUAGES, mistakesOn, sees, submit } from './pages';
 import { useStage } from './stage';
 
 const stage = useStage();
@@ -63,21 +63,13 @@ describe.each(LANGUAGES)('a rain, in $locale', ({ locale, t, word }) => {
     expect(await mistakesOn(page)).toEqual({
       body: t('The code on line {line} is in this rain already.', { line: 2 }),
     });
-    await page.screenshot({ path: `/tmp/farms-upload-${locale}.png` }); // SHOT
     await upload('A1\nB2');
     await button(page, t('Replace codes')).waitFor();
 
     await button(page, t('Add it up now')).click();
     await button(page.getByRole('row').filter({ hasText: word('unused') }), t('Take back')).click();
-    await page.screenshot({ path: `/tmp/farms-take-${locale}.png` }); // SHOT
     await submit(page);
     const taken = { blocked: 3, amount: '¥9.00', wallets: 3 };
     await sees(page, t('Newly blocked: {blocked}. Taken back: {amount}. Wallets: {wallets}.', taken));
-    await page.screenshot({ path: `/tmp/farms-rain-${locale}.png`, fullPage: true }); // SHOT
-    await page.evaluate(`location.hash = '#/users/${senderId}'`);
-    await sees(page, t('Withdrawable'));
-    await page.waitForTimeout(500);
-    await page.screenshot({ path: `/tmp/farms-wallet-${locale}.png`, fullPage: true }); // SHOT
   });
-
 });

@@ -370,7 +370,7 @@ it('gives each coupon once, in a race and across a flush, and shows it to its wi
   await qiang.loseRedisKeys();
   const coupons = (await race(users)).map(({ body }) => body.prize?.coupon);
   // The repeats of winners whom the gate forgot may have made others miss what was left.
-  for (let win; (win = (await tap(qiang.user(), rain)).body).won; ) coupons.push(win.prize.coupon);
+  for (let win; (win = (await tap(qiang.user(), rain)).body).won;) coupons.push(win.prize.coupon);
   expect(coupons.filter(Boolean).sort()).toEqual(codes.toSorted());
   expect(coupons.slice(0, 10)).toEqual(first.map(({ body }) => body.prize.coupon));
   expect(await users[0].list(`/v1/rains/${rain.id}/wins`)).toEqual([first[0].body]);

@@ -46,19 +46,24 @@ const roundColumns = (id: string): Column<Schemas['RoundView']>[] => [
       )),
     'text',
   ],
-  ['', (round) => round.status === 'scheduled' && <EditRound id={id} round={round} />, 'actions'],
   [
     '',
-    ({ round, status }) =>
-      status !== 'ended' && (
-        <Action
-          label={t('End now')}
-          tone="danger"
-          title={t('End round {round}?', { round })}
-          note={t('This is final: what is left goes back to the sender.')}
-          submit={() => api.post('/v1/admin/rains/{id}/rounds/{round}/end', { id, round: String(round) })}
-        />
-      ),
+    (row) => (
+      <>
+        {row.status === 'scheduled' && <EditRound id={id} round={row} />}
+        {row.status !== 'ended' && (
+          <Action
+            label={t('End now')}
+            tone="danger"
+            title={t('End round {round}?', { round: row.round })}
+            note={t('This is final: what is left goes back to the sender.')}
+            submit={() =>
+              api.post('/v1/admin/rains/{id}/rounds/{round}/end', { id, round: String(row.round) })
+            }
+          />
+        )}
+      </>
+    ),
     'actions',
   ],
 ];

@@ -18,7 +18,7 @@ function userList(userIds: string[]): Field<string[]> {
           <textarea
             {...wiring}
             name={name}
-            rows={8}
+            rows={12}
             spellcheck={false}
             defaultValue={userIds.map(spellOut).join('\n')}
           />

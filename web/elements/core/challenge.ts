@@ -4,7 +4,7 @@ import type { Challenge } from 'altcha-lib/types';
 import { type Client, Problem, type Schemas } from 'qiang/client';
 import { tellDeveloper } from './developer';
 
-async function solve(client: Client, body: Schemas['ChallengeDto']): Promise<string> {
+export async function solve(client: Client, body: Schemas['ChallengeDto']): Promise<string> {
   if (!isSecureContext)
     tellDeveloper('A browser solves a challenge only on a page that is served over HTTPS.');
   const challenge = (await client.post('/v1/challenges', { body })) as unknown as Challenge;

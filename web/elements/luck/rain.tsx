@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Schemas } from 'qiang/client';
 import { msUntil, noteServerTime, useMoments, useSecondsUntil } from '../core/clock';
 import { useReading } from '../core/reading';
@@ -9,11 +9,13 @@ import { Refusal, Unread, useAnnouncement } from '../parts/notice';
 import { SignIn } from '../parts/sign-in';
 import { Burst, RisingAmount } from './effects';
 import { Shower } from './shower';
+import { type Solver, useSolver } from './solution';
 import { type RainView, useTaps, useWins, type Win } from './taps';
 
 type Round = Schemas['PublicRoundView'];
 
 const LAST_SECONDS = 5;
+const SOLVE_AHEAD_MS = 30_000;
 
 /** The round that is on, or else the next. They are numbered in the order that they were given, and not by time. */
 function roundOf({ rounds }: RainView): Round | undefined {
@@ -38,11 +40,15 @@ export function Rain({ id }: { id: string }) {
 
 /** It keeps its height in every state, so nothing slides under a finger that is still tapping when the rain ends. */
 function Sky({ rain }: { rain: RainView }) {
-  const { text, money, user } = useShop();
+  const { text, money, user, asUser } = useShop();
   const { wins, addWin } = useWins(rain.id);
   const round = roundOf(rain);
   useMoments(round?.startsAt, round?.endsAt);
   const isOn = round && msUntil(round.startsAt) <= 0;
+  const solver = useSolver(rain.id, round?.round, rain.challenge);
+  const dueRound = rain.challenge && user && round && msUntil(round.startsAt) < SOLVE_AHEAD_MS && round.round;
+  // If this fails, the first tap tries again and shows why.
+  useEffect(() => void (dueRound && asUser(solver.prepare).catch(() => undefined)), [dueRound]);
   const wasOn = useRef(false);
   wasOn.current ||= !!isOn;
   const latest = wasOn.current ? wins.at(-1) : undefined;
@@ -52,7 +58,9 @@ function Sky({ rain }: { rain: RainView }) {
     if (!round) return <Catch wins={wins} news={text('rainOver')} isFresh={wasOn.current} />;
     if (!user || !isOn) return <Forecast round={round} wins={wins} />;
     if (rain.status === 'paused') return <Scene news={text('rainPaused')} />;
-    return <Playing key={round.round} rain={rain} round={round.round} wins={wins} onWin={addWin} />;
+    return (
+      <Playing key={round.round} rain={rain} round={round.round} solver={solver} wins={wins} onWin={addWin} />
+    );
   }
   const position = round && rain.rounds.filter(({ startsAt }) => startsAt <= round.startsAt).length;
   return (
@@ -78,16 +86,18 @@ const cashOf = (wins: Win[]) => wins.reduce((total, { amount }) => total + (amou
 function Playing({
   rain,
   round,
+  solver,
   wins,
   onWin,
 }: {
   rain: RainView;
   round: number;
+  solver: Solver;
   wins: Win[];
   onWin: (win: Win) => void;
 }) {
   const { text } = useShop();
-  const { tap, tapsLeft, isAwaited, problem } = useTaps(rain, round, onWin);
+  const { tap, tapsLeft, isAwaited, problem } = useTaps(rain, round, solver, onWin);
   useAnnouncement(text('nowOpen'));
   if (wins.length >= rain.winsPerUser) return <Catch wins={wins} news={text('winsUsed')} isFresh />;
   if (tapsLeft <= 0 && !isAwaited) return <Catch wins={wins} news={text('tapsUsed')} isFresh />;
@@ -136,6 +146,7 @@ function Forecast({ round, wins }: { round: Round; wins: Win[] }) {
       <Prizes titles={round.prizes.slice(0, 3).map(({ title }) => title)} />
       {seconds > 0 && <BigCountdown label={text('startsIn')} until={round.startsAt} />}
       {cashOf(wins) > 0 && <p>{text('youGot', { amount: money(cashOf(wins)) })}</p>}
+      <Coupons wins={wins} />
       {!user && <SignIn />}
     </Scene>
   );
@@ -151,11 +162,27 @@ function Catch({ wins, news, isFresh }: { wins: Win[]; news: string; isFresh: bo
           <b>{text(wins.length > 0 ? 'yourCatch' : 'noCatch')}</b>
           {cash > 0 && <RisingAmount amount={cash} isNew={isFresh} />}
           {cash > 0 && <span>{text('inWallet')}</span>}
-          <Prizes titles={wins.flatMap(({ prize }) => prize?.title ?? [])} />
+          <Prizes titles={wins.flatMap(({ prize }) => (prize && !prize.coupon ? prize.title : []))} />
+          <Coupons wins={wins} />
           {isFresh && wins.length > 0 && <Burst pieces={36} />}
         </div>
       )}
     </Scene>
+  );
+}
+
+function Coupons({ wins }: { wins: Win[] }) {
+  const prizes = wins.flatMap(({ prize }) => (prize?.coupon ? prize : []));
+  if (prizes.length === 0) return null;
+  return (
+    // It may scroll, which a keyboard can do only where it can go.
+    <ul class="coupons" part="coupons" tabindex={0}>
+      {prizes.map(({ title, coupon }) => (
+        <li key={coupon}>
+          {title} <code>{coupon}</code>
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -4,6 +4,7 @@ import { toProblem } from '../../common/hooks';
 import { useKept } from '../core/kept';
 import { announceChange, ReadersContext, useReading } from '../core/reading';
 import { emit, useShop } from '../core/shop';
+import type { Solver } from './solution';
 
 export type Win = Schemas['WinView'];
 export type RainView = Schemas['PublicRainView'];
@@ -29,7 +30,7 @@ export function useWins(id: string) {
 }
 
 /** Numbers the user's taps in a round. A number that got no answer is used again, which is safe and loses no tap. */
-export function useTaps(rain: RainView, round: number, onWin: (win: Win) => void) {
+export function useTaps(rain: RainView, round: number, solver: Solver, onWin: (win: Win) => void) {
   const { asUser } = useShop();
   const [kept, keep] = useKept<{ next: number; again: number[] }>(
     'browser',
@@ -52,7 +53,10 @@ export function useTaps(rain: RainView, round: number, onWin: (win: Win) => void
     numbers.sent.add(number);
     save();
     try {
-      const answer = await asUser((client) => client.tap(rain.id, { round, tap: number }), {});
+      const answer = await asUser(
+        (client) => solver.send(client, (solution) => client.tap(rain.id, { round, tap: number, solution })),
+        {},
+      );
       setProblem(undefined);
       if (answer.won) onWin(answer as Win);
       return answer.won ? (answer as Win) : undefined;
