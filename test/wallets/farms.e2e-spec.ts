@@ -1,8 +1,13 @@
-import { eventually, outcomeOf, rush, sum, tally, useQiang } from '../support';
+import { CASH_ENV, cashOf } from '../payouts/suite';
+import { useTill } from '../providers/till';
+import { StripeStandIn } from '../servers';
+import { eventually, outcomeOf, rush, sum, tally } from '../support';
 import { tap } from '../support/steps';
 import { buy, claim } from '../support/tries';
 
-const qiang = useQiang({ audited: true, env: { PAYOUTS: 'on', TRUST_PROXY: '127.0.0.1' } });
+const stripe = new StripeStandIn();
+const till = useTill([stripe], { env: { ...CASH_ENV, TRUST_PROXY: '127.0.0.1' } });
+const [{ qiang }, cash] = [till, cashOf(till, stripe)];
 
 const walletOf = async (user) => (await user.get('/v1/wallet')).body;
 const send = (user, amount, count = 1) => user.post('/v1/packets', { amount, count, kind: 'equal' });
@@ -22,11 +27,8 @@ async function pay(user, price) {
   return orderId;
 }
 
-/** Leaves the rows that a top-up does, with no provider. */
-async function topUp(user, amount) {
-  await qiang.deposit(user.id, amount);
-  await qiang.sql(`UPDATE ledger_entries SET kind = 'top_up' WHERE holder = ?`, [user.id]);
-  await qiang.sql('UPDATE wallets SET toppedUp = ? WHERE userId = ?', [amount, user.id]);
+async function topUp(user) {
+  await cash.until('top-ups', await cash.toppedUp(user.id), { status: 'paid' });
 }
 
 async function letHoursPass(hours, users) {
@@ -87,26 +89,26 @@ describe('winnings', () => {
 describe('topped-up money', () => {
   it('is not withdrawable after a refund, a claim from one’s own packet or its expiry', async () => {
     const [li, friend] = [qiang.user(), qiang.user()];
-    await topUp(li, 300);
+    await topUp(li);
     await qiang.deposit(li.id, 30);
     expect(outcomeOf(await withdraw(li, 31))).toBe('not_withdrawable');
-    const orderId = await pay(li, 310);
-    for (const amount of [200, 110]) await refund(orderId, amount);
-    expect(await walletOf(li)).toMatchObject({ balance: 330, toppedUp: 300, withdrawable: 30 });
+    const orderId = await pay(li, 2010);
+    for (const amount of [1900, 110]) await refund(orderId, amount);
+    expect(await walletOf(li)).toMatchObject({ balance: 2030, toppedUp: 2000, withdrawable: 30 });
 
-    const { body: packet } = await send(li, 300, 3);
+    const { body: packet } = await send(li, 2000, 20);
     for (const user of [li, friend]) await claim(user, packet);
     await qiang.admin.post(`/v1/admin/packets/${packet.id}/expire`);
-    expect(await walletOf(li)).toMatchObject({ balance: 230, toppedUp: 200, withdrawable: 30 });
+    expect(await walletOf(li)).toMatchObject({ balance: 1930, toppedUp: 1900, withdrawable: 30 });
     expect(await walletOf(friend)).toMatchObject({ balance: 100, withdrawable: 100 });
   });
 
   it('pays for nothing while it is held, and neither does what comes later', async () => {
     const li = qiang.user();
-    await topUp(li, 100);
-    await qiang.sql('UPDATE wallets SET held = 150 WHERE userId = ?', [li.id]);
+    await topUp(li);
+    await qiang.sql('UPDATE wallets SET held = 2050 WHERE userId = ?', [li.id]);
     await qiang.deposit(li.id, 60);
-    expect(await walletOf(li)).toMatchObject({ balance: 160, held: 150, withdrawable: 10 });
+    expect(await walletOf(li)).toMatchObject({ balance: 2060, held: 2050, withdrawable: 10 });
     expect([outcomeOf(await send(li, 11)), (await send(li, 10)).status]).toEqual(['not_withdrawable', 201]);
     await qiang.sql('UPDATE wallets SET held = 0 WHERE userId = ?', [li.id]);
   });
@@ -118,6 +120,7 @@ describe('a farm', () => {
     const crowd = Array.from({ length: 150 }, () => qiang.user());
     const [fakes, honest] = [crowd.slice(0, 50), crowd.slice(50)];
     await rush(100, (i) => qiang.deposit(honest[i].id, 1));
+    await rush(51, (i) => cash.setPayee(crowd[i].id));
     await rush(150, (i) => {
       const headers = { 'x-forwarded-for': i < 50 ? `2001:db8::${i}` : `192.0.2.${i}` };
       return eventually(async () => {
@@ -127,8 +130,14 @@ describe('a farm', () => {
     });
     const loot = await rush(50, (i) => qiang.balance(fakes[i].id));
     const tryToLeave = async () =>
-      tally((await rush(50, (i) => Promise.all([send(fakes[i], 1), withdraw(fakes[i], 1)]))).flat());
-    expect(await tryToLeave()).toEqual({ not_withdrawable: 100 });
+      tally(
+        (
+          await rush(50, (i) =>
+            Promise.all([send(fakes[i], 1), withdraw(fakes[i], 1), cash.ask(fakes[i].id, 1)]),
+          )
+        ).flat(),
+      );
+    expect(await tryToLeave()).toEqual({ not_withdrawable: 150 });
     await letHoursPass(1, crowd);
 
     const report = async () => (await qiang.admin.get(`/v1/admin/rains/${rain.id}/report`)).body;
@@ -148,10 +157,13 @@ describe('a farm', () => {
       withdrawable: sum(loot),
     });
     await letHoursPass(24, crowd);
-    expect(await tryToLeave()).toEqual({ blocked: 50, insufficient_funds: 50 });
+    expect(await tryToLeave()).toEqual({ blocked: 100, insufficient_funds: 50 });
     expect(sum(await rush(100, async (i) => (await walletOf(honest[i])).withdrawable))).toBe(
       100_100 - sum(loot),
     );
+    const { body: payout } = await cash.ask(honest[0].id, await qiang.balance(honest[0].id));
+    await cash.until('payouts', payout, { status: 'completed' });
+    expect(stripe.books().payouts).toMatchObject([{ amount: payout.amount }]);
     expect((await report()).takenBackAmount).toBe(sum(loot));
     expect((await qiang.admin.get('/metrics')).text).toContain(`qiang_taken_back_amount_total ${sum(loot)}`);
     const statuses = [fakes[0], honest[0]].map(({ id }) => qiang.admin.get(`/v1/admin/blocklist/${id}`));

@@ -214,7 +214,6 @@ export const EN = {
   blocked: 'This account cannot take part. Contact the shop if you think that is a mistake.',
   challenge_failed: 'We could not check your browser. Try again.',
   ended: 'This has ended. Look out for the next one.',
-  not_withdrawable: 'Part of your balance cannot be used for this, such as recent winnings.',
   insufficient_funds: 'Your wallet does not hold enough. Top it up, or pay another way.',
   invalid_state: 'That is no longer possible. Check what this page shows now.',
   limit_reached: 'That would take you over the limit per person. Choose fewer, or cancel an unpaid order.',

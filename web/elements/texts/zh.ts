@@ -207,7 +207,6 @@ export const ZH: Texts = {
   blocked: '该账号无法参与。如有疑问，请联系商家。',
   challenge_failed: '浏览器验证未通过，请重试。',
   ended: '活动已结束，敬请期待下一场。',
-  not_withdrawable: '部分余额（如近期赢得的奖金）暂不能用于此操作。',
   insufficient_funds: '余额不足，请充值或更换支付方式。',
   invalid_state: '当前无法进行此操作，请查看页面上的最新状态。',
   limit_reached: '已超过每人限购数量。请减少数量，或先取消未付款的订单。',
