@@ -9,6 +9,10 @@ const CODE = /^(?:(?![",;|])[ -~]){1,128}$/;
 /** What a spreadsheet makes of a long number. The digits that it dropped are lost. */
 const ROUNDED = /^\d(?:\.\d+)?E\+\d+$/i;
 
+/** A spreadsheet may quote a cell, and end its line with separators. */
+const cellOf = (line: string) =>
+  (/^(?:"([^"]*)"|([^",;]*))[,;]*$/.exec(line.trim())?.slice(1).join('') ?? line).trim();
+
 /** The line of each code, in the order of the list. An error names a line and never a code, which is secret. */
 export function readCoupons(file: Buffer, count: number): Result<Map<string, number>> {
   const lines = new Map<string, number>();
@@ -16,13 +20,7 @@ export function readCoupons(file: Buffer, count: number): Result<Map<string, num
     .toString()
     .split(/\r\n?|\n/, 4 * MAX_COUPONS)
     .entries()) {
-    const [code, line] = [
-      text
-        .trim()
-        .replace(/^"(.*)"$/, '$1')
-        .trim(),
-      index + 1,
-    ];
+    const [code, line] = [cellOf(text), index + 1];
     if (code === '' || (lines.size === 0 && HEADING.test(code))) continue;
     if (!CODE.test(code) || ROUNDED.test(code)) {
       const wanted =

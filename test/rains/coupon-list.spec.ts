@@ -2,7 +2,7 @@ import { readCoupons } from '../../dist/src/rains/coupon-list';
 
 const read = (text) => readCoupons(Buffer.from(text), 2);
 
-it.each(['007\nab C', '\ufeffCode\r\n007\r\nab C\r\n', '\n "007" \r\r"ab C"', '券码\n007\nab C'])(
+it.each(['007\nab C', '\ufeffCode\r\n007\r\nab C\r\n', '\n "007" \r\r"ab C"', '券码,\n007,\n,\nab C,'])(
   'reads the list %j',
   (text) => expect([...read(text).keys()]).toEqual(['007', 'ab C']),
 );
