@@ -27,6 +27,7 @@ import { WaitingRooms1799700000000 } from './1799700000000-waiting-rooms';
 import { Delivery1799800000000 } from './1799800000000-delivery';
 import { WinningsAndTopUps1800000000000 } from './1800000000000-winnings-and-top-ups';
 import { RainGuards1800000000001 } from './1800000000001-rain-guards';
+import { ToppedUpPackets1800000000002 } from './1800000000002-topped-up-packets';
 import { TopUpsAndPayouts1800000000100 } from './1800000000100-top-ups-and-payouts';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
@@ -60,5 +61,6 @@ export const migrations = [
   Delivery1799800000000,
   WinningsAndTopUps1800000000000,
   RainGuards1800000000001,
+  ToppedUpPackets1800000000002,
   TopUpsAndPayouts1800000000100,
 ];

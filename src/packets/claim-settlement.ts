@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { isAdmittedBefore, type Outcome, type SettlementBatch } from '../gate';
-import { byId, type Code, indexBy, type Locking, type Tx, underLock } from '../platform';
+import { byId, type Code, indexBy, type Locking, present, type Tx, underLock } from '../platform';
 import { Ledger, type LockedWallets } from '../wallets';
 import { isFor } from './audience';
 import { type ClaimRequest, type ClaimEntry, type DrawnShare, type ClaimWin, winOf } from './claim-entry';
 import { ClaimsRepository, nameOfClaimant } from './claims.repository';
 import { boundsOf, canBeDrawn, draw } from './draw';
 import { imageOf } from './packet-gate';
-import type { Claim, Packet } from './packet.entities';
+import { type Claim, type Packet, sharesRipen } from './packet.entities';
 import { PacketsRepository } from './packets.repository';
 import { packetView, settledClaimView } from './packets.view';
 import { isRightGuess } from './passphrase';
@@ -50,7 +50,7 @@ export class ClaimSettlement {
       'packet.finished': finished.map((packet) => packetView(packet, tx.now)),
     });
     for (const claim of added)
-      wallets.credit(transferOf(claim), { ripens: packets.get(claim.packetId)?.madeBy === 'operator' });
+      wallets.credit(transferOf(claim), { ripens: sharesRipen(present(packets.get(claim.packetId))) });
     wallets.write();
   }
 }

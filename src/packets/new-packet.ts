@@ -33,6 +33,7 @@ export function newPacket(id: string, dto: SendPacketDto, sending: Sending, now:
     kind: dto.kind ?? 'lucky',
     strategy: sending.strategy,
     amount: dto.amount,
+    toppedUp: null,
     count: dto.count,
     minShare: dto.minShare ?? null,
     maxShare: dto.maxShare ?? null,

@@ -12,11 +12,13 @@ export type Visibility = (typeof VISIBILITIES)[number];
 export class Packet {
   @PrimaryColumn('varchar') id!: string;
   @Column('varbinary') senderId!: string;
-  /** An operator's packet is a campaign, whose shares must ripen. */
+  /** An operator's packet is a campaign. */
   @Column('varchar') madeBy!: 'user' | 'operator';
   @Column('varchar') kind!: PacketKind;
   @Column('varchar') strategy!: PacketStrategy;
   @Column('bigint') amount!: number;
+  /** The part of the amount that its sender had topped up, if any. */
+  @Column('bigint') toppedUp!: number | null;
   @Column('int') count!: number;
   @Column('bigint') minShare!: number | null;
   @Column('bigint') maxShare!: number | null;
@@ -43,6 +45,9 @@ export class Packet {
   @Column('datetime') finishedAt!: Date | null;
   @Column('datetime') createdAt!: Date;
 }
+
+/** A gift is free at once, unless it was topped up: a stolen card could then be cashed through an accomplice. */
+export const sharesRipen = ({ madeBy, toppedUp }: Packet) => madeBy === 'operator' || toppedUp !== null;
 
 @Entity('claims')
 export class Claim {

@@ -98,8 +98,10 @@ export class SendingService {
         const packet = newPacket(id, dto, sending, tx.now);
         if (packet instanceof Refusal) return packet;
         const { senderId: userId, amount } = packet;
+        const { refundable } = wallets.fundsOf(userId);
         const paid = wallets.debit({ userId, amount, kind: 'packet_sent', packetId: id });
         if (paid instanceof Refusal) return paid;
+        packet.toppedUp = refundable - wallets.fundsOf(userId).refundable || null;
         packets.push(packet);
         return packetView(packet, tx.now);
       },

@@ -18,8 +18,8 @@ export class TakeBacksController {
   }
 
   @Post('packets/:id/take-back')
-  @Route({ summary: summaryFor('campaign'), returns: TakeBackView, refuses: ['invalid_state'] })
-  fromCampaign(@IdParam() packetId: string, @Body() { userIds }: TakeBackDto) {
+  @Route({ summary: summaryFor('packet'), returns: TakeBackView, refuses: ['invalid_state'] })
+  fromPacket(@IdParam() packetId: string, @Body() { userIds }: TakeBackDto) {
     return this.takeBacks.takeBack({ packetId }, userIds);
   }
 }

@@ -58,7 +58,7 @@ export class LockedWallets {
     return this.enter(purse, { ...transfer, amount: -amount });
   }
 
-  /** Money that `ripens` was won from a campaign or a rain. */
+  /** Money that `ripens` is a share of a packet or a rain that may yet be taken back. */
   credit(transfer: Transfer, { ripens = false } = {}): LedgerEntry {
     const { userId, amount, kind, orderId } = transfer;
     const purse = this.purseOf(userId);

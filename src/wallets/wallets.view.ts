@@ -6,7 +6,7 @@ export class WalletView {
   balance!: number;
   /** What a payout or the host's withdrawal can take now. */
   withdrawable!: number;
-  /** Recent winnings from campaigns and rains. With payouts on, they can only pay for orders. */
+  /** Recent shares of campaigns, rains and topped-up packets. With payouts on, they can only pay for orders. */
   unripe!: number;
   /** It can pay for orders and packets, and otherwise leaves only the way it came. */
   toppedUp!: number;

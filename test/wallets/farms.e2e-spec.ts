@@ -100,7 +100,19 @@ describe('topped-up money', () => {
     for (const user of [li, friend]) await claim(user, packet);
     await qiang.admin.post(`/v1/admin/packets/${packet.id}/expire`);
     expect(await walletOf(li)).toMatchObject({ balance: 1930, toppedUp: 1900, withdrawable: 30 });
-    expect(await walletOf(friend)).toMatchObject({ balance: 100, withdrawable: 100 });
+  });
+
+  it('must ripen in an accomplice’s wallet, and is topped-up money again if it is taken back', async () => {
+    const [li, accomplice, friend] = [qiang.user(), qiang.user(), qiang.user()];
+    await topUp(li);
+    const { body: packet } = await send(li, 2000, 2);
+    for (const user of [accomplice, friend]) await claim(user, packet);
+    const tries = await Promise.all([send(accomplice, 1), withdraw(accomplice, 1)]);
+    expect(tally(tries)).toEqual({ not_withdrawable: 2 });
+    await takeBack(`packets/${packet.id}`, [accomplice.id]);
+    expect(await walletOf(li)).toMatchObject({ balance: 1000, toppedUp: 1000, withdrawable: 0 });
+    await letHoursPass(24, [friend]);
+    expect(await walletOf(friend)).toMatchObject({ withdrawable: 1000 });
   });
 
   it('pays for nothing while it is held, and neither does what comes later', async () => {
@@ -149,6 +161,9 @@ describe('a farm', () => {
       { age: 'unused', ...farm },
     ]);
 
+    const counted = async () =>
+      Number(/^qiang_taken_back_amount_total (\d+)/m.exec((await qiang.admin.get('/metrics')).text)[1]);
+    const countedBefore = await counted();
     const answers = await rush(2, () => takeBack(`rains/${rain.id}`, byNetwork[0].userIds));
     const total = (field) => sum(answers.map(({ body }) => body[field]));
     expect(['blocked', 'wallets', 'amount'].map(total)).toEqual([50, 50, sum(loot)]);
@@ -165,7 +180,7 @@ describe('a farm', () => {
     await cash.until('payouts', payout, { status: 'completed' });
     expect(stripe.books().payouts).toMatchObject([{ amount: payout.amount }]);
     expect((await report()).takenBackAmount).toBe(sum(loot));
-    expect((await qiang.admin.get('/metrics')).text).toContain(`qiang_taken_back_amount_total ${sum(loot)}`);
+    expect((await counted()) - countedBefore).toBe(sum(loot));
     const statuses = [fakes[0], honest[0]].map(({ id }) => qiang.admin.get(`/v1/admin/blocklist/${id}`));
     expect(await Promise.all(statuses)).toMatchObject([
       { body: { blocked: true } },
