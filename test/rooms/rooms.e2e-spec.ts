@@ -169,9 +169,10 @@ describe.each(['redis', 'database'])('calls in a %s sale', (strategy) => {
     const release = await control(sale, 'releases', { quantity: 1, at: inSeconds(600) });
     await report(last);
     await untilRoom(sale, { status: 'calling', called: 4, expectedCalls: 2 });
-    expect(
-      (await untilPlace(fifth, sale, { status: 'waiting', chance: 'likely' })).etaSeconds,
-    ).toBeGreaterThan(500);
+    await eventually(async () => {
+      const { etaSeconds } = await untilPlace(fifth, sale, { status: 'waiting', chance: 'likely' });
+      expect(etaSeconds).toBeGreaterThan(500);
+    });
 
     await qiang.admin.delete(`/v1/admin/sales/${sale.id}/releases/${release.body.id}`);
     await untilStatuses([fifth, sixth, noShow], sale, ['over', 'over', 'over']);
@@ -346,8 +347,12 @@ it('sells everything to a crowd of which some never come and some never pay, and
   await untilRoom(sale, { called: 40 });
   const ranks = await ranksOf(users, sale);
   const byRank = upTo(200).map((rank) => users[ranks.indexOf(rank)]);
-  expect(await untilPlace(byRank[199], sale, { chance: 'unlikely' })).toMatchObject({ etaSeconds: null });
-  expect((await untilPlace(byRank[45], sale, { chance: 'likely' })).etaSeconds).toBeGreaterThan(90);
+  await eventually(async () => {
+    const [near, far] = [await placeOf(byRank[45], sale), await placeOf(byRank[199], sale)];
+    expect([near, far]).toMatchObject([{ chance: 'likely' }, { chance: 'unlikely', etaSeconds: null }]);
+    expect(near.etaSeconds).toBeGreaterThan(90);
+    expect(near.etaSeconds).toBeLessThan(130);
+  });
 
   let [served, bought] = [0, 0];
   for (let paid = 0; paid < 40; paid = (await stockOf(sale)).sold) {
