@@ -24,6 +24,10 @@ export const payoutTask = ({ userId, id, provider }: Payout): Task => ({
   provider,
 });
 
+/** It failed by an operator's word and not by its provider's, with a request unanswered. */
+export const isGivenUp = ({ status, reason, liveRequests }: Payout) =>
+  status === 'failed' && reason === 'rejected' && liveRequests > 0;
+
 /** The rules of a payout's life, for payouts whose wallets are locked. Its money moves with its status. */
 export class PayoutChanges {
   readonly changed = new Set<Payout>();
@@ -69,9 +73,13 @@ export class PayoutChanges {
     if (payout.reason !== reason) this.update(payout, { reason });
   }
 
-  /** This is committed before the request leaves. */
-  noteSent(payout: Payout): void {
-    this.update(payout, { liveRequests: payout.liveRequests + 1, sentAt: this.tx.now, reason: null });
+  /** Returns whether a request may leave, once this is committed. */
+  clearToSend(payout: Payout): boolean {
+    if (payout.status !== 'pending' || payout.rejectedAt) return false;
+    const isHeld = !payout.topUpId && this.wallets.isInDebt(payout.userId);
+    if (isHeld) this.hold(payout, 'disputed');
+    else this.update(payout, { liveRequests: payout.liveRequests + 1, sentAt: this.tx.now, reason: null });
+    return !isHeld;
   }
 
   noteTurnedDown(payout: Payout): void {
@@ -80,6 +88,7 @@ export class PayoutChanges {
 
   /** Answers may be stored in any order, so a payout only moves forward. */
   noteState(payout: Payout, state: PayoutState): void {
+    if (isGivenUp(payout) && state.status === 'completed') this.takeAgain(payout);
     if (payout.status === 'failed' || state.status === 'processing') return;
     if (state.status === 'failed') return this.fail(payout, state.reason);
     if (payout.status === 'completed') return;
@@ -99,6 +108,12 @@ export class PayoutChanges {
     if (payout.liveRequests > 0) return;
     if (state.status === 'refused') this.fail(payout, state.reason);
     else payout.attempt++;
+  }
+
+  /** A request that counted as lost has arrived after all. If the wallet is short, the payout stays failed for now. */
+  private takeAgain(payout: Payout): void {
+    const entry = this.wallets.debit(transferOf(payout, 'payout', 'top_up_refund'));
+    if (!(entry instanceof Refusal)) payout.status = 'pending';
   }
 
   /** Returns the money to the wallet. */

@@ -1,4 +1,4 @@
-import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { BlocklistRepository } from '../access';
 import { Clock, Database, Outage, present, type Settings, SETTINGS } from '../platform';
 import {
@@ -11,14 +11,18 @@ import {
   ProviderTasks,
   type Task,
   type TaskOutcome,
+  TooManyCalls,
 } from '../providers';
 import type { Payout } from './payout.entities';
-import { payoutTask } from './payout-changes';
+import { isGivenUp, payoutTask } from './payout-changes';
 import { PayoutStepsService } from './payout-steps.service';
 
 const DAY_MS = 86_400_000;
 /** A completed payout may come back. WeChat Pay answers for a transfer only for 30 days. */
 const LOOKS_AFTER_DAYS = [2, 7, 14, 28];
+const LAST_LOOK_AT_REFUND = 31;
+/** A worker that was frozen for longer than this does not send, since an operator may have given the payout up. */
+const SEND_WITHIN_MS = 60_000;
 /** For a payout that an operator has rejected, a request that the provider has not heard of by then counts as lost. */
 const LOST_AFTER_MS = 3_600_000;
 
@@ -28,7 +32,6 @@ const LOST_AFTER_MS = 3_600_000;
  */
 @Injectable()
 export class PayoutSendingService implements OnModuleInit {
-  private readonly logger = new Logger('Payouts');
   private readonly isBlocked = this.database.batchedRead(async (sql, userIds: string[]) => {
     const blocked = await this.blocklist.blockedAmong(sql, userIds);
     return userIds.map((userId) => blocked.has(userId));
@@ -58,14 +61,17 @@ export class PayoutSendingService implements OnModuleInit {
   /** Asks the provider how it stands, and stores that. Returns both, or no `state` if the provider has no record. */
   async review(payout: Payout): Promise<{ payout: Payout; state?: PayoutState }> {
     const state = await this.find(payout);
-    return { payout: state ? await this.store(payout, state) : payout, state };
+    const isNews = state && state.status !== payout.status;
+    return { payout: isNews ? await this.store(payout, state) : payout, state };
   }
 
   private async pursue({ id }: Task): Promise<TaskOutcome> {
     const stored = await this.steps.read(id);
-    if (!stored || stored.status === 'in_review' || stored.status === 'failed') return 'done';
+    if (!stored || stored.status === 'in_review' || (stored.status === 'failed' && !isGivenUp(stored))) return 'done';
     if (!stored.sentAt && (await this.hold(stored))) return 'again';
     const { payout, state } = await this.review(stored);
+    if (isGivenUp(payout) && state?.status === 'completed')
+      throw new Outage(`${payout.provider} paid a rejected payout after all, and its wallet cannot give the money back yet`);
     // Only the answer to a request has the confirmation, so after a lost one the request is made again.
     const isToSend = payout.status === 'pending' && (!state || state.status === 'awaiting_user');
     if (!isToSend) return this.nextRunOf(payout);
@@ -88,24 +94,22 @@ export class PayoutSendingService implements OnModuleInit {
 
   private async send(wanted: Payout): Promise<TaskOutcome> {
     if (wanted.topUpId) await this.providers.paceRefund(wanted.provider);
-    const sent = await this.steps.take(wanted, (changes, locked) => {
-      if (locked.status !== 'pending' || locked.rejectedAt) return undefined;
-      changes.noteSent(locked);
-      return { ...locked };
-    });
+    const sent = await this.steps.take(wanted, (changes, locked) => changes.clearToSend(locked) && { ...locked });
     if (!sent) return 'again';
+    const turnDown = async (error: unknown): Promise<never> => {
+      await this.steps.take(sent, (changes, locked) => changes.noteTurnedDown(locked));
+      throw error;
+    };
+    if (this.clock.now().getTime() > Number(sent.sentAt) + SEND_WITHIN_MS)
+      await turnDown(new Outage('A worker took too long to send a payout'));
     const state = await this.providers.ask(sent.provider, 'pay out', (provider) =>
       callsFor(provider, sent)
         .send()
-        .catch(async (error: unknown) => {
-          // Qiang's own budget has kept the request from leaving. A refund may take two calls, so there it proves nothing.
-          if (error instanceof ProviderBusy && !sent.topUpId)
-            await this.steps.take(sent, (changes, locked) => changes.noteTurnedDown(locked));
-          throw error;
-        }),
+        .catch((error: Error) => (hasMovedNothing(error, provider, sent) ? turnDown(error) : Promise.reject(error))),
     );
     // A code for a refusal may also mean that the number is in use.
-    const payout = await this.store(sent, (state.status === 'refused' && (await this.find(sent))) || state);
+    const known = state.status === 'refused' ? await this.find(sent).catch(turnDown) : undefined;
+    const payout = await this.store(sent, known ?? state);
     if (payout.status === 'pending' && payout.reason)
       throw new Outage(`${payout.provider} turned down a payout, which is tried again: ${payout.reason}`);
     return this.nextRunOf(payout);
@@ -131,19 +135,21 @@ export class PayoutSendingService implements OnModuleInit {
       changes.noteState(locked, state);
       return { ...locked };
     });
-    if (state.status === 'completed' && stored.status === 'failed')
-      this.logger.error({
-        msg: 'A provider says that it paid a payout that has failed',
-        payoutId: payout.id,
-      });
     return stored;
   }
 
-  private nextRunOf({ status, endedAt }: Payout): TaskOutcome {
+  private nextRunOf(payout: Payout): TaskOutcome {
+    const { status, endedAt, topUpId } = payout;
     if (!endedAt) return 'again';
-    const looks = LOOKS_AFTER_DAYS.map((days) => new Date(endedAt.getTime() + days * DAY_MS));
-    return (status === 'completed' && looks.find((at) => at > this.clock.now())) || 'done';
+    if (status === 'failed' && !isGivenUp(payout)) return 'done';
+    const days = topUpId ? [...LOOKS_AFTER_DAYS, LAST_LOOK_AT_REFUND] : LOOKS_AFTER_DAYS;
+    return days.map((each) => new Date(endedAt.getTime() + each * DAY_MS)).find((at) => at > this.clock.now()) ?? 'done';
   }
+}
+
+/** Whether a limit has stopped the request. A refund may take two calls, so there that proves nothing. */
+function hasMovedNothing(error: Error, { payouts }: Provider, { topUpId }: Payout): boolean {
+  return !topUpId && (error instanceof ProviderBusy || (error instanceof TooManyCalls && !payouts.mayResend));
 }
 
 function callsFor(provider: Provider, payout: Payout) {

@@ -16,14 +16,14 @@ export class PayoutsRepository extends RepositoryOf(Payout) {
     return sql.rows(`SELECT * FROM payouts WHERE ${condition}`, values);
   }
 
-  /** What each user has asked to be paid since then, less what failed. */
-  async totalsSince(sql: Sql, userIds: string[], since: Date): Promise<Map<string, number>> {
-    const rows = await sql.rows<Payout>(
-      `SELECT userId, SUM(amount) AS amount FROM payouts FORCE INDEX (PRIMARY)
+  /** What each user has asked to be paid since then, less what failed, and how much of that in payouts up to `smallUpTo`. */
+  async totalsSince(sql: Sql, userIds: string[], since: Date, smallUpTo: number) {
+    const rows = await sql.rows<{ userId: string; total: number; small: number }>(
+      `SELECT userId, SUM(amount) AS total, SUM(IF(amount <= ?, amount, 0)) AS small FROM payouts FORCE INDEX (PRIMARY)
        WHERE userId IN (?) AND id >= ? AND status <> 'failed' AND topUpId IS NULL GROUP BY userId`,
-      [userIds, idFloor(since)],
+      [smallUpTo, userIds, idFloor(since)],
     );
-    return new Map(rows.map(({ userId, amount }) => [userId, Number(amount)]));
+    return new Map(rows.map(({ userId, total, small }) => [userId, { total: Number(total), small: Number(small) }]));
   }
 
   /** The refunds of these top-ups that have not failed. */

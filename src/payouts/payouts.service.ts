@@ -120,15 +120,16 @@ export class PayoutsService {
 
   private open(tx: Tx, requests: PayoutRequest[]): Promise<CreatingBatch<PayoutRequest, PayoutView>> {
     const userIds = requests.map(({ userId }) => userId);
+    const { payoutReviewAbove: reviewAbove } = this.settings;
     const since = new Date(tx.now.getTime() - DAY_MS);
     return underLock(
       this.ledger.lock(tx, requests),
-      [this.payees.ofUsers(tx, userIds), this.payouts.totalsSince(tx, userIds, since)],
+      [this.payees.ofUsers(tx, userIds), this.payouts.totalsSince(tx, userIds, since, reviewAbove)],
       (wallets, payees, totals): CreatingBatch<PayoutRequest, PayoutView> => {
         const { changes, write } = this.steps.begin(tx, wallets);
         return {
           create: ({ userId, amount }, id) => {
-            const total = totals.get(userId) ?? 0;
+            const { total, small } = totals.get(userId) ?? { total: 0, small: 0 };
             const payee = this.payeeFor(userId, amount, payees.get(userId));
             if (payee instanceof Refusal) return payee;
             const remaining = Math.max(this.settings.payoutDailyLimit - total, 0);
@@ -136,10 +137,11 @@ export class PayoutsService {
             if (amount > remaining && amount <= wallets.fundsOf(userId).withdrawable)
               return refuse('limit_reached', `Of the limit for 24 hours, ${remaining} is left.`);
             const { provider, account, name } = payee;
-            const status = amount > this.settings.payoutReviewAbove ? 'in_review' : 'pending';
+            // Small payouts add up, or splitting a large one would get round the review.
+            const status = small + amount > reviewAbove ? 'in_review' : 'pending';
             const payout = changes.create({ id, userId, amount, status, provider, account, name });
             if (payout instanceof Refusal) return payout;
-            totals.set(userId, total + amount);
+            totals.set(userId, { total: total + amount, small: small + (amount > reviewAbove ? 0 : amount) });
             return ownPayoutView(payout);
           },
           recall: async (ids) => {

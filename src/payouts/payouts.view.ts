@@ -22,7 +22,7 @@ export class PayoutView {
   topUpId!: string | null;
   /**
    * Why it failed: `rejected`, or the provider's code. Operators also see why it is still pending: `blocked`,
-   * `payouts_off`, `rejected` or the provider's code.
+   * `disputed`, `payouts_off`, `rejected` or the provider's code.
    */
   reason!: string | null;
   /** In `awaiting_user`, what to pass to WeChat's `requestMerchantTransfer`. Only its user gets it. */

@@ -20,7 +20,7 @@ export type {
   StartedCheckout,
   StatementLine,
 } from './provider';
-export { ProviderBusy, safeWordsFor } from './provider';
+export { ProviderBusy, safeWordsFor, TooManyCalls } from './provider';
 export { ProvidersModule } from './providers.module';
 export { ProvidersService } from './providers.service';
 export { Providers } from './providers';

@@ -24,6 +24,8 @@ export interface PayoutMethod {
   readonly minimumAmount: number;
   /** What an account looks like, and the same in words. */
   readonly account: { pattern: RegExp; mustBe: string };
+  /** Its SDK may repeat a request by itself, so a 429 says nothing of the first. */
+  readonly mayResend?: boolean;
   /** The one spelling of an account that has several. */
   normalise?(account: string): string;
   needsName?(account: string, amount: number): boolean;

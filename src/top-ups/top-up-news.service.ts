@@ -71,10 +71,14 @@ export class TopUpNewsService implements OnModuleInit {
   private async credit(provider: string, charge: Charge): Promise<boolean> {
     const topUp = await this.steps.read(idInNumber(charge.checkoutId));
     if (topUp?.provider !== provider || asCheckout(topUp).id !== charge.checkoutId) return false;
-    return this.steps.take(topUp, (changes, locked) => {
+    const paid = await this.steps.take(topUp, (changes, locked) => {
       changes.pay(locked, charge);
-      return locked.reference === charge.reference;
+      return locked;
     });
+    // News of its dispute or refund may have come first, and found no top-up with that reference.
+    if (this.clock.now().getTime() > charge.paidAt.getTime() + LONGEST_POLL_MS)
+      await this.reviewDispute(await this.reviewRefunds(paid));
+    return paid.reference === charge.reference;
   }
 
   private async pursue({ id }: Task): Promise<TaskOutcome> {

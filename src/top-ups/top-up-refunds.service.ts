@@ -8,9 +8,11 @@ import {
   Refusal,
   refuse,
   type Result,
+  sum,
   type Tx,
 } from '../platform';
 import { Ledger } from '../wallets';
+import type { TopUp } from './top-up.entity';
 import { TopUpsRepository } from './top-ups.repository';
 import { topUpView } from './top-ups.view';
 
@@ -41,11 +43,16 @@ export class TopUpRefundsService {
     if (topUp.disputeStatus && topUp.disputeStatus !== 'won') return refuse('payment_disputed');
 
     const { userId, provider, reference: topUpReference, amount: topUpAmount } = topUp;
-    const left = topUpAmount - topUpView(topUp, await this.payouts.refundsOf(tx, [topUp])).refundedAmount;
+    const later = await this.topUps.paidAfter(tx, topUp);
+    const refunds = await this.payouts.refundsOf(tx, [topUp, ...later]);
+    const leftOf = (each: TopUp) => Math.max(each.amount - topUpView(each, refunds).refundedAmount, 0);
+    const left = leftOf(topUp);
     if ((asked ?? 1) > left) return refuse('refund_exceeds_payment', `${left} is left of the top-up.`);
-    const unspent = wallets.fundsOf(userId).refundable;
+    // The oldest is spent first, so that one card's money never goes back to another. A lost one has gone back already.
+    const ofLater = sum(later, (each) => (each.disputeStatus === 'lost' ? 0 : leftOf(each)));
+    const unspent = Math.max(wallets.fundsOf(userId).refundable - ofLater, 0);
     if ((asked ?? 1) > unspent)
-      return refuse('insufficient_funds', `${unspent} of the wallet is topped up and unspent.`);
+      return refuse('insufficient_funds', `${unspent} of the top-up is unspent.`);
 
     const { changes, write } = this.payoutSteps.begin(tx, wallets);
     const terms = { id, userId, provider, amount: asked ?? Math.min(left, unspent) };

@@ -21,6 +21,10 @@ export class TopUpsRepository extends RepositoryOf(TopUp) {
     return indexBy(await sql.rows<TopUp>(statement, [references, provider]), ({ reference }) => reference);
   }
 
+  paidAfter(sql: Sql, { userId, id }: TopUp): Promise<TopUp[]> {
+    return sql.rows(`SELECT * FROM top_ups WHERE userId = ? AND id > ? AND status = 'paid'`, [userId, id]);
+  }
+
   /** The user of each open top-up that was made since then. */
   usersOfOpen(sql: Sql, userIds: string[], since: Date): Promise<string[]> {
     return sql.values(

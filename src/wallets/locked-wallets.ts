@@ -35,6 +35,12 @@ export class LockedWallets {
     return this.purseOf(userId).wallet.balance;
   }
 
+  /** Whether more is held than the wallet has. */
+  isInDebt(userId: string): boolean {
+    const { held, balance } = this.purseOf(userId).wallet;
+    return (held ?? 0) > balance;
+  }
+
   fundsOf(userId: string): Purse['funds'] {
     return this.purseOf(userId).funds;
   }

@@ -2,6 +2,7 @@ import { useTill } from '../providers/till';
 import { AlipayStandIn, StripeStandIn, WechatPayStandIn } from '../servers';
 import { rush, tally, unique } from '../support';
 import { refused } from '../support/steps';
+import { CASH_CASES } from './audit-cases';
 import { CASH_ENV, cashOf, describeCash } from './suite';
 
 const standIns = [new StripeStandIn(), new WechatPayStandIn(), new AlipayStandIn()];
@@ -31,6 +32,13 @@ describe('a transfer at WeChat Pay', () => {
     await till.expectEvents(payout, ['payout.created', 'payout.awaiting_user', 'payout.completed']);
   });
 
+  it('fails when it is refused after a 429, which moved nothing', async () => {
+    const wechat = cashOf(till, wechatpay);
+    wechatpay.payoutFate = 'refuse';
+    wechat.fail('payout', '429');
+    await wechat.until('payouts', await wechat.payout(), { status: 'failed', reason: 'PARAM_ERROR' });
+  });
+
   it("keeps to the least amount, and needs the payee's name for a large one", async () => {
     const userId = await cashOf(till, wechatpay).payee(200_000);
     expect((await cash.ask(userId, 9)).body.errors).toMatchObject([
@@ -55,6 +63,27 @@ describe('a dispute of a top-up', () => {
     stripe.closeDispute(dispute, outcome);
     await cash.deliverAll();
     expect(await cash.walletOf(topUp)).toMatchObject(after);
+  });
+});
+
+describe('money that came by card', () => {
+  it('never goes back to another card', async () => {
+    const first = await cash.toppedUp();
+    await cash.spend(first, 1800);
+    const second = await cash.toppedUp(first.userId);
+    expect((await cash.refund(first)).body.amount).toBe(200);
+    expect((await cash.refund(second)).body.amount).toBe(2000);
+  });
+
+  it('holds a payout that is not sent while the wallet cannot cover its dispute', async () => {
+    const payout = await cash.payout(400_000);
+    const topUp = await cash.toppedUp(payout.userId);
+    await cash.spend(topUp, 2000);
+    stripe.openDispute(topUp.trade);
+    await cash.deliverAll();
+    await cash.decide(payout, 'approve');
+    await cash.until('payouts', payout, { status: 'pending', reason: 'disputed' });
+    expect((await cash.decide(payout, 'reject')).body.status).toBe('failed');
   });
 });
 
@@ -116,6 +145,7 @@ describe('the limits on payouts', () => {
     expect(await qiang.balance(userId)).toBe(1_600_000);
     expect(await cash.ask(userId, 600_001)).toMatchObject(refused('limit_reached'));
     expect((await cash.ask(userId, 300_000)).body.status).toBe('pending');
+    expect((await cash.ask(userId, 1)).body.status).toBe('in_review');
   });
 
   it("refuses a blocked user's payouts, and holds those that are not sent", async () => {
@@ -130,7 +160,7 @@ describe('the limits on payouts', () => {
     await cash.until('payouts', payout, { status: 'completed', reason: null });
   });
 
-  it('returns the money of a rejected payout once its unanswered request counts as lost', async () => {
+  it('returns the money of a rejected payout once its unanswered request counts as lost, and takes it again if that arrives', async () => {
     stripe.meddle = (operation) => (operation === 'payout' ? '500' : undefined);
     const before = stripe.calls.payout;
     const payout = await cash.payout();
@@ -144,6 +174,11 @@ describe('the limits on payouts', () => {
     await cash.hasten(payout);
     await cash.until('payouts', payout, { status: 'failed', reason: 'rejected' });
     expect(await qiang.balance(payout.userId)).toBe(1000);
+
+    stripe.addPayout({ number: payout.number, amount: 1000 });
+    await cash.hasten(payout);
+    await cash.until('payouts', payout, { status: 'completed' });
+    expect(await qiang.balance(payout.userId)).toBe(0);
   });
 });
 
@@ -183,15 +218,24 @@ describe('what is kept', () => {
     );
   });
 
-  it.each([
-    ['top_up_matches_ledger', 'top_ups', 'amount = amount + ?'],
-    ['wallet_hold_matches_top_ups', 'top_ups', 'heldAmount = heldAmount + ?'],
-    ['payout_matches_ledger', 'payouts', 'amount = amount + ?'],
-  ])('is audited by %s', async (invariant, table, change) => {
-    const { id } = await (table === 'payouts' ? cash.payout(400_000) : cash.toppedUp());
-    await qiang.sql(`UPDATE ${table} SET ${change} WHERE id = ?`, [1, id]);
-    const { violations } = await till.read(`audit?rule=${invariant}`);
-    await qiang.sql(`UPDATE ${table} SET ${change} WHERE id = ?`, [-1, id]);
+});
+
+describe('the audit', () => {
+  const rows = {};
+  beforeAll(async () => {
+    const [topUp, oldTopUp] = [await cash.toppedUp(), await cash.toppedUp()];
+    const { body: refund } = await cash.refund(topUp, { amount: 100 });
+    await cash.until('payouts', refund, { status: 'completed' });
+    await qiang.sql('DELETE FROM provider_tasks WHERE id = ?', [oldTopUp.id]);
+    Object.assign(rows, { topUp, oldTopUp, refund, payout: await cash.payout(400_000) });
+  });
+
+  it.each(Object.entries(CASH_CASES))('reports a row that breaks %s', async (invariant, [row, changes]) => {
+    const [table, { id }] = [/topUp/i.test(row) ? 'top_ups' : 'payouts', rows[row]];
+    const [original] = await qiang.sql('SELECT ?? FROM ?? WHERE id = ?', [Object.keys(changes), table, id]);
+    const set = (values) => qiang.sql('UPDATE ?? SET ? WHERE id = ?', [table, values, id]);
+    await set(changes);
+    const { violations } = await till.read(`audit?rule=${invariant}`).finally(() => set(original));
     expect(violations).toMatchObject([{ invariant }]);
   });
 });

@@ -1,3 +1,4 @@
+import { present } from '../../platform';
 import { CASH_PROMOTION, toFen, YUAN } from '../china';
 import type { PayoutMethod, PayoutState, PayoutTerms } from '../payout-method';
 import type { AlipayGateway, Fields } from './alipay-gateway';
@@ -64,11 +65,11 @@ export class AlipayPayouts implements PayoutMethod {
 
 function stateOf({
   status,
-  order_id: reference = '',
+  order_id: id,
   trans_amount: yuan,
   error_code: code,
 }: Fields): PayoutState {
-  if (status === 'SUCCESS') return { status: 'completed', reference, amount: yuan ? toFen(yuan) : undefined };
+  if (status === 'SUCCESS') return { status: 'completed', reference: present(id), amount: yuan ? toFen(yuan) : undefined };
   if (status === 'FAIL') return { status: 'refused', reason: code ?? status };
   if (status === 'REFUND' || status === 'CLOSED') return { status: 'failed', reason: code ?? status };
   return { status: 'processing' };

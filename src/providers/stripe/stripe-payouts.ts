@@ -5,6 +5,7 @@ import { isRefusal, type StripeApi } from './stripe-api';
 /** Connect's transfers, from the platform's available balance to a connected account's. */
 export class StripePayouts implements PayoutMethod {
   readonly minimumAmount = 1;
+  readonly mayResend = true;
   readonly account = { pattern: /^acct_\w+$/, mustBe: "a connected account's id, which starts with acct_" };
 
   constructor(

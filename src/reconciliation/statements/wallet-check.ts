@@ -1,11 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import type { DateTime } from 'luxon';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Payout, PayoutSendingService, PayoutsRepository } from '../../payouts';
-import { byId, Database, keysetPages, present } from '../../platform';
+import { byId, Database, ignoreOutage, keysetPages, present } from '../../platform';
 import { idInNumber, isOwnNumber, numberOf, Providers, type StatementLine } from '../../providers';
 import { asCheckout, outsideRefundsOf, type TopUp, TopUpNewsService, TopUpsRepository } from '../../top-ups';
 import { ROWS_PER_READ, StatementsRepository } from './statements.repository';
 import type { Tally } from './tally';
+
+const QUESTIONS_AT_ONCE = 5;
+const TRIES = 5;
+const PAUSE_MS = 500;
 
 const paidOut = (payout: Payout | undefined) => (payout?.status === 'completed' ? payout.amount : null);
 
@@ -62,20 +67,25 @@ export class WalletCheck {
       const theirs = typeof state === 'object' && state.reference === paymentReference ? state.amount : null;
       tally.compare({ kind: 'payment', number: checkout.id, paymentReference }, null, topUp.amount, theirs);
     }
+    let asking: Payout[] = [];
+    const askAll = () => Promise.all(asking.map((sent) => this.comparePayout(tally, sent)));
     for await (const sent of this.each<Payout>('payouts', tally, day)) {
-      const number = numberOf(sent.id, 1);
-      if (tally.seen.has(number)) continue;
-      const { payout, state } = await this.sending.review(sent);
-      const theirs = state?.status === 'completed' ? (state.amount ?? payout.amount) : null;
-      const paymentReference = payout.topUpReference ?? payout.reference ?? '';
-      tally.lineCount++;
-      tally.compare(
-        { kind: payout.topUpId ? 'refund' : 'payout', number, paymentReference },
-        null,
-        paidOut(payout),
-        theirs,
-      );
+      if (!tally.seen.has(numberOf(sent.id, 1))) asking.push(sent);
+      if (asking.length === QUESTIONS_AT_ONCE) asking = await askAll().then(() => []);
     }
+    await askAll();
+  }
+
+  /** A day may have many thousands, so one call that fails does not start it all again. */
+  private async comparePayout(tally: Tally, sent: Payout, tries = 1): Promise<void> {
+    const review = this.sending.review(sent);
+    const found = await (tries < TRIES ? review.catch(ignoreOutage) : review);
+    if (!found) return sleep(tries * PAUSE_MS).then(() => this.comparePayout(tally, sent, tries + 1));
+    const { payout, state } = found;
+    const theirs = state?.status === 'completed' ? (state.amount ?? payout.amount) : null;
+    const [number, paymentReference] = [numberOf(payout.id, 1), payout.topUpReference ?? payout.reference ?? ''];
+    tally.lineCount++;
+    tally.compare({ kind: payout.topUpId ? 'refund' : 'payout', number, paymentReference }, null, paidOut(payout), theirs);
   }
 
   private async refundedOutside(topUp: TopUp, number: string): Promise<number | null> {

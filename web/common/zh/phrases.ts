@@ -343,6 +343,7 @@ export const PHRASES = {
 
   // console/payouts
   'Held, because the user is blocked': '用户已被拉黑，暂缓打款',
+  'Held, because the wallet cannot cover a dispute': '钱包不足以抵偿争议金额，暂缓打款',
   'Held, because payouts are off': '提现已关闭，暂缓打款',
   'Rejected by an operator': '已被运营驳回',
   'The payout of {amount} to {userId}': '{userId} 的 {amount} 提现',

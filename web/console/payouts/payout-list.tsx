@@ -14,6 +14,7 @@ type Query = NonNullable<paths['/v1/admin/payouts']['get']['parameters']['query'
 /** Any other reason is a provider's code. */
 const REASONS: Partial<Record<string, string>> = {
   blocked: t('Held, because the user is blocked'),
+  disputed: t('Held, because the wallet cannot cover a dispute'),
   payouts_off: t('Held, because payouts are off'),
   rejected: t('Rejected by an operator'),
 };
