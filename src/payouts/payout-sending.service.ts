@@ -67,11 +67,14 @@ export class PayoutSendingService implements OnModuleInit {
 
   private async pursue({ id }: Task): Promise<TaskOutcome> {
     const stored = await this.steps.read(id);
-    if (!stored || stored.status === 'in_review' || (stored.status === 'failed' && !isGivenUp(stored))) return 'done';
+    if (!stored || stored.status === 'in_review' || (stored.status === 'failed' && !isGivenUp(stored)))
+      return 'done';
     if (!stored.sentAt && (await this.hold(stored))) return 'again';
     const { payout, state } = await this.review(stored);
     if (isGivenUp(payout) && state?.status === 'completed')
-      throw new Outage(`${payout.provider} paid a rejected payout after all, and its wallet cannot give the money back yet`);
+      throw new Outage(
+        `${payout.provider} paid a rejected payout after all, and its wallet cannot give the money back yet`,
+      );
     // Only the answer to a request has the confirmation, so after a lost one the request is made again.
     const isToSend = payout.status === 'pending' && (!state || state.status === 'awaiting_user');
     if (!isToSend) return this.nextRunOf(payout);
@@ -94,7 +97,10 @@ export class PayoutSendingService implements OnModuleInit {
 
   private async send(wanted: Payout): Promise<TaskOutcome> {
     if (wanted.topUpId) await this.providers.paceRefund(wanted.provider);
-    const sent = await this.steps.take(wanted, (changes, locked) => changes.clearToSend(locked) && { ...locked });
+    const sent = await this.steps.take(
+      wanted,
+      (changes, locked) => changes.clearToSend(locked) && { ...locked },
+    );
     if (!sent) return 'again';
     const turnDown = async (error: unknown): Promise<never> => {
       await this.steps.take(sent, (changes, locked) => changes.noteTurnedDown(locked));
@@ -105,7 +111,9 @@ export class PayoutSendingService implements OnModuleInit {
     const state = await this.providers.ask(sent.provider, 'pay out', (provider) =>
       callsFor(provider, sent)
         .send()
-        .catch((error: Error) => (hasMovedNothing(error, provider, sent) ? turnDown(error) : Promise.reject(error))),
+        .catch((error: Error) =>
+          hasMovedNothing(error, provider, sent) ? turnDown(error) : Promise.reject(error),
+        ),
     );
     // A code for a refusal may also mean that the number is in use.
     const known = state.status === 'refused' ? await this.find(sent).catch(turnDown) : undefined;
@@ -143,7 +151,10 @@ export class PayoutSendingService implements OnModuleInit {
     if (!endedAt) return 'again';
     if (status === 'failed' && !isGivenUp(payout)) return 'done';
     const days = topUpId ? [...LOOKS_AFTER_DAYS, LAST_LOOK_AT_REFUND] : LOOKS_AFTER_DAYS;
-    return days.map((each) => new Date(endedAt.getTime() + each * DAY_MS)).find((at) => at > this.clock.now()) ?? 'done';
+    return (
+      days.map((each) => new Date(endedAt.getTime() + each * DAY_MS)).find((at) => at > this.clock.now()) ??
+      'done'
+    );
   }
 }
 

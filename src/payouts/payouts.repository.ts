@@ -23,7 +23,9 @@ export class PayoutsRepository extends RepositoryOf(Payout) {
        WHERE userId IN (?) AND id >= ? AND status <> 'failed' AND topUpId IS NULL GROUP BY userId`,
       [smallUpTo, userIds, idFloor(since)],
     );
-    return new Map(rows.map(({ userId, total, small }) => [userId, { total: Number(total), small: Number(small) }]));
+    return new Map(
+      rows.map(({ userId, total, small }) => [userId, { total: Number(total), small: Number(small) }]),
+    );
   }
 
   /** The refunds of these top-ups that have not failed. */

@@ -51,8 +51,7 @@ export class TopUpRefundsService {
     // The oldest is spent first, so that one card's money never goes back to another. A lost one has gone back already.
     const ofLater = sum(later, (each) => (each.disputeStatus === 'lost' ? 0 : leftOf(each)));
     const unspent = Math.max(wallets.fundsOf(userId).refundable - ofLater, 0);
-    if ((asked ?? 1) > unspent)
-      return refuse('insufficient_funds', `${unspent} of the top-up is unspent.`);
+    if ((asked ?? 1) > unspent) return refuse('insufficient_funds', `${unspent} of the top-up is unspent.`);
 
     const { changes, write } = this.payoutSteps.begin(tx, wallets);
     const terms = { id, userId, provider, amount: asked ?? Math.min(left, unspent) };

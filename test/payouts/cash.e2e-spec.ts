@@ -217,7 +217,6 @@ describe('what is kept', () => {
       new RegExp(`${id},.*,20.00,CNY,open`),
     );
   });
-
 });
 
 describe('the audit', () => {

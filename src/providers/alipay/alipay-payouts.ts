@@ -63,13 +63,9 @@ export class AlipayPayouts implements PayoutMethod {
   }
 }
 
-function stateOf({
-  status,
-  order_id: id,
-  trans_amount: yuan,
-  error_code: code,
-}: Fields): PayoutState {
-  if (status === 'SUCCESS') return { status: 'completed', reference: present(id), amount: yuan ? toFen(yuan) : undefined };
+function stateOf({ status, order_id: id, trans_amount: yuan, error_code: code }: Fields): PayoutState {
+  if (status === 'SUCCESS')
+    return { status: 'completed', reference: present(id), amount: yuan ? toFen(yuan) : undefined };
   if (status === 'FAIL') return { status: 'refused', reason: code ?? status };
   if (status === 'REFUND' || status === 'CLOSED') return { status: 'failed', reason: code ?? status };
   return { status: 'processing' };

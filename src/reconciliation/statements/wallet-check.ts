@@ -83,9 +83,17 @@ export class WalletCheck {
     if (!found) return sleep(tries * PAUSE_MS).then(() => this.comparePayout(tally, sent, tries + 1));
     const { payout, state } = found;
     const theirs = state?.status === 'completed' ? (state.amount ?? payout.amount) : null;
-    const [number, paymentReference] = [numberOf(payout.id, 1), payout.topUpReference ?? payout.reference ?? ''];
+    const [number, paymentReference] = [
+      numberOf(payout.id, 1),
+      payout.topUpReference ?? payout.reference ?? '',
+    ];
     tally.lineCount++;
-    tally.compare({ kind: payout.topUpId ? 'refund' : 'payout', number, paymentReference }, null, paidOut(payout), theirs);
+    tally.compare(
+      { kind: payout.topUpId ? 'refund' : 'payout', number, paymentReference },
+      null,
+      paidOut(payout),
+      theirs,
+    );
   }
 
   private async refundedOutside(topUp: TopUp, number: string): Promise<number | null> {
