@@ -65,7 +65,7 @@ export function wordingOf(host: HTMLElement & CommonProperties, info?: Schemas['
     /** It goes from minor to major units as text, so that no float ever rounds it. */
     money: (minor: number) => amounts.format(`${minor}e-${decimals}` as `${number}`),
     /** The other way, for what a user has typed. */
-    toMinor(typed: string): number | undefined {
+    toMinor: (typed: string): number | undefined => {
       const [, whole, fraction = ''] =
         /^(\d{1,9})(?:[.,。](\d*))?$/.exec(typed.normalize('NFKC').trim()) ?? [];
       return whole && fraction.length <= decimals
