@@ -91,6 +91,9 @@ class Providers {
   }
 
   #tick(standIn) {
+    // Stripe replays a refused transfer for a day, which the drill cannot wait for.
+    for (const [key, { asked, answer }] of (!this.isMisbehaving && standIn.keptAnswers) || [])
+      if (asked[0] === '/v1/transfers' && answer.status === 400) standIn.keptAnswers.delete(key);
     if (standIn.limited > 0) this.counts.set(`${standIn.name} 429`, standIn.limited);
     for (const trade of standIn.paidTrades.values()) {
       if (this.#doubted.has(trade)) continue;

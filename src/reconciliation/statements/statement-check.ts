@@ -11,6 +11,7 @@ import {
   RefundsRepository,
   termsOfRefund,
 } from '../../refunds';
+import { patiently } from './patiently';
 import { ROWS_PER_READ, StatementsRepository } from './statements.repository';
 import { Tally } from './tally';
 import { WalletCheck } from './wallet-check';
@@ -69,7 +70,7 @@ export class StatementCheck {
       // The rest is the merchant's other business.
       if (!isOwnNumber(number) && !payment?.checkoutId) continue;
       if (kind === 'dispute') {
-        if (payment) await this.disputes.review(payment);
+        if (payment) await patiently(() => this.disputes.review(payment));
         continue;
       }
       const ours =
@@ -91,7 +92,7 @@ export class StatementCheck {
     // At Alipay, a refund that was made with no number of its own has the checkout's.
     const isOurs = isOwnNumber(number) && number !== payment.checkoutId;
     if (amountIn(completed) === amount || isOurs) return amountIn(completed);
-    await this.outsideRefunds.review(payment, number);
+    await patiently(() => this.outsideRefunds.review(payment, number));
     return amountIn(await this.completedOf([payment]));
   }
 
@@ -135,7 +136,9 @@ export class StatementCheck {
   }
 
   private async ask<T>(tally: Tally, call: (provider: Provider) => Promise<T>): Promise<T | undefined> {
-    return tally.mayAsk() ? this.providers.ask(tally.provider, 'confirm a line', call) : undefined;
+    return tally.mayAsk()
+      ? patiently(() => this.providers.ask(tally.provider, 'confirm a line', call))
+      : undefined;
   }
 
   /** The rows that were created since a time, in the order of their ids. */

@@ -1,16 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { DateTime } from 'luxon';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Payout, PayoutSendingService, PayoutsRepository } from '../../payouts';
-import { byId, Database, ignoreOutage, keysetPages, present } from '../../platform';
+import { byId, Database, keysetPages, present } from '../../platform';
 import { idInNumber, isOwnNumber, numberOf, Providers, type StatementLine } from '../../providers';
 import { asCheckout, outsideRefundsOf, type TopUp, TopUpNewsService, TopUpsRepository } from '../../top-ups';
+import { patiently } from './patiently';
 import { ROWS_PER_READ, StatementsRepository } from './statements.repository';
 import type { Tally } from './tally';
 
 const QUESTIONS_AT_ONCE = 5;
-const TRIES = 5;
-const PAUSE_MS = 500;
 
 const paidOut = (payout: Payout | undefined) => (payout?.status === 'completed' ? payout.amount : null);
 
@@ -44,7 +42,7 @@ export class WalletCheck {
       if (kind === 'payout') {
         if (isOwnNumber(number)) tally.compareLine({ ...line, kind }, null, paidOut(payout));
       } else if (!topUp) others.push(line);
-      else if (kind === 'dispute') await this.news.reviewDispute(topUp);
+      else if (kind === 'dispute') await patiently(() => this.news.reviewDispute(topUp));
       else if (kind === 'payment') tally.compareLine({ ...line, kind }, null, topUp.amount);
       else
         tally.compareLine(
@@ -63,7 +61,9 @@ export class WalletCheck {
       if (tally.seen.has(paymentReference)) continue;
       const state =
         tally.mayAsk() &&
-        (await this.providers.ask(tally.provider, 'confirm a line', (each) => each.query(checkout)));
+        (await patiently(() =>
+          this.providers.ask(tally.provider, 'confirm a line', (each) => each.query(checkout)),
+        ));
       const theirs = typeof state === 'object' && state.reference === paymentReference ? state.amount : null;
       tally.compare({ kind: 'payment', number: checkout.id, paymentReference }, null, topUp.amount, theirs);
     }
@@ -76,12 +76,8 @@ export class WalletCheck {
     await askAll();
   }
 
-  /** A day may have many thousands, so one call that fails does not start it all again. */
-  private async comparePayout(tally: Tally, sent: Payout, tries = 1): Promise<void> {
-    const review = this.sending.review(sent);
-    const found = await (tries < TRIES ? review.catch(ignoreOutage) : review);
-    if (!found) return sleep(tries * PAUSE_MS).then(() => this.comparePayout(tally, sent, tries + 1));
-    const { payout, state } = found;
+  private async comparePayout(tally: Tally, sent: Payout): Promise<void> {
+    const { payout, state } = await patiently(() => this.sending.review(sent));
     const theirs = state?.status === 'completed' ? (state.amount ?? payout.amount) : null;
     const [number, paymentReference] = [
       numberOf(payout.id, 1),
@@ -99,7 +95,9 @@ export class WalletCheck {
   private async refundedOutside(topUp: TopUp, number: string): Promise<number | null> {
     // At Alipay, a refund that was made with no number of its own has the top-up's.
     if (isOwnNumber(number) && number !== numberOf(topUp.id, 1)) return null;
-    return outsideRefundsOf(await this.news.reviewRefunds(topUp, number)).get(number) ?? null;
+    return (
+      outsideRefundsOf(await patiently(() => this.news.reviewRefunds(topUp, number))).get(number) ?? null
+    );
   }
 
   private async *each<T extends { id: string }>(
