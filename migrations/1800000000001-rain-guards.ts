@@ -13,7 +13,13 @@ const TABLES = {
 };
 
 const COLUMNS = {
-  rains: { challengedAt: 'DATETIME(3)', formerOdds: 'DOUBLE', formerTaps: 'INT', formerWins: 'INT' },
+  rains: {
+    challengedAt: 'DATETIME(3)',
+    formerOdds: 'DOUBLE',
+    oddsLoweredAt: 'DATETIME(3)',
+    formerTaps: 'INT',
+    formerWins: 'INT',
+  },
   rain_prizes: { couponsAt: 'DATETIME(3)' },
   rain_wins: { coupon: 'INT', network: 'VARCHAR(48) CHARACTER SET ascii' },
 };

@@ -13,6 +13,7 @@ export function editRain(
   rain.formerOdds = Math.max(rain.formerOdds ?? 0, rain.odds);
   rain.formerTaps = Math.max(rain.formerTaps ?? 0, rain.tapsPerRound);
   rain.formerWins = Math.max(rain.formerWins ?? 0, rain.winsPerUser);
+  if ((dto.odds ?? rain.odds) < rain.odds) rain.oddsLoweredAt = now;
   rain.title = dto.title ?? rain.title;
   rain.odds = dto.odds ?? rain.odds;
   rain.tapsPerRound = dto.tapsPerRound ?? rain.tapsPerRound;

@@ -30,7 +30,7 @@ export const firstEntriesOf = (sql: Sql, userIds: string[]) =>
 export const debitsOf = (sql: Sql, userIds: string[], since: Date) =>
   readAll<Entry>(
     sql,
-    `SELECT holder, kind, packetId, createdAt FROM ${ENTRIES} AND amount < 0 AND createdAt >= ?`,
+    `SELECT holder, number, kind, packetId, createdAt FROM ${ENTRIES} AND amount < 0 AND createdAt >= ? ORDER BY number`,
     userIds,
     since,
   );

@@ -5,6 +5,8 @@ import type { FarmSignsView, NextStepView, WalletAgeView, WinnersView } from './
 
 const MAX_HAULS = 10_000;
 const MAX_GROUPS = 20;
+/** A farm moves its money on at once and to few, so the first of each tell enough. */
+const [MAX_DEBITS, MAX_CLAIMANTS] = [3, 10];
 const DAY_MS = 86_400_000;
 
 type Step = Pick<NextStepView, 'step' | 'userId'>;
@@ -23,8 +25,9 @@ export async function farmSignsOf(sql: Sql, rain: Rain): Promise<FarmSignsView> 
 
   const stepsOf = ({ userId, firstId }: Haul): Step[] => {
     const later = debitsByUser.get(userId)?.filter(({ createdAt }) => createdAt >= timeOfId(firstId)) ?? [];
-    const steps = later.flatMap(({ kind, packetId }): Step[] => {
-      const claimants = kind === 'packet_sent' && claimsByPacket.get(present(packetId));
+    const steps = later.slice(0, MAX_DEBITS).flatMap(({ kind, packetId }): Step[] => {
+      const claimants =
+        kind === 'packet_sent' && claimsByPacket.get(present(packetId))?.slice(0, MAX_CLAIMANTS);
       return (claimants || [{ userId: null }]).map(({ userId }) => ({ step: kind, userId }));
     });
     return steps.length > 0 ? steps : [{ step: 'kept', userId: null }];

@@ -16,6 +16,7 @@ export function newRain(id: string, dto: CreateRainDto, now: Date): Result<Whole
     formerOdds: null,
     formerTaps: null,
     formerWins: null,
+    oddsLoweredAt: null,
     challengedAt: dto.challenge ? now : null,
     minShare: dto.minShare ?? null,
     maxShare: dto.maxShare ?? null,

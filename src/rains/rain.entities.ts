@@ -16,6 +16,8 @@ export class Rain {
   @Column('double') formerOdds!: number | null;
   @Column('int') formerTaps!: number | null;
   @Column('int') formerWins!: number | null;
+  /** A round that starts later has no win at `formerOdds`. */
+  @Column('datetime') oddsLoweredAt!: Date | null;
   /** Since when a tap needs a solved challenge. */
   @Column('datetime') challengedAt!: Date | null;
   @Column('bigint') minShare!: number | null;

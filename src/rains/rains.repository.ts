@@ -57,7 +57,11 @@ export class RainsRepository extends RepositoryOf(Rain) {
 
   queueTerms(tx: Tx, rain: Rain): void {
     const limits = ['odds', 'tapsPerRound', 'winsPerUser', 'formerOdds', 'formerTaps', 'formerWins'] as const;
-    this.queueUpdate(tx, [rain], [...limits, 'title', 'challengedAt', 'pausedAt', 'version', 'quietUntil']);
+    this.queueUpdate(
+      tx,
+      [rain],
+      [...limits, 'oddsLoweredAt', 'title', 'challengedAt', 'pausedAt', 'version', 'quietUntil'],
+    );
   }
 
   dueRounds(sql: Sql, exceptRainIds: string[], limit: number): Promise<RoundRef[]> {

@@ -5,6 +5,8 @@ import { type Pace, Rain, Round, type WholeRound, Win } from './rain.entities';
 import { partOf, type TapRequest } from './tap-entry';
 
 const LUCK_DIGITS = 12;
+/** By then every process has the new odds, whatever the clocks say. */
+const EDIT_LAG_MS = 2_000;
 
 /** The same tap always has the same luck, and nobody can know it without the secret. */
 export function isLucky(
@@ -15,6 +17,12 @@ export function isLucky(
   // An HMAC is slower. It guards against extending a digest, and nobody is ever shown this one.
   const digest = hash('sha256', secret + partOf(tap) + userId);
   return parseInt(digest.slice(0, LUCK_DIGITS), 16) < odds * 16 ** LUCK_DIGITS;
+}
+
+/** The highest odds at which a tap of this round can have won. */
+export function highestOddsIn({ odds, formerOdds, oddsLoweredAt }: Rain, { startsAt }: Round): number {
+  const hadBegun = oddsLoweredAt && startsAt.getTime() < oddsLoweredAt.getTime() + EDIT_LAG_MS;
+  return Math.max(odds, (hadBegun && formerOdds) || 0);
 }
 
 export const winsIn = ({ count, prizes }: WholeRound) => count + sum(prizes, ({ count }) => count);

@@ -2,14 +2,24 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { BlockedUsers, ChallengesService, networkOf } from '../access';
 import { AdmissionService, type Attempt } from '../gate';
-import { Answer, Clock, Database, indexBy, invalid, type Refusal, refuse, type Result } from '../platform';
+import {
+  Answer,
+  Clock,
+  Database,
+  indexBy,
+  invalid,
+  present,
+  type Refusal,
+  refuse,
+  type Result,
+} from '../platform';
 import { CouponsRepository } from './coupons.repository';
 import { KnownRains } from './known-rains';
 import type { Round, WholeRain, Win } from './rain.entities';
 import { TapDto } from './rains.dto';
 import { TapView, winView } from './rains.view';
 import { partOf, RAIN, type TapRequest, type TapWin } from './tap-entry';
-import { isLucky, whyShut } from './tap-rules';
+import { highestOddsIn, isLucky, whyShut } from './tap-rules';
 import { nameOfTap, nameOfTapper, type Tap, WinsRepository } from './wins.repository';
 
 const MISS = new Answer<TapView>(200, { won: false });
@@ -98,7 +108,7 @@ export class TapsService {
     const { round, tap } = body;
     const isLuckyNow = isLucky(rain, caller.userId, body);
     if (isLuckyNow && !refusal) return this.enter(rain, attempt, { round, tap, network: networkOf(peer.ip) });
-    const odds = rain.formerOdds ?? 0;
+    const odds = highestOddsIn(rain, present(rain.rounds[round - 1]));
     const otherwise = refusal ?? MISS;
     if (!isLuckyNow && (odds <= rain.odds || !isLucky({ secret: rain.secret, odds }, caller.userId, body)))
       return otherwise;

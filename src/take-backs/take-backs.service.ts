@@ -26,10 +26,12 @@ export class TakeBacksService {
     private readonly ledger: Ledger,
   ) {}
 
-  async takeBack(source: Source, userIds: string[]): Promise<Result<TakeBackView>> {
+  async takeBack(source: Source, listed: string[]): Promise<Result<TakeBackView>> {
     const senderId =
-      refuseAliases('userIds', userIds) ?? (await this.database.session((sql) => senderOf(sql, source)));
+      refuseAliases('userIds', listed) ?? (await this.database.session((sql) => senderOf(sql, source)));
     if (senderId instanceof Refusal) return senderId;
+    // A sender who has won in their own rain may be in a report's group.
+    const userIds = listed.filter((userId) => userId !== senderId);
     const blocked = await this.blocklist.set(userIds, 'blocked');
     if (blocked instanceof Refusal) return blocked;
     // They can win until every process has heard. If a win may still be pending, the operator is told to ask again.

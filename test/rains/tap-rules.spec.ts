@@ -26,6 +26,12 @@ const luckOf = (rain, users = 2_000) =>
 
 const BOUNDS = { minShare: 10, maxShare: 90 };
 
+it('looks for wins at odds that were lowered only in the rounds that had begun by then', () => {
+  const rain = { odds: 0.05, formerOdds: 1, oddsLoweredAt: new Date(60_000) };
+  const oddsFrom = (startMs) => highestOddsIn(rain, { startsAt: new Date(startMs) });
+  expect([0, 61_000, 70_000].map(oddsFrom)).toEqual([1, 1, 0.05]);
+});
+
 it.each([0, 0.001, 0.05, 0.5, 1])('makes a share of %d of the taps lucky', (odds) => {
   const luck = luckOf({ secret: 'seed', odds });
   const deviation = Math.sqrt(luck.length * odds * (1 - odds));
