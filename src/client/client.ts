@@ -2,7 +2,7 @@ import { finalAnswer } from './final-answer';
 import { Problem } from './problem';
 import type { Call, Method, Schemas } from './routes';
 import { type CallOptions, type ClientOptions, newKey, type Request, send, sleep } from './transport';
-import { waitInLine, type WaitOptions } from './waiting-room';
+import { type LineOptions, waitInLine, type WaitOptions } from './waiting-room';
 
 export interface Client {
   /**
@@ -11,7 +11,7 @@ export interface Client {
    */
   buy(saleId: string, body?: Schemas['PurchaseDto'], options?: WaitOptions): Promise<Schemas['PurchaseView']>;
   /** Takes a place, or finds the user's own, and resolves once it is `called`, `lapsed` or `over`. */
-  waitInLine(roomId: string, options?: WaitOptions & Schemas['PlaceDto']): Promise<Schemas['PlaceView']>;
+  waitInLine(roomId: string, options?: LineOptions): Promise<Schemas['PlaceView']>;
   /** Resolves once the share is committed. A refusal is thrown as a `Problem`. */
   claim(packetId: string, body?: Schemas['ClaimDto'], options?: CallOptions): Promise<Schemas['ClaimView']>;
   /** Resolves with the user's ticket in a raffle or on a waiting list, once it is committed. A refusal is thrown as a `Problem`. */

@@ -19,6 +19,11 @@ export interface WaitOptions extends CallOptions {
   signal?: AbortSignal;
 }
 
+export interface LineOptions extends WaitOptions, Pick<Schemas['PlaceDto'], 'solution'> {
+  /** The user's place, if you have just read it. None is taken then. */
+  place?: Place;
+}
+
 /**
  * Takes a place, or finds the user's own, and resolves once it is `called`, `lapsed` or `over`. Until the turn is near it
  * follows the room's public view, which a CDN can serve. An outage only makes it wait.
@@ -26,9 +31,9 @@ export interface WaitOptions extends CallOptions {
 export async function waitInLine(
   { get, getPublic, post }: { get: Call<'get'>; getPublic: Call<'get'>; post: Call<'post'> },
   id: string,
-  { solution, onProgress, signal, ...options }: WaitOptions & Schemas['PlaceDto'],
+  { solution, place: known, onProgress, signal, ...options }: LineOptions,
 ): Promise<Place> {
-  let place = await post('/v1/rooms/{id}/places', { ...options, id, body: { solution } });
+  let place = known ?? (await post('/v1/rooms/{id}/places', { ...options, id, body: { solution } }));
   let [askedAtMs, setbacks] = [Date.now(), 0];
   const [once, luck] = [{ ...options, id, retryForMs: 0 }, Math.random()];
 

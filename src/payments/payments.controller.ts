@@ -1,8 +1,8 @@
 import { Controller, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { OrderView, PaymentView } from '../orders';
-import { checked, EmptyBody, FastRoute, idOf, present, Route } from '../platform';
-import { PaymentReportDto, PaymentsQuery } from './payments.dto';
+import { checked, FastRoute, idOf, present, Route } from '../platform';
+import { PaymentReportDto, PaymentsQuery, WalletPaymentDto } from './payments.dto';
 import { PaymentsService } from './payments.service';
 
 @Controller('v1')
@@ -10,15 +10,19 @@ export class PaymentsController {
   constructor(private readonly payments: PaymentsService) {}
 
   @Post('orders/:id/pay')
-  @FastRoute(EmptyBody)
+  @FastRoute(WalletPaymentDto)
   @Route({
     summary: "Pay an order from the caller's wallet, or complete one whose total is 0",
     returns: OrderView,
-    refuses: ['insufficient_funds', 'not_withdrawable', 'invalid_state', 'order_incomplete'],
+    refuses: ['insufficient_funds', 'not_withdrawable', 'invalid_state', 'order_incomplete', 'price_changed'],
   })
   pay(@Req() request: FastifyRequest) {
-    checked(EmptyBody, request.body);
-    return this.payments.payFromWallet({ userId: present(request.caller).userId, orderId: idOf(request) });
+    const { expectedTotal } = checked(WalletPaymentDto, request.body);
+    return this.payments.payFromWallet({
+      userId: present(request.caller).userId,
+      orderId: idOf(request),
+      expectedTotal,
+    });
   }
 
   @Post('admin/orders/:id/payments')

@@ -1,6 +1,12 @@
 import { SaleFilter } from '../orders';
 import { is, Optional, Required } from '../platform';
 
+export class WalletPaymentDto {
+  /** The total that the user saw. At any other the payment is refused. */
+  @Optional(is.price)
+  expectedTotal?: number;
+}
+
 export class PaymentReportDto {
   /** Any name but `wallet`, such as `wechat`, `alipay` or `stripe`. */
   @Required(is.text(64))

@@ -1,11 +1,12 @@
 import { type LockedOrders, type OrderView, totalOf, WALLET, wasPaid, whyNotPayable } from '../orders';
-import { type Batch, Refusal, type Result, type Tx } from '../platform';
+import { type Batch, Refusal, refuse, type Result, type Tx } from '../platform';
 import type { LockedWallets } from '../wallets';
 import { newPayment } from './new-payment';
 
 export interface Payer {
   userId: string;
   orderId: string;
+  expectedTotal?: number;
 }
 
 /** Orders that their buyers pay from their wallets. */
@@ -15,7 +16,7 @@ export function walletPaymentBatch(
   wallets: LockedWallets,
 ): Batch<Payer, Result<OrderView>> {
   return {
-    decide({ orderId, userId }) {
+    decide({ orderId, userId, expectedTotal }) {
       const order = orders.find(orderId, userId);
       if (order instanceof Refusal) return order;
       if (wasPaid(order)) return orders.view(order);
@@ -23,6 +24,7 @@ export function walletPaymentBatch(
       if (refusal) return refusal;
 
       const amount = totalOf(order);
+      if (amount !== (expectedTotal ?? amount)) return refuse('price_changed', `The total is ${amount}.`);
       if (amount === 0) {
         orders.complete(order, tx.now);
         return orders.view(order);

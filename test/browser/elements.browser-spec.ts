@@ -124,7 +124,7 @@ test('a keyboard alone gets through a challenge, an address, an approval and a Q
   await page.getByRole('status').getByText(EN.nowOpen).waitFor();
   await keys('Enter');
 
-  await page.getByRole('status').getByText(EN.reserved).waitFor();
+  await page.getByRole('status').getByText(EN.reserved, { exact: true }).waitFor();
   await keys('Tab', 'Tab', 'Enter');
   await sees(page, EN.fieldNeeded);
   for (const text of ['Li', '6000 0000', '', '1 Orchard Road', '', 'Singapore']) {
@@ -136,6 +136,7 @@ test('a keyboard alone gets through a challenge, an address, an approval and a Q
   const [{ id, delivery }] = await ordersOf(sale);
   expect(delivery.address).toMatchObject({ name: 'Li', city: 'Singapore', country: 'SG' });
   await stage.admin.patch(`/v1/admin/orders/${id}`, { approved: true, adjustment: 100 });
+  await page.getByRole('status').getByText('the total to pay is ¥18.00').waitFor();
   await button(page, 'Pay with WeChat Pay').waitFor();
   expect(await payFromWallet(page).count()).toBe(0);
   await keys('Tab', 'Tab', 'Enter');
@@ -150,8 +151,8 @@ test('a keyboard alone gets through a challenge, an address, an approval and a Q
   );
 });
 
-test('a second tab follows the first, and a purchase that it sends late makes no second order', async () => {
-  const sale = await stage.createSale({ perUserLimit: 5 });
+test('a second tab follows the first, and a purchase that it sends late makes no second order, and both follow a change of user', async () => {
+  const sale = await stage.createSale({ perUserLimit: 3 });
   const page = await shopper(tag('sale', sale) + '<qiang-wallet token-url="/token"></qiang-wallet>');
   const second = await page.context().newPage();
   const late = new Promise((resolve) => second.route('**/purchases', resolve, { times: 1 }));
@@ -167,8 +168,23 @@ test('a second tab follows the first, and a purchase that it sends late makes no
 
   await button(page, EN.more).click();
   await button(page, EN.buyAgain).click();
-  await payFromWallet(page).waitFor();
+  await payFromWallet(page).click();
+  await sees(page, EN.paid);
   expect(await ordersOf(sale)).toMatchObject([{ quantity: 2 }, { quantity: 1 }]);
+  expect(await button(page, EN.buyAgain).count()).toBe(0);
+
+  // Someone else signs in, and the first tab's page says so.
+  await host.signIn(page, unique('mei'));
+  await page.locator('qiang-wallet').evaluate((element) => element.refresh());
+  await Promise.all([
+    button(page, EN.buy).waitFor(),
+    button(second, EN.buy).waitFor(),
+    sees(second, '¥0.00'),
+  ]);
+  // They sign out elsewhere, and the page comes back into view.
+  await page.context().clearCookies();
+  await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+  await button(page.locator('qiang-sale'), EN.signIn).waitFor();
 });
 
 test('a reload sends a purchase that never arrived, and a double tap has one effect', async () => {
@@ -188,11 +204,14 @@ test('a reload sends a purchase that never arrived, and a double tap has one eff
       shadowRoot
         .querySelector('.primary:has(small)')
         ?.dispatchEvent(new view.MouseEvent('click', { detail: 2 }));
-    const observer = new view.MutationObserver(() => tap() !== undefined && observer.disconnect());
+    const observer = new view.MutationObserver(
+      () => (view.hasTapped = tap() !== undefined) && observer.disconnect(),
+    );
     observer.observe(shadowRoot, { childList: true, subtree: true });
   });
   await button(page, EN.buy).click();
   await payFromWallet(page).click({ trial: true });
+  expect(await page.evaluate('hasTapped')).toBe(true);
   expect(await ordersOf(sale)).toMatchObject([{ status: 'awaiting_payment' }, { status: 'cancelled' }]);
 });
 
@@ -226,6 +245,12 @@ test('it asks the host to sign the user in, and fetches the token again when it 
   await page.route('**/token', (route) => route.fulfill({ body: expiring }), { times: 1 });
   await offer.evaluate((element) => element.refresh());
   await eventually(() => host.tokensGiven === 3);
+
+  // The shop's own server fails, and the token is still good.
+  await page.route('**/token', (route) => route.abort());
+  await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+  await payFromWallet(offer).click();
+  await sees(offer, EN.paid);
 });
 
 test('a refusal says what to do, and goes when it is no longer true', async () => {
@@ -235,17 +260,26 @@ test('a refusal says what to do, and goes when it is no longer true', async () =
   const overtake = (work) =>
     page.route('**/purchases', (route) => work().then(() => route.continue()), { times: 1 });
   await overtake(() => stage.paidOrder(gone));
+  await Promise.all([first, second].map((each) => button(each, EN.buy).waitFor()));
+  const lists = [];
+  page.on('request', (request) => request.url().includes('/purchases?') && lists.push(request.url()));
   await button(first, EN.buy).click();
   await refusalIn(first, 'sold_out');
   await button(first, EN.soldOut).waitFor();
+  expect(lists).toEqual([]);
   await stage.post(`sales/${gone.id}/releases`, { quantity: 150 });
   await Promise.all([sees(first, '150 left'), seesNo(first, EN.sold_out)]);
 
   await overtake(() => stage.admin.patch(`/v1/admin/sales/${dearer.id}`, { price: 700 }));
   await button(second, EN.buy).click();
   await Promise.all([refusalIn(second, 'price_changed'), sees(second, '¥7.00')]);
-  await loseAnswer(page, '**/pay');
   await button(second, EN.buy).click();
+  const raise = async () =>
+    stage.admin.patch(`/v1/admin/orders/${(await ordersOf(dearer))[0].id}`, { adjustment: 100 });
+  await page.route('**/pay', (route) => raise().then(() => route.continue()), { times: 1 });
+  await payFromWallet(second).click();
+  await Promise.all([refusalIn(second, 'price_changed'), sees(second, '¥8.00')]);
+  await loseAnswer(page, '**/pay');
   await payFromWallet(second).click();
   await sees(second, EN.paid);
   expect(await page.getByRole('alert').count()).toBe(0);

@@ -30,7 +30,7 @@ export class Host {
   answer({ url, headers }, response) {
     if (url === '/token') {
       const userId = /user=([\w-]+)/.exec(headers.cookie ?? '')?.[1];
-      if (!userId) return response.writeHead(401).end();
+      if (!userId) return response.writeHead(302, { location: `${this.stage.url}/docs` }).end();
       this.tokensGiven++;
       return response.end(this.tokenOf(userId));
     }

@@ -125,7 +125,9 @@ test.each(Object.keys(MISHAPS))(
     expect((await stage.read(`payments?saleId=${sale.id}`)).items).toMatchObject([{ outcome: 'applied' }]);
     expect((await stage.read(`orders/${id}/checkouts`)).items).toMatchObject([{ status: 'paid' }]);
     await eventually(async () => {
-      const parcels = await (await fetch(`${shop.url}/staff/parcels`)).json();
+      const parcels = await (
+        await fetch(`${shop.url}/staff/parcels`, { headers: { cookie: 'shopper=staff' } })
+      ).json();
       expect(parcels.filter(({ sku }) => sku === sale.sku)).toMatchObject([
         { quantity: 1, address: ADDRESS },
       ]);

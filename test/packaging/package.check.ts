@@ -38,7 +38,7 @@ async function expectShopToShip({ directory, url, settings }) {
     await buyer.chooseDelivery(orderId, { option: 'counter' });
     await fetch((await buyer.checkOut(orderId, { provider: 'pretend' })).url, { method: 'POST' });
     await eventually(async () =>
-      expect(await (await call('/staff/parcels')).json()).toEqual([
+      expect(await (await call('/staff/parcels', { cookie: 'shopper=staff' })).json()).toEqual([
         { sku: 'teapot-blue', quantity: 1, address: 'the counter' },
       ]),
     );

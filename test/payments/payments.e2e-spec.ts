@@ -111,6 +111,22 @@ describe('a reported payment', () => {
   });
 });
 
+test('a wallet pays only the total that its user expects, and a repeat is still answered', async () => {
+  const user = qiang.user();
+  const order = await placeOrder(await qiang.createSale(), user);
+  const payAt = (expectedTotal) => user.post(`/v1/orders/${order.id}/pay`, { expectedTotal });
+  await qiang.deposit(order.userId, order.total + 100);
+  await qiang.admin.patch(`/v1/admin/orders/${order.id}`, { adjustment: 100 });
+
+  expect(tally([await payAt(order.total), await payAt(0), await payAt(null)])).toEqual({
+    price_changed: 2,
+    validation_failed: 1,
+  });
+  expect(await qiang.balance(order.userId)).toBe(order.total + 100);
+  expect(tally([await payAt(order.total + 100), await payAt(order.total + 100)])).toEqual({ 200: 2 });
+  expect(await qiang.balance(order.userId)).toBe(0);
+});
+
 describe('a refund', () => {
   async function paidFromWallet(sale, quantity = 1) {
     const order = await placeOrder(sale, qiang.user(), { quantity });

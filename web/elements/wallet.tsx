@@ -6,9 +6,6 @@ import { useList } from './parts/list';
 import { Unread } from './parts/notice';
 import { SignIn } from './parts/sign-in';
 
-/** Money also comes from elsewhere, such as a top-up or a refund. */
-const PAUSE_MS = 15_000;
-
 export function Wallet() {
   const { text, user } = useShop();
   return (
@@ -30,19 +27,13 @@ export function Wallet() {
 
 function Balance() {
   const { asUser, money } = useShop();
-  const { data: wallet } = useReading(
-    () => asUser((client) => client.get('/v1/wallet')),
-    () => PAUSE_MS,
-  );
+  const { data: wallet } = useReading(() => asUser((client) => client.get('/v1/wallet')));
   return <strong>{wallet ? money(wallet.balance) : '…'}</strong>;
 }
 
 function Statement() {
   const { text, textOr, money, time } = useShop();
-  const { items, problem, more } = useList(
-    (client, query) => client.get('/v1/wallet/entries', { query }),
-    () => PAUSE_MS,
-  );
+  const { items, problem, more } = useList((client, query) => client.get('/v1/wallet/entries', { query }));
   if (!items) return <Unread problem={problem} isSmall />;
   if (items.length === 0) return <p class="empty">{text('noEntries')}</p>;
   return (

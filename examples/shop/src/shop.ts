@@ -50,7 +50,7 @@ export function ship({ id, sku, quantity, delivery }: PaidOrder): void {
   parcels.set(id, { sku, quantity, address: delivery?.address ?? 'the counter' });
 }
 
-app.get('/staff/parcels', () => [...parcels.values()]);
+answerUser('/staff/parcels', (userId) => (userId === 'staff' ? [...parcels.values()] : []));
 
 // It listens once main.ts has added its routes.
 setImmediate(async () => {

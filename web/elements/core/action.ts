@@ -18,6 +18,9 @@ export interface Action {
   reset: () => void;
 }
 
+/** Qiang gives a losing crowd these from memory. They change nothing for the user, so nothing is read after them. */
+const OF_A_CROWD: Problem['code'][] = ['sold_out', 'not_started', 'paused', 'ended', 'rate_limited'];
+
 /** Does one thing at a time for the user. It stays busy until the element shows what came of it. */
 export function useAction(): Action {
   const { host, asUser, explain } = useShop();
@@ -33,9 +36,11 @@ export function useAction(): Action {
     const problem = await asUser(work, { onProblem }).then(() => undefined, toProblem);
     if (problem) emit(host, 'qiang-problem', { code: problem.code, message: explain(problem) });
     if (problem?.status === 400) tellDeveloper(problem.message);
-    setState({ busy });
-    await readers.readAgain();
-    announceChange(readers);
+    if (!problem || !OF_A_CROWD.includes(problem.code)) {
+      setState({ busy });
+      await readers.readAgain();
+      announceChange(readers);
+    }
     setState({ problem });
     isRunning.current = false;
   }

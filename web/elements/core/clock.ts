@@ -1,6 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
 
 const SAMPLES = 8;
+/** No answer is this old, so the device's clock has been set. */
+const JUMP_MS = 20_000;
 /** `setTimeout` overflows at 25 days, and stands still while a phone sleeps. */
 const LONGEST_WAIT_MS = 1_000;
 
@@ -8,7 +10,8 @@ let offsetsMs: number[] = [];
 
 /** An answer is a little old when it arrives, so the largest offset is the truest, and is never ahead of the server. */
 export function noteServerTime<View extends { serverTime: string }>(view: View): View {
-  offsetsMs = [...offsetsMs, Date.parse(view.serverTime) - Date.now()].slice(-SAMPLES);
+  const offsetMs = Date.parse(view.serverTime) - Date.now();
+  offsetsMs = [...offsetsMs.filter((each) => each - offsetMs < JUMP_MS), offsetMs].slice(-SAMPLES);
   return view;
 }
 

@@ -1,8 +1,8 @@
 import { type FunctionComponent, render } from 'preact';
+import { tellDeveloper } from './developer';
 import { keepFocus } from './focus';
 import { Frame } from './frame';
-import { announceChange } from './reading';
-import { sessionOf } from './session';
+import { watchUser } from './session';
 import type { Host } from './shop';
 
 /** The build puts `styles/` here. An adopted sheet needs nothing of the page's Content-Security-Policy. */
@@ -13,9 +13,25 @@ type Name = keyof Omit<Host, keyof HTMLElement>;
 const COMMON: Name[] = ['baseUrl', 'token', 'tokenUrl', 'signInUrl', 'texts'];
 const IN_JSON: Name[] = ['texts', 'address'];
 
-const attributeOf = (name: string) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+/** React writes `saleId` as the attribute `saleid` if it draws before the script has come. */
+const attributesOf = (name: string) => [name.replace(/[A-Z]/g, '-$&').toLowerCase(), name.toLowerCase()];
 
-let sheet: CSSStyleSheet | undefined;
+function parse(name: Name, json: string): unknown {
+  try {
+    return JSON.parse(json || '{}');
+  } catch {
+    return tellDeveloper(`${name} must be JSON.`);
+  }
+}
+
+/** What the elements of a page share. */
+let shared: { sheet: CSSStyleSheet; refresh: () => void } | undefined;
+
+function share() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(STYLES);
+  return { sheet, refresh: watchUser() };
+}
 
 /** Makes a view into a custom element. The view gets the property `idName` as its `id`, and starts afresh with another. */
 export function define(
@@ -26,11 +42,11 @@ export function define(
 ) {
   if (customElements.get(tag)) return;
   const names = COMMON.concat(idName ?? [], more);
-  if (!sheet) (sheet = new CSSStyleSheet()).replaceSync(STYLES);
+  const { sheet, refresh } = (shared ??= share());
   const adoptedStyleSheets = [sheet];
 
   class QiangElement extends HTMLElement {
-    static observedAttributes = ['lang', ...names.map(attributeOf)];
+    static observedAttributes = ['lang', ...names.flatMap(attributesOf)];
 
     readonly #root = Object.assign(this.attachShadow({ mode: 'open' }), { adoptedStyleSheets });
     readonly #values: Partial<Record<Name, unknown>> = {};
@@ -72,19 +88,18 @@ export function define(
     }
 
     attributeChangedCallback(attribute: string, _before: string | null, value: string | null) {
-      const name = names.find((each) => attributeOf(each) === attribute);
+      const name = names.find((each) => attributesOf(each).includes(attribute));
       if (name) this.#set(name, value);
       else this.#update();
     }
 
     refresh() {
-      sessionOf(this as Host).forget();
-      announceChange();
+      refresh();
     }
 
     #set(name: Name, value: unknown) {
       const isJson = IN_JSON.includes(name) && typeof value === 'string';
-      this.#values[name] = isJson ? JSON.parse(value || '{}') : (value ?? undefined);
+      this.#values[name] = isJson ? parse(name, value) : (value ?? undefined);
       this.#update();
     }
 

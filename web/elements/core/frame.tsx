@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { type Client, type ClientOptions, createClient, Problem, type Schemas } from 'qiang/client';
 import { Unread } from '../parts/notice';
 import { wordingOf } from '../texts/wording';
@@ -59,7 +59,7 @@ export function Frame({ host, children }: { host: Host; children: ComponentChild
     // It is renewed ahead of time, or a crowd that has waited would ask the host for tokens at the opening second.
     ({ user }) =>
       user && msUntil(user.exp * 1_000) > 0 && Math.min(msUntil(user.exp * 1_000) / 2 + 1_000, HOUR_MS),
-    `${refusals} ${typeof host.token === 'string' ? host.token : host.tokenUrl} ${typeof host.token}`,
+    useMemo(() => ({}), [refusals, host.token, host.tokenUrl]),
     readers,
   );
 

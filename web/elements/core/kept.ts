@@ -1,5 +1,4 @@
-import { useState } from 'preact/hooks';
-import { useEvent } from '../../common/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { now } from './clock';
 import { useShop } from './shop';
 
@@ -37,9 +36,19 @@ export function useKept<T>(scope: Scope, name: string, lifeMs: number) {
   const key = `${PREFIX}${name}:${useShop().user?.sub ?? ''}`;
   const read = () => withStorage(scope, (storage) => entryIn<T>(storage, key)?.value);
   const [value, setValue] = useState(read);
-  useEvent('storage', () => scope === 'browser' && setValue(read));
+  // Another element of the page, or another tab, may show the same thing.
+  useEffect(() => {
+    const stop = new AbortController();
+    addEventListener(key, (event) => setValue((event as CustomEvent<{ next?: T }>).detail.next), {
+      signal: stop.signal,
+    });
+    addEventListener('storage', (event) => event.key === key && setValue(read), { signal: stop.signal });
+    return () => stop.abort();
+  }, [key]);
+
   function keep(next?: T): void {
     setValue(next);
+    dispatchEvent(new CustomEvent(key, { detail: { next } }));
     withStorage(scope, (storage) => {
       sweep(storage);
       if (next === undefined) storage.removeItem(key);

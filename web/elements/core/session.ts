@@ -2,6 +2,7 @@ import { Problem } from 'qiang/client';
 import type { CommonProperties } from '../public';
 import { now } from './clock';
 import { tellDeveloper } from './developer';
+import { announceChange } from './reading';
 
 const JWT = /^[\w-]+\.([\w-]+)\.[\w-]+$/;
 const RENEW_AHEAD_MS = 5_000;
@@ -33,63 +34,97 @@ function userOf(token: string | null | undefined): User | undefined {
 async function fetchToken(url: string): Promise<string | undefined> {
   if (new URL(url, document.baseURI).origin !== location.origin)
     return void tellDeveloper("token-url must be on the page's own origin.");
-  const response = await fetch(url, { cache: 'no-store', signal: AbortSignal.timeout(TIMEOUT_MS) });
+  // Many sites send a stranger on to their sign-in page, which may be on another origin.
+  const response = await fetch(url, {
+    cache: 'no-store',
+    redirect: 'manual',
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (response.type === 'opaqueredirect') return undefined;
   if (response.status >= 500 || response.status === 429)
     throw new Error(`token-url answered ${response.status}`);
   if (!response.ok && ![401, 403].includes(response.status))
     tellDeveloper(`token-url answered ${response.status}.`);
   const text = response.ok ? (await response.text()).trim() : '';
-  // Many sites answer a stranger with their sign-in page.
-  if (response.redirected && text.startsWith('<')) return undefined;
   return text.startsWith('{') ? (JSON.parse(text) as { token?: string }).token : text;
 }
 
+/** Each goes up when the user may have changed, and when the host says that they have. */
+const changes = { possible: 0, certain: 0 };
+
 /** Holds the user's token for all the elements that get it from one place. */
 export class Session {
-  private known?: User;
+  private known?: { user: User; asOf: typeof changes };
+  private asking?: { user: Promise<User | undefined>; asOf: typeof changes };
   private refused?: string;
-  private asking?: Promise<User | undefined>;
 
   constructor(private readonly source: Source) {}
 
   /** Nothing, if nobody is signed in. */
   user(): Promise<User | undefined> {
-    if (this.known && this.known.exp * 1_000 - RENEW_AHEAD_MS > now()) return Promise.resolve(this.known);
-    return (this.asking ??= this.ask().finally(() => (this.asking = undefined)));
-  }
-
-  forget(): void {
-    this.known = undefined;
+    const { known, asking } = this;
+    if (known?.asOf.possible === changes.possible && known.user.exp * 1_000 - RENEW_AHEAD_MS > now())
+      return Promise.resolve(known.user);
+    if (asking?.asOf.possible === changes.possible) return asking.user;
+    const asOf = { ...changes };
+    const user = this.ask(asOf).finally(() => this.asking?.asOf === asOf && (this.asking = undefined));
+    return (this.asking = { user, asOf }).user;
   }
 
   /** Qiang answered 401 to it. If the host has no other, the user must sign in again. */
   refuse({ token, exp }: User, { detail }: Problem): void {
     if (!(exp * 1_000 < now())) tellDeveloper(`The token was refused: ${detail}`);
     this.refused = token;
-    if (this.known?.token === token) this.forget();
+    if (this.known?.user.token === token) this.known = undefined;
   }
 
-  private async ask(): Promise<User | undefined> {
+  private async ask(asOf: typeof changes): Promise<User | undefined> {
+    let user: User | undefined;
     try {
       const token = await this.source();
-      return (this.known = token === this.refused ? undefined : userOf(token));
+      user = token === this.refused ? undefined : userOf(token);
     } catch (cause) {
-      throw new Problem({ code: 'no_answer', status: 0, title: 'No token came' }, { cause });
+      // A shop's own server may be the first to fail in a rush, and a token that is still good must outlast that.
+      user = this.known?.asOf.certain === changes.certain ? this.known.user : undefined;
+      if (!user || user.exp * 1_000 <= now())
+        throw new Problem({ code: 'no_answer', status: 0, title: 'No token came' }, { cause });
     }
+    if (asOf.possible !== changes.possible) return this.user();
+    this.known = user && { user, asOf };
+    return user;
   }
 }
 
-const shared = new Map<string, Session>();
-const own = new WeakMap<object, Session>();
+const byText = new Map<string, Session>();
+const byFunction = new WeakMap<Source, Session>();
 
-export function sessionOf(host: CommonProperties): Session {
-  const { token, tokenUrl } = host;
+export function sessionOf({ token, tokenUrl }: CommonProperties): Session {
   if (typeof token === 'function') {
-    // A framework may give a new function with each drawing.
-    const ask = () => (typeof host.token === 'function' ? host.token() : undefined);
-    return own.get(host) ?? (own.set(host, new Session(ask)).get(host) as Session);
+    if (!byFunction.has(token)) byFunction.set(token, new Session(token));
+    return byFunction.get(token) as Session;
   }
   const name = token || tokenUrl || '';
-  if (!shared.has(name)) shared.set(name, new Session(() => token || (tokenUrl && fetchToken(tokenUrl))));
-  return shared.get(name) as Session;
+  if (!byText.has(name)) byText.set(name, new Session(() => token || (tokenUrl && fetchToken(tokenUrl))));
+  return byText.get(name) as Session;
+}
+
+/**
+ * A user may sign out in another tab or on another page, so a page that comes back into view asks for its token
+ * again. It returns the function by which the host says so itself, to the elements of all its tabs.
+ */
+export function watchUser(): () => void {
+  const otherTabs = new BroadcastChannel('qiang:user');
+  const doubt = () => void changes.possible++;
+  document.addEventListener('visibilitychange', () => document.hidden || doubt());
+  addEventListener('pageshow', ({ persisted }) => persisted && doubt());
+  const forget = () => {
+    doubt();
+    changes.certain++;
+    announceChange();
+  };
+  otherTabs.addEventListener('message', forget);
+  return () => {
+    otherTabs.postMessage('changed');
+    forget();
+  };
 }

@@ -63,6 +63,8 @@ export function useTaps(rain: RainView, round: number, solver: Solver, onWin: (w
     } catch (error) {
       numbers.again.push(number);
       setProblem(toProblem(error));
+      // It may have won all the same, which the list of wins will tell.
+      if (toProblem(error).isUndecided) announceChange();
       throw error;
     } finally {
       numbers.sent.delete(number);

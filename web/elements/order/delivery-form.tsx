@@ -63,14 +63,8 @@ export function DeliveryForm({ order: { id, delivery }, options, action, onDone 
     [wasTried, action.problem],
   );
 
-  // The draft goes with the form, which stays until the order shows what was saved.
-  const isSettled = useRef(false);
-  useEffect(() => () => void (isSettled.current && keepTyped()), []);
-
-  function leave() {
-    isSettled.current = true;
-    onDone();
-  }
+  // The draft outlasts a reload, and nothing else that takes the form away.
+  useEffect(() => () => keepTyped(), []);
 
   function mistakeIn(field: Field): string | undefined {
     if (wasTried && missing.includes(field)) return text('fieldNeeded');
@@ -84,7 +78,6 @@ export function DeliveryForm({ order: { id, delivery }, options, action, onDone 
     const address = option.needsAddress ? (given as unknown as Schemas['AddressDto']) : undefined;
     action.run('deliver', async (client) => {
       const saved = await client.chooseDelivery(id, { option: option.code, address });
-      isSettled.current = true;
       if (saved.delivery?.version === delivery?.version) onDone();
     });
   }
@@ -123,7 +116,7 @@ export function DeliveryForm({ order: { id, delivery }, options, action, onDone 
         {text('saveDelivery')}
       </Button>
       {delivery?.option && (
-        <Button kind="secondary" onPress={!action.busy && leave}>
+        <Button kind="secondary" onPress={!action.busy && onDone}>
           {text('back')}
         </Button>
       )}

@@ -1,5 +1,6 @@
 import { useRef } from 'preact/hooks';
 import { ignoreNotFound } from 'qiang/client';
+import { noteServerTime } from '../core/clock';
 import { useReading } from '../core/reading';
 import { useReport, useShop } from '../core/shop';
 import { useList } from '../parts/list';
@@ -26,7 +27,7 @@ function List() {
   const { text } = useShop();
   const { items, problem, more } = useList(
     (client, query) => client.get('/v1/orders', { query }),
-    (orders) => (orders.some(isOpen) ? 3_000 : 30_000),
+    (orders) => orders.some(isOpen) && 3_000,
   );
   if (!items) return <Unread problem={problem} isSmall />;
   if (items.length === 0) return <p class="empty">{text('noOrders')}</p>;
@@ -48,7 +49,7 @@ function Row({ order }: { order: Order }) {
   const { saleId, sku, status, total, owedAmount, createdAt } = order;
   const { data: sale } = useReading(
     async () =>
-      (await anyone.get('/v1/sales/{id}', { id: saleId }).catch(ignoreNotFound)) ?? {
+      (await anyone.get('/v1/sales/{id}', { id: saleId }).then(noteServerTime).catch(ignoreNotFound)) ?? {
         title: sku,
         delivery: null,
       },

@@ -24,10 +24,18 @@ export function Paying({ order, action }: { order: Order; action: Action }) {
   const started = kept?.terms === terms && msUntil(kept.expiresAt) > 0 ? kept : undefined;
   useMoments(started?.expiresAt);
   const { data: providers, problem } = useReading(() => anyone.get('/v1/providers'));
-  const { data: wallet } = useReading(() => asUser((client) => client.get('/v1/wallet')));
+  const all = providers ? waysToPay(providers.items, host.payWith) : [];
+  const takesWallet = total > 0 && all.some(({ provider }) => provider === WALLET);
+  const { data: wallet } = useReading(
+    async () => takesWallet && asUser((client) => client.get('/v1/wallet')),
+    undefined,
+    takesWallet,
+  );
+  useAnnouncement(!started && text('toPay', { amount: money(total) }));
   const nameOf = (provider: string) => textOr(provider, provider);
 
-  const payFromWallet = (client: Client) => client.post('/v1/orders/{id}/pay', { id });
+  const payFromWallet = (client: Client) =>
+    client.post('/v1/orders/{id}/pay', { id, body: { expectedTotal: total } });
   async function checkOut(client: Client, way: Way) {
     const checkout = await client.checkOut(id, { ...way, returnUrl: location.href });
     const { provider, qrCode, expiresAt, url } = checkout;
@@ -46,12 +54,11 @@ export function Paying({ order, action }: { order: Order; action: Action }) {
     const title = text('scan', { provider: nameOf(started.provider), amount: money(total) });
     return <Scanning title={title} content={started.qrCode} onLeave={() => keepStarted()} />;
   }
-  if (!providers || !wallet) return <Unread problem={problem} isSmall />;
+  if (!providers) return <Unread problem={problem} isSmall />;
 
-  const { balance } = wallet;
-  const all = waysToPay(providers.items, host.payWith);
+  const balance = wallet ? wallet.balance : 0;
   const ways = all.filter(({ provider }) => provider !== WALLET || balance >= total);
-  const isShort = ways.length < all.length && (balance > 0 || ways.length === 0);
+  const isShort = wallet && ways.length < all.length && (balance > 0 || ways.length === 0);
   return (
     <>
       {started && !action.busy && <Notice isWaiting>{text('checking')}</Notice>}

@@ -9,7 +9,7 @@ const TAPPED = 'qiang:tapped';
 /** Longer than the gap in a double tap. */
 const REST_MS = 600;
 
-/** Every other button of the page then rests. */
+/** Every button of the page then rests. */
 export const noteTap = () => void dispatchEvent(new Event(TAPPED));
 
 interface Props {
@@ -23,7 +23,7 @@ interface Props {
 
 /**
  * One tap has one effect. A tap can put another button under the finger, so a button rests when it appears, and after
- * a tap on any other. One that is off can still be reached by keyboard, so a shopper can wait on it for the start.
+ * a tap on any. One that is off can still be reached by keyboard, so a shopper can wait on it for the start.
  */
 export function Button({ kind = 'primary', onPress, isBusy, isSubmit, children }: Props) {
   const [rest, setRest] = useState<object | undefined>({});
@@ -38,7 +38,6 @@ export function Button({ kind = 'primary', onPress, isBusy, isSubmit, children }
     // A key press has no `detail`, and cannot land on the wrong button.
     if (!onPress || isBusy || (rest && event.detail > 0)) return;
     noteTap();
-    setRest(undefined);
     onPress();
   }
   return (
@@ -48,6 +47,7 @@ export function Button({ kind = 'primary', onPress, isBusy, isSubmit, children }
       part={`button ${kind}`}
       aria-disabled={!onPress || isBusy || !!rest}
       onClick={press}
+      onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
     >
       {children}
     </button>

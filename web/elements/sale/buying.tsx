@@ -36,7 +36,7 @@ export function Buying({ sale, standing, pass }: { sale: SaleView; standing: Sta
   const [begun, keepBegun] = useKept<Intent>('tab', `buying ${sale.id}`, RESUME_MS);
   const [wanted, setWanted] = useState(begun?.quantity ?? 1);
   const isCounted = !sale.hideFigures && sale.available > 0;
-  const most = Math.min(sale.perUserLimit, isCounted ? sale.available : Infinity);
+  const most = Math.min(standing.unitsAllowed, isCounted ? sale.available : Infinity);
   const quantity = Math.min(wanted, most);
   const after = standing.lastPurchaseId ?? 'none';
 
@@ -46,7 +46,9 @@ export function Buying({ sale, standing, pass }: { sale: SaleView; standing: Sta
     action.run('buy', (client) =>
       withChallenge(client, { saleId: sale.id }, (solution) =>
         client.buy(sale.id, { ...body, solution, pass }, { key: keyOf(intent) }),
-      ).finally(keepBegun),
+      )
+        .then(standing.noteWin)
+        .finally(keepBegun),
     );
   }
   useEffect(() => (begun?.after === after ? buy(begun) : undefined), []);
@@ -55,7 +57,7 @@ export function Buying({ sale, standing, pass }: { sale: SaleView; standing: Sta
   useAnnouncement(useRef(phase).current !== 'open' && phase === 'open' && text('nowOpen'));
 
   const isBusy = !!action.busy || standing.isPending;
-  const hasOne = standing.order?.status === 'paid';
+  const hasOne = standing.order?.status === 'paid' || standing.earlier !== undefined;
   function label() {
     if (isBusy) return text('confirming');
     if (phase !== 'open') return text(mayBeEarly ? 'buyEarly' : SHUT[phase]);
@@ -64,7 +66,7 @@ export function Buying({ sale, standing, pass }: { sale: SaleView; standing: Sta
   return (
     <>
       <div class="buying">
-        {sale.perUserLimit > 1 && phase !== 'sold_out' && (
+        {standing.unitsAllowed > 1 && phase !== 'sold_out' && (
           <Stepper value={quantity} most={most} onChange={setWanted} />
         )}
         <Button

@@ -22,12 +22,14 @@ interface Props {
   sale: SaleView;
   title: string;
   limit: number;
+  /** How many units a promotion's limit leaves the user for this sale. */
+  allowance?: number;
   /** They choose between the sales of a promotion. */
   children?: ComponentChildren;
 }
 
 /** A sale as anyone sees it, around what its shopper can do. */
-export function Card({ sale, title, limit, children }: Props) {
+export function Card({ sale, title, limit, allowance = Infinity, children }: Props) {
   const { host, text, user } = useShop();
   const { phase, startsAt, isEarly } = usePhase(sale);
   const [brokenUrl, setBrokenUrl] = useState<string | null>(null);
@@ -61,7 +63,11 @@ export function Card({ sale, title, limit, children }: Props) {
         {isEarly && msUntil(sale.startsAt) > 0 && <p class="hint">{text('earlyAccess')}</p>}
         {children}
         <div class="stack" part="steps" tabindex={-1}>
-          {user ? <Journey key={sale.id} sale={sale} /> : phase !== 'ended' && <SignIn />}
+          {user ? (
+            <Journey key={sale.id} sale={sale} allowance={allowance} />
+          ) : (
+            phase !== 'ended' && <SignIn />
+          )}
         </div>
       </div>
     </article>

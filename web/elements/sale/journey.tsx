@@ -5,31 +5,31 @@ import { Notice, Status, Unread } from '../parts/notice';
 import { Buying } from './buying';
 import { type SaleView, usePhase } from './phase';
 import { Room } from './room';
-import { type Standing, useStanding } from './standing';
+import { isHeld, type Standing, useStanding } from './standing';
 import { HeldTicket, Raffle, WaitingList } from './tickets';
 
 const ENDINGS = { cancelled: 'wasCancelled', expired: 'wasExpired', refunded: 'wasRefunded' } as const;
 
 /** Shows a signed-in shopper the step that they are at. */
-export function Journey({ sale }: { sale: SaleView }) {
+export function Journey({ sale, allowance }: { sale: SaleView; allowance: number }) {
   const { text } = useShop();
-  const { data: standing, problem } = useStanding(sale);
+  const { standing, problem } = useStanding(sale, allowance);
   useReport('qiang-order', standing?.order);
   useReport('qiang-ticket', standing?.ticket);
   if (!standing) return <Unread problem={problem} isSmall />;
 
-  const { order } = standing;
+  const { order, earlier } = standing;
   if (order?.status === 'awaiting_payment') return <OpenOrder key={order.id} order={order} sale={sale} />;
+  const paid = order?.status === 'paid' ? order : earlier;
   return (
     <>
-      {order?.status === 'paid' ? (
+      {paid && (
         <div class="panel">
           <Status icon="check" title={text('paid')} isGood />
-          <Receipt order={order} title={sale.title} />
+          <Receipt order={paid} title={sale.title} />
         </div>
-      ) : (
-        order && <Notice>{text(ENDINGS[order.status])}</Notice>
       )}
+      {order && order.status !== 'paid' && <Notice>{text(ENDINGS[order.status])}</Notice>}
       <NextStep sale={sale} standing={standing} />
     </>
   );
@@ -38,13 +38,13 @@ export function Journey({ sale }: { sale: SaleView }) {
 function NextStep({ sale, standing }: { sale: SaleView; standing: Standing }) {
   const { text } = useShop();
   const { phase } = usePhase(sale);
-  const { order, ticket, isPending } = standing;
-  const isPaid = order?.status === 'paid';
-  if (ticket?.status === 'entered' || ticket?.status === 'waiting')
-    return <HeldTicket sale={sale} ticket={ticket} />;
-  if (isPaid && (sale.raffle || order.quantity >= sale.perUserLimit || phase !== 'open')) return null;
+  const { order, earlier, ticket, isPending, unitsAllowed } = standing;
+  const isPaid = order?.status === 'paid' || earlier !== undefined;
+  if (ticket && isHeld(ticket)) return <HeldTicket sale={sale} ticket={ticket} />;
+  if (isPaid && (sale.raffle || unitsAllowed <= 0 || phase !== 'open')) return null;
   if (ticket?.status === 'lost') return <Notice>{text('ticketLost')}</Notice>;
   if (phase === 'ended' && !isPending) return order ? null : <Notice>{text('ended')}</Notice>;
+  if (unitsAllowed <= 0) return <Notice>{text('atLimit')}</Notice>;
   if (sale.raffle) return <Raffle sale={sale} ticket={ticket} />;
   if (sale.roomId) return <Room key={sale.roomId} id={sale.roomId} sale={sale} standing={standing} />;
   if (sale.waitingList && phase === 'sold_out' && !isPending)

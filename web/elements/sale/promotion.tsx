@@ -7,6 +7,7 @@ import { Choices } from '../parts/choices';
 import { Unread } from '../parts/notice';
 import { Card } from './card';
 import { pauseFor, phaseOf, type SaleView } from './phase';
+import { paidUnitsOf } from './standing';
 
 type Slot = Schemas['SlotView'];
 
@@ -62,8 +63,16 @@ function Drop({
     sizes[0];
   if (!sale) return <Unread />;
 
+  const sharing = (promotion.limitPer === 'slot' ? sizes : sales).filter((each) => each !== sale);
+  const elsewhere = mine.filter(({ saleId }) => sharing.some((each) => each.id === saleId));
+  const allowance = elsewhere.reduce((units, order) => units - paidUnitsOf(order), perUserLimit ?? Infinity);
   return (
-    <Card sale={sale} title={title} limit={Math.min(perUserLimit ?? Infinity, sale.perUserLimit)}>
+    <Card
+      sale={sale}
+      allowance={allowance}
+      title={title}
+      limit={Math.min(perUserLimit ?? Infinity, sale.perUserLimit)}
+    >
       {coming.length > 1 && (
         <Slots
           slots={coming}

@@ -42,7 +42,10 @@ function usePlace(id: string, hasUnits: boolean) {
     const { signal } = stop;
     let timer: number;
     // However the wait ends, Qiang is asked where the user stands. If that is still in line, it goes on.
-    void asUser((client) => client.waitInLine(id, { onProgress: setFollowed, signal }), {})
+    void asUser(
+      (client) => client.waitInLine(id, { place: data?.place, onProgress: setFollowed, signal }),
+      {},
+    )
       .catch(() => undefined)
       .then(async () => {
         if (!signal.aborted) await readers.readAgain();
@@ -61,6 +64,7 @@ export function Room({ id, sale, standing }: { id: string; sale: SaleView; stand
   const { isRead, problem, place } = usePlace(id, sale.available > 0);
   useReport('qiang-place', place);
   if (!isRead) return <Unread problem={problem} isSmall />;
+  if (place?.reason === 'blocked') return <Notice>{text('blocked')}</Notice>;
   if (!place || place.status === 'lapsed') return <Door id={id} sale={sale} place={place} />;
   if (place.status === 'over') return <Notice>{text('lineOver')}</Notice>;
   if (place.status !== 'called') return <Line place={place} />;
@@ -86,7 +90,7 @@ function Door({ id, sale, place }: { id: string; sale: SaleView; place?: Place }
   const isShut = !!opensAt && msUntil(opensAt) > 0;
   return (
     <>
-      {place && !place.hasBought && <Notice>{text('lapsed')}</Notice>}
+      {place && !place.hasBought && <Notice>{text(place.reason ? 'limit_reached' : 'lapsed')}</Notice>}
       <ActionButton
         action={action}
         name="join"
