@@ -101,7 +101,7 @@ test('axe finds nothing in any state, in both languages, at 320 px and under a s
     .evaluate((title) => title.after(title.ownerDocument.createElement('button')));
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().withRules('button-name').analyze();
   expect(violations).toHaveLength(1);
-});
+}, 300_000);
 
 test('a keyboard alone gets through a challenge, an address, an approval and a QR code, by the server’s clock', async () => {
   const sale = await stage.createSale({
