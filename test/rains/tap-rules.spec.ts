@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { uniformFrom } from '../../src/packets/draw';
-import { drawWin, freeBy, isLucky, wonIn } from '../../src/rains/tap-rules';
+import { drawWin, freeBy, highestOddsIn, isLucky, wonIn } from '../../src/rains/tap-rules';
 
 function seeded(seed) {
   let count = 0;
