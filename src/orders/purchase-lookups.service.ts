@@ -12,7 +12,7 @@ import {
   type Sql,
   toPage,
 } from '../platform';
-import { saleSubject, StorefrontService } from '../seckill';
+import { type Buyer, InventoryRepository, nameOfBuyer, saleSubject, StorefrontService } from '../seckill';
 import type { Order } from './order.entities';
 import { orderedPurchaseView, pendingPurchaseView, type PurchaseView } from './orders.view';
 import { fingerprintOf, type PurchaseRequest } from './purchase-entry';
@@ -21,9 +21,22 @@ import { PurchasesRepository } from './purchases.repository';
 /** Redis is read first: an entry leaves it only after its outcome is in MySQL, so one of the two has it. */
 @Injectable()
 export class PurchaseLookupsService {
+  /** Every page that a shopper opens asks for their list, and nearly all of those are empty. */
+  private readonly hasTried = this.database.batchedRead(async (sql, buyers: Buyer[]) => {
+    const users = buyers.map(({ saleId, userId }) => ({ subjectId: saleId, userId }));
+    const [holdings, rejected] = await Promise.all([
+      this.inventory.holdingsOf(sql, buyers),
+      this.rejections.usersAmong(sql, users),
+    ]);
+    const tried = [...holdings, ...rejected.map(({ subjectId, userId }) => ({ saleId: subjectId, userId }))];
+    const names = new Set(tried.map(nameOfBuyer));
+    return buyers.map((buyer) => names.has(nameOfBuyer(buyer)));
+  });
+
   constructor(
     private readonly database: Database,
     private readonly purchases: PurchasesRepository,
+    private readonly inventory: InventoryRepository,
     private readonly store: GateStore,
     private readonly rejections: RejectionsRepository,
     private readonly storefront: StorefrontService,
@@ -45,11 +58,12 @@ export class PurchaseLookupsService {
   async list(userId: string, saleId: string, query: PageQuery): Promise<Result<Page<PurchaseView>>> {
     const { limit, cursor } = query;
     const pending = await this.pendingOf(userId, saleId);
-    const settled = await this.database.session(async (sql) => {
+    const read = async (sql: Sql) => {
       const orders = await this.purchases.ordersOfBuyer(sql, { saleId, userId }, limit + 1, cursor);
       const rejections = await this.rejections.ofUser(sql, saleId, userId, limit + 1, cursor);
       return [...orders.map(orderedPurchaseView), ...rejections.map(rejectedView)];
-    });
+    };
+    const settled = (await this.hasTried({ saleId, userId })) ? await this.database.session(read) : [];
     const found = pending && (!cursor || pending.id < cursor) ? [pending, ...settled] : settled;
     const sale = found.length === 0 ? await this.storefront.find(saleId) : undefined;
     if (sale instanceof Refusal) return sale;

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import type { Repository } from 'typeorm';
-import { type Code, distinct, given, idsOf, range, type Sql, type Tx } from '../../platform';
+import { type Code, distinct, given, idsOf, pairsIn, range, type Sql, type Tx } from '../../platform';
 import type { Entry } from '../entry';
 import { Rejection } from '../gate.entities';
+import type { Holder } from '../rush-kind';
 
 /** Ids grow with time, so one range per subject finds some entries' rejections without a look-up for each. */
 const SINCE = 'subjectId IN (?) AND entryId >= ?';
@@ -47,6 +48,15 @@ export class RejectionsRepository {
 
   find(sql: Sql, subjectId: string, userId: string, entryId: string): Promise<Rejection | null> {
     return sql.use(this.table).findOneBy({ subjectId, userId, entryId });
+  }
+
+  /** Those of these users who have had an entry rejected in that subject. */
+  usersAmong(sql: Sql, users: Holder[]): Promise<Holder[]> {
+    const [condition, values] = pairsIn(users, 'subjectId', 'userId');
+    return sql.rows(
+      `SELECT DISTINCT subjectId, userId FROM rejections FORCE INDEX (of_user) WHERE ${condition}`,
+      values,
+    );
   }
 
   /** Newest first. */
