@@ -64,7 +64,7 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
     { lanes: 1, size: 200 },
   );
   private readonly wakings = this.batching.queue({
-    name: 'provider-news',
+    name: 'refund-news',
     size: 500,
     open: (tx, tasks: Task[]) =>
       Promise.resolve({ decide: () => undefined, write: () => this.tasks.queueSet(tx, tasks) }),
