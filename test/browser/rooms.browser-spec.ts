@@ -22,11 +22,7 @@ it.each(LANGUAGES)(
     await rush(40, (index) => stage.user(`fan-${index}`).post(`/v1/rooms/${id}/places`));
     await act(room, t('Change the rate'), { rate: '50' });
     await closed(page);
-    for (const text of [
-      t('At most {rate} a second', { rate: 50 }),
-      `${t('Waiting')} 35`,
-      `${t('Bought')} 1`,
-    ])
+    for (const text of [t('At most {rate} a second', { rate: 50 }), `${t('Waiting')} 35`, `${t('Bought')} 1`])
       await sees(room, text);
     await Promise.all([
       sees(room, `<b>${locale}</b>`),
