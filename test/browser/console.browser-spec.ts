@@ -18,19 +18,22 @@ it('takes a sale from its creation to a refund, with a title that holds HTML', a
   const offer = buyer.getByRole('article', { name: HTML });
   await sees(offer, HTML);
   await button(offer, 'Buy now').click();
-  await button(offer, 'Pay').click();
-  await sees(offer, 'Paid. It is yours.');
-  await sees(figure(buyer, 'Balance'), '¥480.10');
+  await button(offer, 'Pay from wallet').click();
+  await sees(offer, 'It is yours!');
+  await sees(buyer.locator('qiang-wallet'), '¥480.10');
   expect(await buyer.evaluate('document.documentElement.scrollWidth')).toBe(320);
 
   await sees(figure(operator, 'Sold'), '1');
-  const order = operator.getByRole('row', { name: await buyer.locator('.visitor').innerText() });
+  const order = operator.getByRole('row', {
+    name: await buyer.locator('.visitor').getByText('guest').innerText(),
+  });
   await sees(order, 'Paid');
   await act(operator, 'Refund');
   await sees(order, 'Refunded');
   await act(operator, 'Restock');
   await sees(figure(operator, 'Available'), '3');
-  await sees(figure(buyer, 'Balance'), '¥500.00');
+  await buyer.reload();
+  await sees(buyer.locator('qiang-wallet'), '¥500.00');
 
   await operator.getByRole('link', { name: 'Audit' }).click();
   await button(operator, 'Audit everything').click();

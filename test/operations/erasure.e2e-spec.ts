@@ -4,7 +4,9 @@ import { partitionOf } from '../../src/gate';
 import { searchFor } from '../../src/operations/users/mentions';
 import { MentionsRepository } from '../../src/operations/users/mentions.repository';
 import { HASH_TAGS, idFloor, newId } from '../../src/platform';
+import { CASH_ENV, cashOf } from '../payouts/suite';
 import { ticketStepsOf, take } from '../raffles/tickets';
+import { join } from '../rooms/places';
 import { SHOP, useTill } from '../providers/till';
 import { AlipayStandIn, StripeStandIn } from '../servers';
 import { eventually, inSeconds, rush, tally, unique, useQiang } from '../support';
@@ -16,7 +18,7 @@ import { useWebhookReceiver } from '../support/webhook-receiver';
 const stripe = new StripeStandIn();
 const till = useTill([stripe, new AlipayStandIn()], {
   roles: ['api', 'api', 'worker'],
-  env: { RATE_LIMIT_USER: '1000/600' },
+  env: { ...CASH_ENV, WINNINGS_HOLD_SECONDS: '1', RATE_LIMIT_USER: '1000/600' },
 });
 const { qiang } = till;
 const tickets = ticketStepsOf(qiang);
@@ -36,8 +38,10 @@ async function post(path, body?, options?) {
   return answer.body;
 }
 
+/** Winnings take a second to ripen. */
 async function emptyWallet(userId) {
-  await post(`wallets/${encodeURIComponent(userId)}/withdrawals`, { amount: await qiang.balance(userId) });
+  const amount = await qiang.balance(userId);
+  await eventually(() => post(`wallets/${encodeURIComponent(userId)}/withdrawals`, { amount }));
 }
 
 /** A user who has been through every kind of rush, beside a neighbour. All of it has ended. */
@@ -51,6 +55,13 @@ async function fullLife(id, address, neighbour) {
   ];
   await post(...topUp);
   await post(`wallets/${encoded}/withdrawals`, { amount: 1, reference: `out-${encoded}` });
+
+  const cash = cashOf(till, stripe);
+  await cash.setPayee(encoded, { name: address });
+  await cash.until('payouts', (await cash.ask(id, 1_000)).body, { status: 'completed' });
+  await cash.until('top-ups', await cash.toppedUp(id), { status: 'paid' });
+  const gift = (await user.post('/v1/packets', { amount: 2_000, count: 1 })).body;
+  await claim(other, gift);
 
   const promotion = await qiang.createPromotion({ sizes: 3, perUserLimit: 4 });
   const abandoned = await till.placeOrder(promotion.sales[0], user, { metadata });
@@ -92,6 +103,10 @@ async function fullLife(id, address, neighbour) {
   await tickets.draw(raffle);
   await tickets.untilStatuses(raffle, ['offered', 'offered']);
   await close(raffle);
+
+  const drop = await qiang.createSale({ waitingRoom: { rate: 10 } });
+  expect((await join(user, drop)).body.status).toBe('called');
+  await close(drop);
 
   const sent = (
     await user.post('/v1/packets', { amount: 300, count: 3, greeting: `From ${address}`, metadata })

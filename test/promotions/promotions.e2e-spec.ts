@@ -44,7 +44,7 @@ describe('creating', () => {
     expect(repeat.body.sales.map((sale) => sale.id)).toEqual(sales.map((sale) => sale.id));
     expect([slots.length, sales.length]).toEqual([14, 28]);
     const hours = { startsAt: '2099-11-05T12:00:00.000Z', endsAt: '2099-11-05T13:00:00.000Z' };
-    expect(slots[1]).toEqual({ ...hours, saleIds: [sales[2].id, sales[3].id] });
+    expect(slots[1]).toEqual({ ...hours, saleIds: [sales[2].id, sales[3].id], roomId: null });
     expect(await read(`sales/${sales[3].id}`)).toMatchObject({
       ...hours,
       sku: 'b',
