@@ -18,7 +18,7 @@ it('takes a sale from its creation to a refund, with a title that holds HTML', a
   const offer = buyer.getByRole('article', { name: HTML });
   await sees(offer, HTML);
   await button(offer, 'Buy now').click();
-  await button(offer, 'Pay from wallet').click();
+  await offer.getByRole('button', { name: 'Pay from wallet' }).click();
   await sees(offer, 'It is yours!');
   await sees(buyer.locator('qiang-wallet'), '¥480.10');
   expect(await buyer.evaluate('document.documentElement.scrollWidth')).toBe(320);
