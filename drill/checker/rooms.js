@@ -1,7 +1,7 @@
 /** Processes agree on the time to well within this. */
 const CLOCK_SLACK_MS = 100;
 
-/** What users were told of their places, by `<room> <user>`. The load takes at most one for each. */
+/** What users were told of their places, by `<room> <user>`. */
 class PlacesTold extends Map {
   hear({ op, subject, user, status, body, sentAt, answeredAt }) {
     const name = `${subject} ${user}`;
@@ -17,19 +17,24 @@ class PlacesTold extends Map {
 
 /** No place was lost, no rank changed, calls followed the ranks, and only those who were called bought. */
 function checkRooms({ tables, told, must }) {
-  const placeOf = (roomId, user) => tables.placesOfRoom(roomId).find(({ userId }) => userId === user);
+  const placesOf = (roomId, user) => tables.placesOfRoom(roomId).filter(({ userId }) => userId === user);
   const ranked = [];
   for (const { roomId, user, ranks, confirmedAt, hasLeft, wasDenied } of told.places.values()) {
     if (confirmedAt === Infinity) continue;
-    const place = placeOf(roomId, user);
-    const isKept = place && (hasLeft || (!wasDenied && place.state !== 'withdrawn'));
+    const places = placesOf(roomId, user);
+    const first = places.find(({ rejoins }) => !rejoins);
+    const isKept = first && (hasLeft || (!wasDenied && places.every(({ state }) => state !== 'withdrawn')));
     must(isKept, `${user} lost their place in room ${roomId}`);
-    must(ranks.size <= 1, `${user} was told the ranks ${[...ranks]} in room ${roomId}`);
-    if (isKept && !hasLeft && ranks.size > 0) ranked.push({ ...place, rank: [...ranks][0] });
+    // A request that is repeated after its place has lapsed takes a new one, whose rank is its number.
+    const placeAt = (rank) => places.find(({ rejoins, number }) => rejoins > 0 && number === rank) ?? first;
+    const firstRanks = [...ranks].filter((rank) => placeAt(rank) === first);
+    must(firstRanks.length <= 1, `${user} was told the ranks ${firstRanks} in room ${roomId}`);
+    if (isKept && !hasLeft && firstRanks.length <= 1)
+      ranked.push(...[...ranks].map((rank) => ({ ...placeAt(rank), rank })));
   }
 
   ranked.sort((a, b) => a.saleId.localeCompare(b.saleId) || a.rank - b.rank);
-  const calledAt = (place) => Number(place?.calledAt ?? Infinity);
+  const calledAt = (place) => Number(place.calledAt ?? Infinity);
   for (const [index, place] of ranked.entries()) {
     const before = ranked[index - 1];
     if (before?.saleId !== place.saleId) continue;
@@ -42,7 +47,7 @@ function checkRooms({ tables, told, must }) {
   for (const { id: saleId, roomId } of tables.sales.filter((sale) => sale.roomId))
     for (const { id, userId, createdAt } of tables.ordersOfSale(saleId))
       must(
-        calledAt(placeOf(roomId, userId)) - CLOCK_SLACK_MS <= createdAt,
+        placesOf(roomId, userId).some((place) => calledAt(place) - CLOCK_SLACK_MS <= createdAt),
         `order ${id} was bought out of turn`,
       );
 }

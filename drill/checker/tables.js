@@ -19,7 +19,8 @@ const QUERIES = {
   tickets: `SELECT t.id, t.saleId, userId, state, orderId, t.createdAt, r.number AS \`rank\` FROM tickets t
     LEFT JOIN ranks r ON r.saleId = t.saleId AND r.ticketId = t.id JOIN sales s ON s.id = t.saleId
     WHERE s.roomId IS NULL ORDER BY r.number`,
-  places: 'SELECT t.saleId, userId, state, calledAt FROM rooms m JOIN tickets t ON t.saleId = m.id',
+  places: `SELECT t.saleId, userId, state, calledAt, rejoins, r.number FROM tickets t
+    JOIN ranks r ON r.saleId = t.saleId AND r.ticketId = t.id JOIN rooms m ON m.id = t.saleId`,
   rains:
     'SELECT id, senderId, title, winsPerUser, (SELECT SUM(amount) FROM rain_rounds WHERE rainId = id) AS amount FROM rains',
   rounds: 'SELECT rainId, round, amount, count, closedAt FROM rain_rounds',

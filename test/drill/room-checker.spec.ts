@@ -26,6 +26,14 @@ function findingsOf({ exchanges, places, orders }) {
 
 it.each([
   ['nothing in a true history', {}, undefined],
+  [
+    'nothing in a second place at the back',
+    {
+      exchanges: [...TRUTH.exchanges, told('ann', 3)],
+      places: [...TRUTH.places, { ...place('ann', 5_000), rejoins: 1, number: 3 }],
+    },
+    undefined,
+  ],
   ['a lost place', { places: TRUTH.places.slice(1) }, 'ann lost their place'],
   [
     'a place that was denied',
