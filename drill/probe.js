@@ -29,10 +29,14 @@ const OWED = `${UNPAID} AND NOT p.disputeStatus <=> 'lost'`;
 const MOOT = `${UNPAID} AND p.disputeStatus = 'lost'`;
 const COLLECTED = 'SELECT COUNT(*) AS n FROM payments WHERE checkoutId IS NOT NULL';
 const TOPPED_UP = `SELECT COUNT(*) AS n FROM top_ups WHERE status = 'paid'`;
-const OPEN_PAYOUTS = `SELECT id FROM payouts WHERE status NOT IN ('completed', 'failed')`;
+/** A top-up's refund that its provider turns down for good waits for an operator, if a request for it went unanswered. */
+const OPEN_PAYOUTS = `SELECT id, rejectedAt IS NOT NULL OR (topUpId IS NOT NULL AND reason IS NOT NULL) AS isStuck
+  FROM payouts WHERE status NOT IN ('completed', 'failed')`;
+/** Qiang then gives that request an hour to arrive, which the drill cannot wait for. */
+const AN_HOUR_LATER = `UPDATE payouts SET sentAt = rejectedAt - INTERVAL 1 HOUR WHERE status = 'pending' AND rejectedAt IS NOT NULL AND sentAt IS NOT NULL`;
 const OPEN_REFUND_TASKS = `SELECT id FROM provider_tasks WHERE kind = 'refund' AND dueAt < UTC_TIMESTAMP() + INTERVAL 1 DAY`;
 const CHECKED_SINCE = 'SELECT COUNT(*) AS n FROM statements WHERE provider = ? AND day = ? AND checkedAt > ?';
-const SETTLING_MS = 120_000;
+const SETTLING_MS = 180_000;
 
 /** Tries what G5 promises, as new users would. An offer is `{ op: 'claim' or 'buy', id }`. */
 class Probe {
@@ -40,7 +44,7 @@ class Probe {
   lastAnswers = new Map();
   #users = 0;
 
-  /** `query` resolves with rows. It only ever tells the probe how much there is to ask for. */
+  /** `query` resolves with rows. It tells the probe how much there is to ask for, and changes only `AN_HOUR_LATER`. */
   constructor(client, query) {
     this.client = client;
     this.query = query;
@@ -106,7 +110,12 @@ class Probe {
       const moot = (await this.query(MOOT)).map(({ id }) => id);
       const tasks = (await this.query(OPEN_REFUND_TASKS)).filter(({ id }) => !moot.includes(id));
       const payouts = await this.query(OPEN_PAYOUTS);
-      await Promise.all(payouts.map(({ id }) => this.client.finish(decidePayout(id, 'approve'))));
+      await this.query(AN_HOUR_LATER);
+      await Promise.all(
+        payouts.map(({ id, isStuck }) =>
+          this.client.finish(decidePayout(id, isStuck ? 'reject' : 'approve')),
+        ),
+      );
       return wasAtRest && owed.length + tasks.length + payouts.length === 0;
     };
     // The check finds what Qiang was not told of. A refund that it must leave for one of ours is found by the second.

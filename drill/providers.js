@@ -58,6 +58,7 @@ class Providers {
 
   behave() {
     this.isMisbehaving = false;
+    for (const standIn of this.standIns) standIn.callsPerSecond = 10 * CALLS_PER_SECOND;
   }
 
   /** No refund, payout or dispute is in progress, and no notification is on its way. */
