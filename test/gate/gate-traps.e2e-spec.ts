@@ -278,8 +278,13 @@ describe('work is bounded:', () => {
 
     const runs = await qiang.whileTablesAreLocked(['packets'], async () => {
       await qiang.redis.del(packet.keys);
-      const runs = [1, 2].map(() => qiang.admin.post('/v1/admin/reconciliations'));
-      await eventually(async () => (await qiang.sqlOnEach(waiting, [`%${packet.id}%`])).length >= 2);
+      const runs = [];
+      for (const count of [1, 2]) {
+        // The first look at a missing gate stops watching it, so each run is shown it, as if both had listed it at once.
+        await qiang.redis.zadd(packet.partitionKey('watched'), '+inf', `packet:${packet.id}`);
+        runs.push(qiang.admin.post('/v1/admin/reconciliations'));
+        await eventually(async () => (await qiang.sqlOnEach(waiting, [`%${packet.id}%`])).length >= count);
+      }
       return runs;
     });
     await Promise.all(runs);
