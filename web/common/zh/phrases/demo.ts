@@ -1,0 +1,38 @@
+/** The Chinese of the demo. */
+export const DEMO = {
+  'Qiang demo': 'Qiang 演示',
+  'Play money': '体验金',
+  'Watch it in the console': '在控制台中查看',
+  '{users} users are rushing in…': '{users} 人正在涌入…',
+  'Send a crowd': '模拟人群来抢',
+  'The last crowd is still running.': '上一波人群还没结束。',
+  'Good luck and great fortune!': '恭喜发财，大吉大利！',
+  'Send a red packet': '发个红包',
+  Open: '開',
+  'The seed is the one that was promised.': '种子与事先的承诺一致。',
+  'The tickets are those of the frozen list.': '签号与冻结的名单一致。',
+  'The beacon came after the list was frozen.': '信标产生于名单冻结之后。',
+  'The beacon is signed by its chain.': '信标带有所属链的签名。',
+  'Every ticket has the right rank.': '每个签号的名次都正确。',
+  'Offers skipped nobody.': '购买资格按名次发放，没有遗漏。',
+  'Nothing that this page saw earlier has changed.': '本页此前看到的值都没有变。',
+  'Your ticket is in the list.': '你的签号在名单中。',
+  'Check the draw': '验证开奖',
+  'The draw is right.': '开奖正确。',
+  'The draw is NOT right.': '开奖不正确。',
+  'Offered: {offered}. Passed over: {passedOver}. Withdrawn: {withdrawn}.':
+    '已发出购买资格：{offered}。已跳过：{passedOver}。已退出：{withdrawn}。',
+  'This page did not see the list before the beacon, so it cannot tell that it was frozen in time.':
+    '本页面在随机信标公布之前没有看到名单，因此无法确认名单是按时冻结的。',
+  'It used no public drand beacon, so you must still trust the shop not to add tickets.':
+    '本场没有使用公开的 drand 信标，因此仍需相信商家没有加塞签号。',
+  'Free shipping': '包邮券',
+  'Make it rain': '来一场红包雨',
+  'Yixing clay teapot': '宜兴紫砂壶',
+  'Start a flash sale': '发起秒杀',
+  'Running shoe': '跑鞋',
+  'Start a drop in eight sizes': '发起一场八个尺码的发售',
+  'Signed first edition': '签名首版书',
+  'Open a waiting room': '发起排队抢购',
+  'Start a raffle': '发起一场抽签',
+};
