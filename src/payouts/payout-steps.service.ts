@@ -1,16 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
-import { type Batch, Batching, byId, Database, Outage, type Tx, underLock } from '../platform';
+import { Batching, byId, Database, type Tx } from '../platform';
 import { ProviderTasksRepository } from '../providers';
-import { Ledger, type LockedWallets } from '../wallets';
-import type { Payout } from './payout.entities';
+import { Ledger, type LockedWallets, walletSteps } from '../wallets';
 import { PayoutChanges } from './payout-changes';
 import { PayoutsRepository } from './payouts.repository';
-
-export const PAYOUTS_PER_BATCH = 500;
-
-type Step<T> = (changes: PayoutChanges, payout: Payout) => T;
-type Member = Pick<Payout, 'userId' | 'id'> & { step: Step<unknown> };
 
 /** Reads payouts, and changes them in batches under their wallets' row locks. */
 @Injectable()
@@ -19,11 +13,10 @@ export class PayoutStepsService {
     const found = byId(await this.payouts.findAll(sql, ids));
     return ids.map((id) => found.get(id));
   });
-  private readonly queue = this.batching.queue({
-    name: 'payout-step',
-    size: PAYOUTS_PER_BATCH,
-    subjectOf: ({ userId }: Member) => userId,
-    open: (tx, members) => this.open(tx, members),
+  readonly take = walletSteps(this.batching, this.ledger, {
+    name: 'payout',
+    rows: (tx, keys) => this.payouts.named(tx, keys),
+    begin: this.begin.bind(this),
   });
 
   constructor(
@@ -35,12 +28,6 @@ export class PayoutStepsService {
     private readonly outbox: Outbox,
   ) {}
 
-  async take<T>({ userId, id }: Payout, step: Step<T>): Promise<T> {
-    const outcome = await this.queue.add({ userId, id, step });
-    if (outcome instanceof Outage) throw outcome;
-    return outcome as T;
-  }
-
   /** `write` writes the wallets too. */
   begin(tx: Tx, wallets: LockedWallets): { changes: PayoutChanges; write: () => void } {
     const changes = new PayoutChanges(tx, wallets);
@@ -51,16 +38,5 @@ export class PayoutStepsService {
       this.outbox.emit(tx, changes.events);
     };
     return { changes, write };
-  }
-
-  private open(tx: Tx, members: Member[]): Promise<Batch<Member, unknown>> {
-    return underLock(this.ledger.lock(tx, members), [this.payouts.named(tx, members)], (wallets, rows) => {
-      const [payouts, { changes, write }] = [byId(rows), this.begin(tx, wallets)];
-      const decide = ({ id, step }: Member) => {
-        const payout = payouts.get(id);
-        return payout ? step(changes, payout) : new Outage("A payout's user has just been erased");
-      };
-      return { decide, write };
-    });
   }
 }

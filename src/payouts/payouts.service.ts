@@ -25,11 +25,12 @@ import { Ledger } from '../wallets';
 import { PayeesRepository } from './payees.repository';
 import type { Payee, Payout } from './payout.entities';
 import { type PayoutChanges, payoutTask } from './payout-changes';
-import { PAYOUTS_PER_BATCH, PayoutStepsService } from './payout-steps.service';
+import { PayoutStepsService } from './payout-steps.service';
 import type { AdminPayoutsQuery } from './payouts.dto';
 import { PayoutsRepository } from './payouts.repository';
 import { ownPayoutView, payoutView, type PayoutView } from './payouts.view';
 
+const PAYOUTS_PER_BATCH = 500;
 const DAY_MS = 86_400_000;
 
 interface PayoutRequest extends Keyed {

@@ -1,17 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { type Payout, PayoutsRepository } from '../payouts';
-import { type Batch, Batching, byId, Database, Outage, type Tx, underLock } from '../platform';
+import { Batching, byId, Database, type Tx } from '../platform';
 import { ProviderTasksRepository } from '../providers';
-import { Ledger, type LockedWallets } from '../wallets';
-import type { TopUp } from './top-up.entity';
+import { Ledger, type LockedWallets, walletSteps } from '../wallets';
 import { TopUpChanges } from './top-up-changes';
 import { TopUpsRepository } from './top-ups.repository';
-
-export const TOP_UPS_PER_BATCH = 500;
-
-type Step<T> = (changes: TopUpChanges, topUp: TopUp) => T;
-type Member = Pick<TopUp, 'userId' | 'id'> & { step: Step<unknown> };
 
 /** Reads top-ups, and changes them in batches under their wallets' row locks. */
 @Injectable()
@@ -20,11 +14,11 @@ export class TopUpStepsService {
     const found = byId(await this.topUps.findAll(sql, ids));
     return ids.map((id) => found.get(id));
   });
-  private readonly queue = this.batching.queue({
-    name: 'top-up-step',
-    size: TOP_UPS_PER_BATCH,
-    subjectOf: ({ userId }: Member) => userId,
-    open: (tx, members) => this.open(tx, members),
+  readonly take = walletSteps(this.batching, this.ledger, {
+    name: 'top-up',
+    rows: (tx, keys) => this.topUps.named(tx, keys),
+    related: (tx, keys) => this.payouts.refundsOf(tx, keys),
+    begin: this.begin.bind(this),
   });
 
   constructor(
@@ -36,12 +30,6 @@ export class TopUpStepsService {
     private readonly tasks: ProviderTasksRepository,
     private readonly outbox: Outbox,
   ) {}
-
-  async take<T>({ userId, id }: TopUp, step: Step<T>): Promise<T> {
-    const outcome = await this.queue.add({ userId, id, step });
-    if (outcome instanceof Outage) throw outcome;
-    return outcome as T;
-  }
 
   /** `write` writes the wallets too. */
   begin(
@@ -57,20 +45,5 @@ export class TopUpStepsService {
       this.outbox.emit(tx, changes.events);
     };
     return { changes, write };
-  }
-
-  private open(tx: Tx, members: Member[]): Promise<Batch<Member, unknown>> {
-    return underLock(
-      this.ledger.lock(tx, members),
-      [this.topUps.named(tx, members), this.payouts.refundsOf(tx, members)],
-      (wallets, rows, refunds) => {
-        const [topUps, { changes, write }] = [byId(rows), this.begin(tx, wallets, refunds)];
-        const decide = ({ id, step }: Member) => {
-          const topUp = topUps.get(id);
-          return topUp ? step(changes, topUp) : new Outage("A top-up's user has just been erased");
-        };
-        return { decide, write };
-      },
-    );
   }
 }

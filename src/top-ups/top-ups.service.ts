@@ -23,10 +23,12 @@ import {
 import { BudgetsService, type BuyerContext, ProviderBusy, Providers, ProviderTasks } from '../providers';
 import { Ledger } from '../wallets';
 import { asCheckout, type TopUp, topUpTask } from './top-up.entity';
-import { TOP_UPS_PER_BATCH, TopUpStepsService } from './top-up-steps.service';
+import { TopUpStepsService } from './top-up-steps.service';
 import type { AdminTopUpsQuery, TopUpDto } from './top-ups.dto';
 import { TopUpsRepository } from './top-ups.repository';
 import { topUpView, type TopUpView, type WalletOptionsView } from './top-ups.view';
+
+const TOP_UPS_PER_BATCH = 500;
 
 /** Each open one costs calls to its provider. */
 const MAX_OPEN = 10;
