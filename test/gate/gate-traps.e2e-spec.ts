@@ -42,6 +42,8 @@ describe('an entry', () => {
     expect(await qiang.sql('SELECT * FROM rejections WHERE subjectId = ?', [sale.id])).toEqual([]);
     await sale.expectLeft(3);
     expect(await sale.repairs()).toEqual([]);
+    // The API goes around Redis for a second after a lost reply, and would make no gate for the next test.
+    await expectFastPath(qiang);
   });
 
   test('that was rejected stays so when it is replayed after stock has returned', async () => {
