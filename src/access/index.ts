@@ -9,7 +9,7 @@ export { RateLimits } from './limits/rate-limits';
 export { OwnBulkhead } from './overload/overload';
 export { UserBulkhead } from './overload/user-bulkhead';
 export { isChange, type Operator } from './tokens/admin-tokens';
-export { type Caller, Public, User, type MaybeRefusal, OperatorName } from './tokens/caller';
+export { type Caller, User, type MaybeRefusal, OperatorName } from './tokens/caller';
 export { checkTokenKeys } from './tokens/key-check';
 export { signToken } from './tokens/user-tokens';
 export { BlockChange } from './blocklist/blocklist.entities';

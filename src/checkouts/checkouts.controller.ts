@@ -2,7 +2,7 @@ import { Body, Controller, Get, Param, Patch, Post, Req, Res } from '@nestjs/com
 import { ApiExcludeEndpoint } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { OrderView } from '../orders';
-import { Batched, IdParam, plainPage, present, Route, sendPage } from '../platform';
+import { Batched, For, IdParam, plainPage, present, Route, sendPage } from '../platform';
 import { adjusting } from './amendments';
 import { RETURN_PATH } from './checkout-requests';
 import { AdjustOrderDto, CheckoutDto } from './checkouts.dto';
@@ -20,6 +20,7 @@ export class CheckoutsController {
   constructor(private readonly checkouts: CheckoutsService) {}
 
   @Post('v1/orders/:id/checkouts')
+  @For('user')
   @Batched()
   @Route({
     summary:
@@ -35,6 +36,7 @@ export class CheckoutsController {
   }
 
   @Patch('v1/admin/orders/:id')
+  @For('finance')
   @Batched()
   @Route({
     summary:
@@ -47,12 +49,14 @@ export class CheckoutsController {
   }
 
   @Get('v1/admin/orders/:id/checkouts')
+  @For('support', 'finance')
   @Route({ summary: "An order's checkouts", returns: [CheckoutView] })
   list(@IdParam() id: string) {
     return this.checkouts.list(id);
   }
 
   @Get([RETURN_PATH, `${RETURN_PATH}/:id`])
+  @For('anyone')
   @ApiExcludeEndpoint()
   async showReturnPage(@Param('id') orderId: string | undefined, @Res() reply: FastifyReply) {
     if (orderId && /^[0-9a-z]{1,32}$/.test(orderId)) await this.checkouts.noteReturn(orderId);

@@ -1,9 +1,8 @@
 import { Controller, Logger, Post, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Counter } from 'prom-client';
-import { Public } from '../access';
 import { PaymentsService } from '../payments';
-import { FastRoute, FileBody, Outage, Refusal, refuse, type Result, Route } from '../platform';
+import { FastRoute, FileBody, For, Outage, Refusal, refuse, type Result, Route } from '../platform';
 import { idInNumber, type Notice, Providers } from '../providers';
 import { AutomaticRefundsService, DisputesService, OutsideRefundsService } from '../refunds';
 import { CheckoutEndingsService } from './checkout-endings.service';
@@ -30,7 +29,7 @@ export class NotificationsController {
   ) {}
 
   @Post()
-  @Public()
+  @For('anyone')
   @FastRoute('file')
   @FileBody('*/*', MAX_BYTES, 'As the provider sends it')
   @Route({

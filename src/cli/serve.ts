@@ -44,6 +44,8 @@ export async function serve(settings: Settings, options: AppOptions): Promise<Se
   await configureHttp(app, settings, options.role, connections);
   if (options.role !== 'worker') serveDocs(app);
   await app.init();
+  // `listen` would do this too, and its failure would be blamed on the port.
+  await app.getHttpAdapter().getInstance().ready();
   await app
     .listen({ host: settings.host, port: settings.port, backlog: LISTEN_BACKLOG })
     .catch((error: Error) => {

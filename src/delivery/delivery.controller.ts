@@ -2,7 +2,7 @@ import { Body, Controller, Put, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type Caller, User } from '../access';
 import { OrderView } from '../orders';
-import { Batched, Configured, IdParam, Route } from '../platform';
+import { Batched, Configured, For, IdParam, Route } from '../platform';
 import { ChooseDeliveryDto, CorrectDeliveryDto } from './delivery.dto';
 import { DeliveryService } from './delivery.service';
 
@@ -11,6 +11,7 @@ export class DeliveryController {
   constructor(private readonly delivery: DeliveryService) {}
 
   @Put('orders/:id/delivery')
+  @For('user')
   @Batched()
   @Route({
     summary: "Choose how and where the caller's unpaid order is delivered. A repeat changes nothing",
@@ -22,6 +23,7 @@ export class DeliveryController {
   }
 
   @Put('admin/orders/:id/delivery')
+  @For('support')
   @Batched()
   @Configured({ hasPrivateBody: true })
   @Route({

@@ -1,5 +1,5 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import { NumberedPeriodQuery, Route } from '../platform';
+import { For, NumberedPeriodQuery, Route } from '../platform';
 import { EventView } from './events.view';
 import { FeedService } from './feed.service';
 
@@ -8,6 +8,7 @@ export class EventsController {
   constructor(private readonly feed: FeedService) {}
 
   @Get()
+  @For('admin')
   @Route({
     summary: 'Every event, oldest first. The cursor is always set, and never skips one',
     returns: [EventView],

@@ -1,6 +1,6 @@
 import { Body, Controller, Post, Put } from '@nestjs/common';
 import { OperatorName, OwnBulkhead } from '../access';
-import { Refusal, Route, UserIdParam } from '../platform';
+import { For, Refusal, Route, UserIdParam } from '../platform';
 import { BlockingService } from './blocking.service';
 import { BlockDto, BlockManyDto } from './orders.dto';
 import { BlockingView } from './orders.view';
@@ -10,6 +10,7 @@ export class BlockingController {
   constructor(private readonly blocking: BlockingService) {}
 
   @Put(':userId')
+  @For('support')
   @OwnBulkhead()
   @Route({
     summary: 'Stop a user from claiming, buying and sending packets',
@@ -22,6 +23,7 @@ export class BlockingController {
   }
 
   @Post()
+  @For('support')
   @OwnBulkhead()
   @Route({ summary: 'Block many users at once', returns: BlockingView, refuses: ['invalid_state'] })
   blockMany(@Body() dto: BlockManyDto, @OperatorName() operator: string) {

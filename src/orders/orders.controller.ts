@@ -6,6 +6,7 @@ import {
   checked,
   EmptyBody,
   FastRoute,
+  For,
   type IdempotencyKey,
   idOf,
   IdParam,
@@ -29,18 +30,21 @@ export class OrdersController {
   ) {}
 
   @Get()
+  @For('user')
   @Route({ summary: "The caller's orders", returns: [OrderView] })
   list(@User() caller: Caller, @Query() query: PageQuery) {
     return this.orders.listOwn(caller.userId, query);
   }
 
   @Get(':id')
+  @For('user')
   @Route({ summary: "One of the caller's orders", returns: OrderView })
   find(@User() caller: Caller, @IdParam() id: string) {
     return this.orders.find(id, caller.userId);
   }
 
   @Post(':id/cancel')
+  @For('user')
   @FastRoute(EmptyBody)
   @Route({ summary: "Cancel the caller's unpaid order", returns: OrderView, refuses: ['invalid_state'] })
   cancel(@Req() request: FastifyRequest) {
@@ -58,18 +62,21 @@ export class AdminOrdersController {
   ) {}
 
   @Get('orders')
+  @For('support', 'finance')
   @Route({ summary: 'All orders', returns: [OrderView] })
   list(@Query() query: OrdersQuery) {
     return this.orders.list(query);
   }
 
   @Get('orders/:id')
+  @For('support', 'finance')
   @Route({ summary: 'Any order', returns: OrderView })
   find(@IdParam() id: string) {
     return this.orders.find(id);
   }
 
   @Post('orders/:id/cancel')
+  @For('support')
   @Batched()
   @Route({ summary: 'Cancel any unpaid order', returns: OrderView, refuses: ['invalid_state'] })
   cancel(@IdParam() id: string, @Body() _: EmptyBody, @Req() { operator, logAction }: FastifyRequest) {
@@ -77,6 +84,7 @@ export class AdminOrdersController {
   }
 
   @Post('orders/:id/restocks')
+  @For('support')
   @Batched()
   @Route({
     summary: 'Put units of a paid or refunded order back on sale',
@@ -94,6 +102,7 @@ export class AdminOrdersController {
   }
 
   @Post('sales/:id/close')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Close a sale for good: no order is made after this has answered',

@@ -3,7 +3,7 @@ import { ApiHeader } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { type Caller, User } from '../access';
 import { attemptOf, TakesAttempt } from '../gate';
-import { FastRoute, IdParam, optionalKeyOf, PageQuery, Route } from '../platform';
+import { FastRoute, For, IdParam, optionalKeyOf, PageQuery, Route } from '../platform';
 import { PurchaseDto } from './orders.dto';
 import { PurchaseView } from './orders.view';
 import { PurchaseLookupsService } from './purchase-lookups.service';
@@ -18,6 +18,7 @@ export class PurchasesController {
   ) {}
 
   @Post()
+  @For('user')
   @FastRoute(PurchaseDto)
   @TakesAttempt('purchase')
   @ApiHeader({
@@ -56,12 +57,14 @@ export class PurchasesController {
   }
 
   @Get()
+  @For('user')
   @Route({ summary: "The caller's purchases in a sale", returns: [PurchaseView] })
   list(@User() caller: Caller, @IdParam() saleId: string, @Query() query: PageQuery) {
     return this.lookups.list(caller.userId, saleId, query);
   }
 
   @Get(':purchaseId')
+  @For('user')
   @Route({ summary: 'A purchase, for polling', returns: PurchaseView })
   poll(@User() caller: Caller, @IdParam() saleId: string, @IdParam('purchaseId') purchaseId: string) {
     return this.lookups.poll(caller.userId, saleId, purchaseId);

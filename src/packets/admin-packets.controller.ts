@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Patch, Post, Query } from '@nestjs/common';
 import { OwnBulkhead } from '../access';
-import { type IdempotencyKey, IdParam, Key, NumberedPeriodQuery, PeriodQuery, Route } from '../platform';
+import { For, type IdempotencyKey, IdParam, Key, NumberedPeriodQuery, PeriodQuery, Route } from '../platform';
 import { EditPacketDto, SendCampaignDto } from './packets.dto';
 import { PacketsService } from './packets.service';
 import { ClaimView, PacketView } from './packets.view';
@@ -14,6 +14,7 @@ export class AdminPacketsController {
   ) {}
 
   @Post()
+  @For('finance')
   @Route({
     summary: "Send a campaign packet from any user's wallet",
     returns: PacketView,
@@ -25,18 +26,21 @@ export class AdminPacketsController {
   }
 
   @Get()
+  @For('support', 'finance')
   @Route({ summary: 'All packets', returns: [PacketView] })
   list(@Query() query: PeriodQuery) {
     return this.packets.list(query);
   }
 
   @Get(':id')
+  @For('support', 'finance')
   @Route({ summary: 'Any packet', returns: PacketView })
   find(@IdParam() id: string) {
     return this.packets.find(id);
   }
 
   @Patch(':id')
+  @For('finance')
   @OwnBulkhead()
   @Route({ summary: "Switch a packet's challenge on or off", returns: PacketView })
   edit(@IdParam() id: string, @Body() dto: EditPacketDto) {
@@ -44,6 +48,7 @@ export class AdminPacketsController {
   }
 
   @Get(':id/claims')
+  @For('support', 'finance')
   @Route({ summary: "Any packet's claims, by position", returns: [ClaimView] })
   listClaims(@IdParam() id: string, @Query() query: NumberedPeriodQuery) {
     return this.packets.listClaims(id, query);

@@ -5,6 +5,7 @@ import { attemptOf, TakesAttempt } from '../gate';
 import {
   checked,
   FastRoute,
+  For,
   idempotencyKeyOf,
   IdParam,
   NumberedPageQuery,
@@ -27,6 +28,7 @@ export class PacketsController {
   ) {}
 
   @Post('packets')
+  @For('user')
   @FastRoute(SendPacketDto)
   @Route({
     summary: "Send a packet from the caller's wallet",
@@ -40,18 +42,21 @@ export class PacketsController {
   }
 
   @Get('packets')
+  @For('user')
   @Route({ summary: 'The packets that the caller sent', returns: [PacketView] })
   listSent(@User() caller: Caller, @Query() query: PageQuery) {
     return this.packets.listSent(caller.userId, query);
   }
 
   @Get('packets/:id')
+  @For('user')
   @Route({ summary: 'A packet', returns: PacketView, long: true, refuses: ['not_a_recipient'] })
   find(@User() caller: Caller, @IdParam() id: string) {
     return this.packets.findFor(caller, id);
   }
 
   @Post('packets/:id/claims')
+  @For('user')
   @FastRoute(ClaimDto)
   @TakesAttempt('claim')
   @Route({
@@ -76,12 +81,14 @@ export class PacketsController {
   }
 
   @Get('packets/:id/claims/me')
+  @For('user')
   @Route({ summary: "The caller's claim, for polling", returns: ClaimView })
   poll(@User() caller: Caller, @IdParam() id: string) {
     return this.claims.poll(caller.userId, id);
   }
 
   @Get('packets/:id/claims')
+  @For('user')
   @Route({
     summary: "A packet's claims, by position",
     returns: [ClaimView],
@@ -92,6 +99,7 @@ export class PacketsController {
   }
 
   @Get('claims')
+  @For('user')
   @Route({ summary: 'The shares that the caller received', returns: [ReceivedClaimView] })
   listReceived(@User() caller: Caller, @Query() query: PageQuery) {
     return this.packets.listReceived(caller.userId, query);

@@ -1,7 +1,7 @@
 import { Controller, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { OrderView, PaymentView } from '../orders';
-import { checked, FastRoute, idOf, present, Route } from '../platform';
+import { checked, FastRoute, For, idOf, present, Route } from '../platform';
 import { PaymentReportDto, PaymentsQuery, WalletPaymentDto } from './payments.dto';
 import { PaymentsService } from './payments.service';
 
@@ -10,6 +10,7 @@ export class PaymentsController {
   constructor(private readonly payments: PaymentsService) {}
 
   @Post('orders/:id/pay')
+  @For('user')
   @FastRoute(WalletPaymentDto)
   @Route({
     summary: "Pay an order from the caller's wallet, or complete one whose total is 0",
@@ -26,6 +27,7 @@ export class PaymentsController {
   }
 
   @Post('admin/orders/:id/payments')
+  @For('finance')
   @FastRoute(PaymentReportDto)
   @Route({
     summary: 'Report what a payment provider took for an order',
@@ -39,6 +41,7 @@ export class PaymentsController {
   }
 
   @Get('admin/payments')
+  @For('support', 'finance')
   @Route({ summary: 'All payments', returns: [PaymentView] })
   list(@Query() query: PaymentsQuery) {
     return this.payments.list(query);

@@ -5,6 +5,7 @@ import {
   Batched,
   Configured,
   EmptyBody,
+  For,
   type IdempotencyKey,
   IdParam,
   Key,
@@ -21,6 +22,7 @@ export class PayoutsController {
   constructor(private readonly payouts: PayoutsService) {}
 
   @Post()
+  @For('user')
   @Batched()
   @Route({
     summary:
@@ -42,12 +44,14 @@ export class PayoutsController {
   }
 
   @Get()
+  @For('user')
   @Route({ summary: "The caller's payouts", returns: [PayoutView] })
   list(@User() { userId }: Caller, @Query() query: PayoutsQuery) {
     return this.payouts.listOwn({ ...query, userId });
   }
 
   @Get(':id')
+  @For('user')
   @Route({ summary: "One of the caller's payouts", returns: PayoutView })
   find(@User() { userId }: Caller, @IdParam() id: string) {
     return this.payouts.findOwn(id, userId);
@@ -59,18 +63,21 @@ export class AdminPayoutsController {
   constructor(private readonly payouts: PayoutsService) {}
 
   @Get()
+  @For('support', 'finance')
   @Route({ summary: 'Payouts. Those with the status in_review wait for an operator', returns: [PayoutView] })
   list(@Query() query: AdminPayoutsQuery) {
     return this.payouts.list(query);
   }
 
   @Get(':id')
+  @For('support', 'finance')
   @Route({ summary: 'One payout', returns: PayoutView })
   find(@IdParam() id: string) {
     return this.payouts.find(id);
   }
 
   @Post(':id/approve')
+  @For('finance')
   @Route({
     summary: 'Let a payout in review go, or try a pending one again now',
     returns: PayoutView,
@@ -81,6 +88,7 @@ export class AdminPayoutsController {
   }
 
   @Post(':id/reject')
+  @For('finance')
   @Route({
     summary:
       'Stop a payout, and return its money to the wallet. It stays pending while a request may be on its way',
@@ -97,6 +105,7 @@ export class PayeesController {
   constructor(private readonly payees: PayeesService) {}
 
   @Put()
+  @For('finance')
   @Batched()
   @Configured({ hasPrivateBody: true })
   @Route({ summary: "Say where a user's later payouts go", returns: PayeeView, refuses: ['account_taken'] })
@@ -105,12 +114,14 @@ export class PayeesController {
   }
 
   @Get()
+  @For('support', 'finance')
   @Route({ summary: "Where a user's payouts go", returns: PayeeView, refuses: ['not_found'] })
   find(@UserIdParam() userId: string) {
     return this.payees.find(userId);
   }
 
   @Delete()
+  @For('finance')
   @Route({ summary: "Forget a user's payee, which frees the account for another user", statuses: [204] })
   remove(@UserIdParam() userId: string) {
     return this.payees.remove(userId);

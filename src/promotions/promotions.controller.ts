@@ -1,10 +1,11 @@
 import { Body, Controller, Get, Patch, Post, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { OperatorName, OwnBulkhead, Public } from '../access';
+import { OperatorName, OwnBulkhead } from '../access';
 import { CloseSaleDto } from '../orders';
 import {
   EmptyBody,
   FastRoute,
+  For,
   type IdempotencyKey,
   idOf,
   IdParam,
@@ -24,7 +25,7 @@ export class PromotionsController {
   constructor(private readonly shopWindow: ShopWindowService) {}
 
   @Get(':id')
-  @Public()
+  @For('anyone')
   @FastRoute()
   @Route({
     summary: 'A promotion with its slots and sales, cached for half a second',
@@ -46,6 +47,7 @@ export class AdminPromotionsController {
   ) {}
 
   @Post()
+  @For('merchandiser')
   @Route({
     summary: 'Create a promotion with all its sales, or nothing',
     returns: AdminPromotionView,
@@ -57,18 +59,21 @@ export class AdminPromotionsController {
   }
 
   @Get()
+  @For('operator')
   @Route({ summary: 'All promotions, without their sales', returns: [PromotionSummaryView] })
   list(@Query() query: PeriodQuery) {
     return this.promotions.list(query);
   }
 
   @Get(':id')
+  @For('operator')
   @Route({ summary: 'A promotion, with the stock of its sales', returns: AdminPromotionView })
   find(@IdParam() id: string) {
     return this.promotions.find(id);
   }
 
   @Patch(':id')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: "Edit a promotion's title or limit, also while it runs",
@@ -80,6 +85,7 @@ export class AdminPromotionsController {
   }
 
   @Post(':id/sales')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Add a sale, to each slot that has not ended',
@@ -92,6 +98,7 @@ export class AdminPromotionsController {
   }
 
   @Post(':id/pause')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Pause all its sales: no order is made after this has answered',
@@ -103,6 +110,7 @@ export class AdminPromotionsController {
   }
 
   @Post(':id/resume')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Resume its sales, except those that were paused by themselves',
@@ -114,6 +122,7 @@ export class AdminPromotionsController {
   }
 
   @Post(':id/close')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({ summary: 'Close all its sales for good', returns: AdminPromotionView })
   close(@IdParam() id: string, @Body() dto: CloseSaleDto, @OperatorName() operator: string) {

@@ -1,6 +1,5 @@
 import { Controller, Get } from '@nestjs/common';
-import { Public } from '../access';
-import { onlyPage, Route } from '../platform';
+import { For, onlyPage, Route } from '../platform';
 import { ProvidersService } from './providers.service';
 import { AdminProviderView, ProviderView } from './providers.view';
 
@@ -9,13 +8,14 @@ export class ProvidersController {
   constructor(private readonly providers: ProvidersService) {}
 
   @Get('providers')
-  @Public()
+  @For('anyone')
   @Route({ summary: 'The payment providers that a checkout can use', returns: [ProviderView] })
   list() {
     return onlyPage(this.providers.list());
   }
 
   @Get('admin/providers')
+  @For('finance')
   @Route({
     summary: 'The payment providers, and what Qiang must still ask of each',
     returns: [AdminProviderView],

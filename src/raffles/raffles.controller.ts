@@ -1,8 +1,8 @@
 import { Controller, Delete, Get, Header, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { type Caller, Public, User } from '../access';
+import { type Caller, User } from '../access';
 import { CountedAs } from '../gate';
-import { Batched, checked, FastRoute, idOf, IdParam, PageQuery, present, Route } from '../platform';
+import { Batched, checked, FastRoute, For, idOf, IdParam, PageQuery, present, Route } from '../platform';
 import { CACHE_CONTROL } from '../seckill';
 import { RaffleLookupsService } from './raffle-lookups.service';
 import { TicketDto, TicketsQuery } from './raffles.dto';
@@ -17,6 +17,7 @@ export class RafflesController {
   ) {}
 
   @Post('tickets')
+  @For('user')
   @FastRoute(TicketDto)
   @CountedAs('ticket')
   @Route({
@@ -45,6 +46,7 @@ export class RafflesController {
   }
 
   @Get('tickets/me')
+  @For('user')
   @Batched()
   @Route({ summary: "The caller's ticket", returns: TicketView })
   mine(@User() { userId }: Caller, @IdParam() saleId: string) {
@@ -52,6 +54,7 @@ export class RafflesController {
   }
 
   @Delete('tickets/me')
+  @For('user')
   @Batched()
   @Route({
     summary: "Withdraw the caller's ticket",
@@ -63,7 +66,7 @@ export class RafflesController {
   }
 
   @Get('raffle')
-  @Public()
+  @For('anyone')
   @Header('cache-control', CACHE_CONTROL)
   @Route({ summary: "A raffle's proof, as far as it may be known", returns: RaffleView })
   raffle(@IdParam() id: string) {
@@ -71,7 +74,7 @@ export class RafflesController {
   }
 
   @Get('raffle/tickets')
-  @Public()
+  @For('anyone')
   @Route({
     summary: "A raffle's frozen list: by id until the draw, and then by rank",
     returns: [PublicTicketView],
@@ -86,6 +89,7 @@ export class AdminRafflesController {
   constructor(private readonly lookups: RaffleLookupsService) {}
 
   @Get('raffle')
+  @For('operator')
   @Route({
     summary: "Any raffle's proof. Its seed is kept from operators too, until the draw",
     returns: RaffleView,
@@ -95,6 +99,7 @@ export class AdminRafflesController {
   }
 
   @Get('tickets')
+  @For('support')
   @Route({ summary: "A sale's tickets with their users, by rank once they have one", returns: [TicketView] })
   list(@IdParam() id: string, @Query() query: TicketsQuery) {
     return this.lookups.allTickets(id, query);

@@ -4,6 +4,7 @@ import { OwnBulkhead } from '../access';
 import {
   EmptyBody,
   FileBody,
+  For,
   type IdempotencyKey,
   IdParam,
   Key,
@@ -28,6 +29,7 @@ export class AdminRainsController {
   ) {}
 
   @Post()
+  @For('finance')
   @OwnBulkhead()
   @Route({
     summary: "Create a rain, whose whole budget leaves the sender's wallet",
@@ -40,18 +42,21 @@ export class AdminRainsController {
   }
 
   @Get()
+  @For('support', 'finance')
   @Route({ summary: 'All rains', returns: [RainView] })
   list(@Query() query: PeriodQuery) {
     return this.rains.list(query);
   }
 
   @Get(':id')
+  @For('support', 'finance')
   @Route({ summary: 'Any rain, with what has been won', returns: RainView })
   find(@IdParam() id: string) {
     return this.rains.find(id);
   }
 
   @Patch(':id')
+  @For('finance')
   @OwnBulkhead()
   @Route({
     summary: "Change a rain's odds, limits or challenge, or rounds that have not begun",
@@ -63,6 +68,7 @@ export class AdminRainsController {
   }
 
   @Put(':id/rounds/:round/prizes/:prize/coupons')
+  @For('finance')
   @OwnBulkhead()
   @FileBody('text/plain', MAX_LIST_BYTES, 'TEA-7KQ2\nTEA-M4XD\n')
   @Route({
@@ -80,6 +86,7 @@ export class AdminRainsController {
   }
 
   @Post(':id/pause')
+  @For('finance')
   @OwnBulkhead()
   @Route({ summary: "Pause a rain. Its rounds' clocks run on", returns: RainView })
   pause(@IdParam() id: string, @Body() _: EmptyBody) {
@@ -87,6 +94,7 @@ export class AdminRainsController {
   }
 
   @Post(':id/resume')
+  @For('finance')
   @OwnBulkhead()
   @Route({ summary: 'Resume a rain', returns: RainView })
   resume(@IdParam() id: string, @Body() _: EmptyBody) {
@@ -94,6 +102,7 @@ export class AdminRainsController {
   }
 
   @Post(':id/rounds')
+  @For('finance')
   @OwnBulkhead()
   @Route({
     summary: "Add a round, whose budget leaves the sender's wallet",
@@ -106,6 +115,7 @@ export class AdminRainsController {
   }
 
   @Post(':id/rounds/:round/end')
+  @For('finance')
   @OwnBulkhead()
   @Route({ summary: 'End a round now and refund its remainder', returns: RainView })
   async endRound(@IdParam() rainId: string, @Param('round') number: string, @Body() _: EmptyBody) {
@@ -117,12 +127,14 @@ export class AdminRainsController {
   }
 
   @Get(':id/wins')
+  @For('support', 'finance')
   @Route({ summary: "A rain's wins", returns: [WinView] })
   listWins(@IdParam() id: string, @Query() query: WinsQuery) {
     return this.lookups.winsOf(id, query);
   }
 
   @Get(':id/luckiest')
+  @For('support', 'finance')
   @Route({ summary: "Any rain's largest shares", returns: [WinView] })
   listLuckiest(@IdParam() id: string, @Query() query: LimitQuery) {
     return this.lookups.luckiest(id, query);

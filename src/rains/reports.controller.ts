@@ -1,5 +1,5 @@
 import { Controller, Get } from '@nestjs/common';
-import { IdParam, Route } from '../platform';
+import { For, IdParam, Route } from '../platform';
 import { RainReportView } from './rain-report.view';
 import { RainReport } from './rains.report';
 
@@ -8,6 +8,7 @@ export class ReportsController {
   constructor(private readonly report: RainReport) {}
 
   @Get('rains/:id/report')
+  @For('finance')
   @Route({ summary: "A rain's wins, money, misses and refusals", returns: RainReportView })
   ofRain(@IdParam() id: string) {
     return this.report.of(id);

@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { RepairsRepository } from '../gate';
-import { Database, EmptyBody, PeriodQuery, Route } from '../platform';
+import { Database, EmptyBody, For, PeriodQuery, Route } from '../platform';
 import { ReconciliationCron } from './reconciliation.cron';
 import { ReconciliationView, RepairView } from './reconciliations.view';
 
@@ -13,12 +13,14 @@ export class ReconciliationsController {
   ) {}
 
   @Get()
+  @For('admin')
   @Route({ summary: 'What drift was found, and how it was repaired', returns: [RepairView] })
   list(@Query() query: PeriodQuery) {
     return this.database.session((sql) => this.repairs.page(sql, {}, query));
   }
 
   @Post()
+  @For('admin')
   @Route({
     summary: 'Look for drift now, and repair it. A check that could not read and mend every gate is 503',
     returns: ReconciliationView,

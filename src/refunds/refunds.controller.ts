@@ -2,7 +2,17 @@ import { Body, Controller, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type Caller, OwnBulkhead, User } from '../access';
 import { PacketView } from '../packets';
-import { Batched, checked, EmptyBody, FastRoute, idempotencyKeyOf, idOf, IdParam, Route } from '../platform';
+import {
+  Batched,
+  checked,
+  EmptyBody,
+  FastRoute,
+  For,
+  idempotencyKeyOf,
+  idOf,
+  IdParam,
+  Route,
+} from '../platform';
 import { AutomaticRefundsService } from './automatic-refunds.service';
 import { OrderRefundsService } from './order-refunds.service';
 import { PacketExpiryCron } from './packet-expiry.cron';
@@ -15,6 +25,7 @@ export class RefundsController {
   constructor(private readonly refunds: RefundsService) {}
 
   @Get()
+  @For('user')
   @Route({ summary: "The caller's refunds", returns: [RefundView] })
   list(@User() caller: Caller, @Query() query: RefundsQuery) {
     return this.refunds.list({ ...query, userId: caller.userId, automatic: 'any' });
@@ -31,6 +42,7 @@ export class AdminRefundsController {
   ) {}
 
   @Post('orders/:id/refunds')
+  @For('support', 'finance')
   @FastRoute(RefundDto)
   @Route({
     summary: 'Refund a paid order, in full or in part',
@@ -44,24 +56,28 @@ export class AdminRefundsController {
   }
 
   @Get('refunds')
+  @For('support', 'finance')
   @Route({ summary: 'All refunds', returns: [RefundView] })
   list(@Query() query: AdminRefundsQuery) {
     return this.refunds.list(query);
   }
 
   @Get('refunds/owed')
+  @For('support', 'finance')
   @Route({ summary: 'The total of the refunds that are pending or failed', returns: OwedView })
   owed() {
     return this.refunds.owed();
   }
 
   @Get('refunds/:id')
+  @For('support', 'finance')
   @Route({ summary: 'Any refund', returns: RefundView })
   find(@IdParam() id: string) {
     return this.refunds.find(id);
   }
 
   @Post('refunds/:id/complete')
+  @For('finance')
   @Batched()
   @Route({
     summary: 'Report that the provider has paid a refund back',
@@ -77,6 +93,7 @@ export class AdminRefundsController {
   }
 
   @Post('refunds/:id/fail')
+  @For('finance')
   @Batched()
   @Route({
     summary: 'Report that a refund failed at the provider, even after it completed, so it is still owed',
@@ -92,6 +109,7 @@ export class AdminRefundsController {
   }
 
   @Post('refunds/:id/retry')
+  @For('finance')
   @Route({
     summary: 'Have Qiang try an automatic refund again now',
     returns: RefundView,
@@ -102,6 +120,7 @@ export class AdminRefundsController {
   }
 
   @Post('refunds/:id/give-up')
+  @For('finance')
   @Route({
     summary:
       'Have Qiang stop trying an automatic refund that only gets errors, so that it can be settled by hand',
@@ -113,6 +132,7 @@ export class AdminRefundsController {
   }
 
   @Post('packets/:id/expire')
+  @For('finance')
   @OwnBulkhead()
   @Route({ summary: 'End a packet now and refund its remainder', returns: PacketView })
   expirePacket(@IdParam() id: string, @Body() _: EmptyBody) {

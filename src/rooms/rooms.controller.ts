@@ -1,9 +1,9 @@
 import { Controller, Delete, Get, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiExtraModels } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { type Caller, Public, User } from '../access';
+import { type Caller, User } from '../access';
 import { CountedAs } from '../gate';
-import { Batched, checked, FastRoute, idOf, IdParam, present, Refusal, Route } from '../platform';
+import { Batched, checked, FastRoute, For, idOf, IdParam, present, Refusal, Route } from '../platform';
 import { CACHE_CONTROL } from '../seckill';
 import { AdminPlaceView, AdminRoomView } from './admin-rooms.view';
 import { PlaceLookups } from './place-lookups.service';
@@ -20,7 +20,7 @@ export class RoomsController {
   ) {}
 
   @Get()
-  @Public()
+  @For('anyone')
   @FastRoute()
   @Route({ summary: 'How far a waiting room has called, cached for half a second', returns: RoomView })
   find(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
@@ -30,6 +30,7 @@ export class RoomsController {
   }
 
   @Post('places')
+  @For('user')
   @FastRoute(PlaceDto)
   @CountedAs('place')
   @Route({
@@ -59,6 +60,7 @@ export class RoomsController {
   }
 
   @Get('places/me')
+  @For('user')
   @FastRoute()
   @Route({ summary: "The caller's place, with a pass once it is called", returns: PlaceView })
   async mine(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply) {
@@ -68,6 +70,7 @@ export class RoomsController {
   }
 
   @Delete('places/me')
+  @For('user')
   @Batched()
   @Route({ summary: 'Leave the line, or give up an unused pass', statuses: [204], refuses: ['rate_limited'] })
   leave(@User() caller: Caller, @IdParam() id: string) {
@@ -81,12 +84,14 @@ export class AdminRoomsController {
   constructor(private readonly lookups: PlaceLookups) {}
 
   @Get()
+  @For('operator')
   @Route({ summary: 'A waiting room with its counts and its forecast', returns: AdminRoomView })
   find(@IdParam() id: string) {
     return this.lookups.room(id);
   }
 
   @Get('places')
+  @For('support')
   @Route({ summary: 'The places whose turn has come, latest first', returns: [AdminPlaceView] })
   list(@IdParam() id: string, @Query() query: PlacesQuery) {
     return this.lookups.places(id, query);

@@ -1,6 +1,6 @@
 import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
 import { OwnBulkhead } from '../access';
-import { EmptyBody, type IdempotencyKey, IdParam, Key, Route } from '../platform';
+import { EmptyBody, For, type IdempotencyKey, IdParam, Key, Route } from '../platform';
 import { SaleControlService } from './sale-control.service';
 import { CreateSaleDto, EditSaleDto, ReleaseDto, RemovalDto, SalesQuery } from './sales.dto';
 import { SalesService } from './sales.service';
@@ -14,6 +14,7 @@ export class AdminSalesController {
   ) {}
 
   @Post()
+  @For('merchandiser')
   @Route({
     summary: 'Create a sale with its releases',
     returns: AdminSaleView,
@@ -25,18 +26,21 @@ export class AdminSalesController {
   }
 
   @Get()
+  @For('operator')
   @Route({ summary: 'All sales, with their stock', returns: [AdminSaleView] })
   list(@Query() query: SalesQuery) {
     return this.sales.list(query);
   }
 
   @Get(':id')
+  @For('operator')
   @Route({ summary: 'A sale, with its stock', returns: AdminSaleView })
   find(@IdParam() id: string) {
     return this.sales.find(id);
   }
 
   @Patch(':id')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Edit a sale, also while it runs',
@@ -48,6 +52,7 @@ export class AdminSalesController {
   }
 
   @Post(':id/releases')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({ summary: 'Load more stock', returns: ReleaseView, keyed: true, refuses: ['invalid_state'] })
   addRelease(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: ReleaseDto) {
@@ -55,6 +60,7 @@ export class AdminSalesController {
   }
 
   @Delete(':id/releases/:releaseId')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({ summary: 'Delete a release that has not opened', statuses: [204], refuses: ['invalid_state'] })
   deleteRelease(@IdParam() id: string, @IdParam('releaseId') releaseId: string) {
@@ -62,6 +68,7 @@ export class AdminSalesController {
   }
 
   @Post(':id/removals')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Take available units off sale',
@@ -74,6 +81,7 @@ export class AdminSalesController {
   }
 
   @Post(':id/pause')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Pause a sale: no order is made after this has answered',
@@ -85,6 +93,7 @@ export class AdminSalesController {
   }
 
   @Post(':id/resume')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: "Lift a sale's own pause. It stays paused while its promotion is.",

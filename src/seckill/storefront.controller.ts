@@ -1,6 +1,5 @@
 import { Controller, Get, Header, Query } from '@nestjs/common';
-import { Public } from '../access';
-import { IdParam, Route } from '../platform';
+import { For, IdParam, Route } from '../platform';
 import { StorefrontQuery } from './sales.dto';
 import { SaleView } from './sales.view';
 import { StorefrontService } from './storefront.service';
@@ -13,7 +12,7 @@ export class StorefrontController {
   constructor(private readonly storefront: StorefrontService) {}
 
   @Get()
-  @Public()
+  @For('anyone')
   @Header('cache-control', CACHE_CONTROL)
   @Route({ summary: 'The visible sales, cached for half a second', returns: [SaleView] })
   list(@Query() query: StorefrontQuery) {
@@ -21,7 +20,7 @@ export class StorefrontController {
   }
 
   @Get(':id')
-  @Public()
+  @For('anyone')
   @Header('cache-control', CACHE_CONTROL)
   @Route({ summary: 'A sale, cached for half a second', returns: SaleView })
   find(@IdParam() id: string) {

@@ -1,5 +1,5 @@
 import { Body, Controller, Post } from '@nestjs/common';
-import { IdParam, Route } from '../platform';
+import { For, IdParam, Route } from '../platform';
 import { TakeBackDto } from './take-backs.dto';
 import { TakeBacksService } from './take-backs.service';
 import { TakeBackView } from './take-backs.view';
@@ -12,12 +12,14 @@ export class TakeBacksController {
   constructor(private readonly takeBacks: TakeBacksService) {}
 
   @Post('rains/:id/take-back')
+  @For('finance')
   @Route({ summary: summaryFor('rain'), returns: TakeBackView, refuses: ['invalid_state'] })
   fromRain(@IdParam() rainId: string, @Body() { userIds }: TakeBackDto) {
     return this.takeBacks.takeBack({ rainId }, userIds);
   }
 
   @Post('packets/:id/take-back')
+  @For('finance')
   @Route({ summary: summaryFor('packet'), returns: TakeBackView, refuses: ['invalid_state'] })
   fromPacket(@IdParam() packetId: string, @Body() { userIds }: TakeBackDto) {
     return this.takeBacks.takeBack({ packetId }, userIds);

@@ -2,7 +2,7 @@ import { Body, Controller, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type Caller, User } from '../access';
 import { PayoutView } from '../payouts';
-import { Batched, type IdempotencyKey, IdParam, Key, present, Route } from '../platform';
+import { Batched, For, type IdempotencyKey, IdParam, Key, present, Route } from '../platform';
 import { TopUpRefundsService } from './top-up-refunds.service';
 import { AdminTopUpsQuery, TopUpDto, TopUpRefundDto, TopUpsQuery } from './top-ups.dto';
 import { TopUpsService } from './top-ups.service';
@@ -13,12 +13,14 @@ export class TopUpsController {
   constructor(private readonly topUps: TopUpsService) {}
 
   @Get('options')
+  @For('user')
   @Route({ summary: 'Whether the caller can top up, and be paid out', returns: WalletOptionsView })
   options(@User() { userId }: Caller) {
     return this.topUps.optionsOf(userId);
   }
 
   @Post('top-ups')
+  @For('user')
   @Batched()
   @Route({
     summary: "Start paying money into the caller's wallet at a provider",
@@ -41,12 +43,14 @@ export class TopUpsController {
   }
 
   @Get('top-ups')
+  @For('user')
   @Route({ summary: "The caller's top-ups", returns: [TopUpView] })
   list(@User() { userId }: Caller, @Query() query: TopUpsQuery) {
     return this.topUps.list({ ...query, userId }, true);
   }
 
   @Get('top-ups/:id')
+  @For('user')
   @Route({
     summary: "One of the caller's top-ups. If it is open, its provider is asked about it",
     returns: TopUpView,
@@ -64,18 +68,21 @@ export class AdminTopUpsController {
   ) {}
 
   @Get()
+  @For('support', 'finance')
   @Route({ summary: 'Top-ups', returns: [TopUpView] })
   list(@Query() query: AdminTopUpsQuery) {
     return this.topUps.list(query);
   }
 
   @Get(':id')
+  @For('support', 'finance')
   @Route({ summary: 'One top-up', returns: TopUpView })
   find(@IdParam() id: string) {
     return this.topUps.find(id);
   }
 
   @Post(':id/refunds')
+  @For('finance')
   @Route({
     summary:
       'Refund what is unspent of a top-up. The answer is a payout, which goes back the way that it came',

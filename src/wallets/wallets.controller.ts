@@ -3,6 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import { type Caller, User } from '../access';
 import {
   Batched,
+  For,
   type IdempotencyKey,
   Key,
   NumberedPageQuery,
@@ -20,12 +21,14 @@ export class WalletController {
   constructor(private readonly wallets: WalletsService) {}
 
   @Get()
+  @For('user')
   @Route({ summary: "The caller's wallet", returns: WalletView })
   find(@User() caller: Caller) {
     return this.wallets.find(caller.userId);
   }
 
   @Get('entries')
+  @For('user')
   @Route({ summary: "The caller's statement", returns: [EntryView] })
   statement(@User() caller: Caller, @Query() query: NumberedPageQuery) {
     return this.wallets.statement(caller.userId, query);
@@ -40,18 +43,21 @@ export class AdminWalletsController {
   ) {}
 
   @Get()
+  @For('support', 'finance')
   @Route({ summary: "A user's wallet", returns: WalletView })
   find(@UserIdParam() userId: string) {
     return this.wallets.find(userId);
   }
 
   @Get('entries')
+  @For('support', 'finance')
   @Route({ summary: "A user's statement", returns: [EntryView] })
   statement(@UserIdParam() userId: string, @Query() query: NumberedPeriodQuery) {
     return this.wallets.statement(userId, query);
   }
 
   @Post('deposits')
+  @For('finance')
   @Batched()
   @Route({ summary: 'Put money that the host has taken into a wallet', returns: EntryView, keyed: true })
   deposit(
@@ -64,6 +70,7 @@ export class AdminWalletsController {
   }
 
   @Post('withdrawals')
+  @For('finance')
   @Batched()
   @Route({
     summary: 'Take money out of a wallet, for the host to pay out',

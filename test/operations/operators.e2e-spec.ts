@@ -32,11 +32,11 @@ async function changingRoutes() {
 
 describe('admin tokens', () => {
   it.each([
-    [token('plain'), { name: 'admin', readOnly: false }],
-    [OLD_STYLE, { name: 'admin', readOnly: false }],
-    [token('alice:secret'), { name: 'alice', readOnly: false }],
-    [token('wang'), { name: '小王', readOnly: false }],
-    [token('finance'), { name: 'finance', readOnly: true }],
+    [token('plain'), { name: 'admin', readOnly: false, roles: ['admin'] }],
+    [OLD_STYLE, { name: 'admin', readOnly: false, roles: ['admin'] }],
+    [token('alice:secret'), { name: 'alice', readOnly: false, roles: ['admin'] }],
+    [token('wang'), { name: '小王', readOnly: false, roles: ['admin'] }],
+    [token('finance'), { name: 'finance', readOnly: true, roles: ['admin'] }],
   ])('knows whose %s is', async (sent, operator) => {
     expect((await qiang.withToken(sent).get('/v1/admin/me')).body).toEqual(operator);
   });

@@ -6,7 +6,7 @@ import { api, setToken } from '../common/api';
 const STORED = 'qiang.adminToken';
 
 /** Who is signed in. */
-export const Operator = createContext<Schemas['OperatorView']>({ name: '', readOnly: true });
+export const Operator = createContext<Schemas['OperatorView']>({ name: '', readOnly: true, roles: [] });
 
 export const storedToken = () => sessionStorage.getItem(STORED);
 

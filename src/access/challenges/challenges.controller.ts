@@ -1,5 +1,5 @@
 import { Body, Controller, Post } from '@nestjs/common';
-import { Batched, invalid, Route } from '../../platform';
+import { Batched, For, invalid, Route } from '../../platform';
 import { type Caller, User } from '../tokens/caller';
 import { ChallengeDto } from './challenges.dto';
 import { ChallengesService } from './challenges.service';
@@ -10,6 +10,7 @@ export class ChallengesController {
   constructor(private readonly challenges: ChallengesService) {}
 
   @Post()
+  @For('user')
   @Batched()
   @Route({
     summary:

@@ -1,8 +1,7 @@
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance, RouteHandlerMethod, RouteOptions } from 'fastify';
+import type { FastifyContextConfig, FastifyInstance, RouteHandlerMethod, RouteOptions } from 'fastify';
 import { Bulkhead, Configured, FastLane, refuse, type Settings, SETTINGS } from '../../platform';
-import { isForOperators } from '../tokens/admin-tokens';
 import { AcceptFirst } from './accept-first';
 import { LongReads } from './long-reads';
 import { UserBulkhead } from './user-bulkhead';
@@ -43,7 +42,7 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
   onModuleInit(): void {
     const accepting = new AcceptFirst(this.fastify.server);
     this.fastify.addHook('onRequest', (request, reply, done) => {
-      if (this.isOverloaded && isForUsers(request.routeOptions.url)) void reply.send(OVERLOADED);
+      if (this.isOverloaded && isForUsers(request.routeOptions)) void reply.send(OVERLOADED);
       else accepting.pass(done);
     });
     this.watchEventLoop();
@@ -60,16 +59,16 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
   /** A route that says `@FastRoute` or `@Batched` runs at once. Any other waits in a bulkhead for its share of MySQL. */
   private assignLane(route: RouteOptions): void {
     const direct = this.fastLane.handlerOf(route) ?? (route.config?.batched ? route.handler : undefined);
-    if (isForUsers(route.url)) {
-      const unqueued = direct ?? (route.config?.public ? route.handler : undefined);
+    if (isForUsers(route)) {
+      const isPublic = route.config?.callers === 'anyone';
+      const unqueued = direct ?? (isPublic ? route.handler : undefined);
       const handler = unqueued ?? this.queued(route.handler, this.bulkhead);
       // Long reads have bounds of their own. If they counted, a flood of them would have purchases shed.
       if (!isRead(route) || !route.config?.long) route.handler = this.counted(handler);
-      else
-        route.handler = route.config.public ? this.longReads.shared(handler) : this.longReads.paced(handler);
-    } else if (isRead(route) && isPageOrFile(route.url)) {
+      else route.handler = isPublic ? this.longReads.shared(handler) : this.longReads.paced(handler);
+    } else if (isRead(route) && isPageOrFile(route)) {
       route.handler = this.longReads.paced(route.handler);
-    } else if (isForOperators(route.url) && !route.config?.ownBulkhead) {
+    } else if (isForOperators(route) && !route.config?.ownBulkhead) {
       // Each route has its own, so that a flood of one request leaves operators all the others.
       route.handler = direct ?? this.queued(route.handler, new Bulkhead(this.settings.mysqlPoolSize));
     }
@@ -106,10 +105,15 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
   }
 }
 
-function isForUsers(route: string | undefined): boolean {
-  return route !== undefined && route.startsWith('/v1/') && !isForOperators(route);
+interface Declared {
+  url?: string;
+  config?: FastifyContextConfig;
 }
 
-const isPageOrFile = (route: string) => !isForOperators(route) && !route.startsWith('/health/');
+const isForOperators = ({ config }: Declared) => Array.isArray(config?.callers);
+
+const isForUsers = (route: Declared) => route.url?.startsWith('/v1/') && !isForOperators(route);
+
+const isPageOrFile = (route: RouteOptions) => !isForOperators(route) && !route.url.startsWith('/health/');
 
 const isRead = ({ method }: RouteOptions) => [method].flat().some((each) => ['GET', 'HEAD'].includes(each));

@@ -1,10 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { hash, timingSafeEqual } from 'node:crypto';
-import { type Settings, SETTINGS, SetupError } from '../../platform';
+import { type OperatorRole, type Settings, SETTINGS, SetupError } from '../../platform';
 
 export interface Operator {
   name: string;
   readOnly: boolean;
+  roles: OperatorRole[];
 }
 
 declare module 'fastify' {
@@ -19,8 +20,6 @@ const READING_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
 /** Judged by the method alone, so that a new route is guarded and logged without having to say so. */
 export const isChange = ({ method }: { method: string }): boolean => !READING_METHODS.has(method);
 
-export const isForOperators = (path: string): boolean => path.startsWith('/v1/admin/') || path === '/metrics';
-
 const digest = (token: string) => hash('sha256', token, 'buffer');
 
 @Injectable()
@@ -29,9 +28,15 @@ export class AdminTokens {
   private readonly known: { digest: Buffer; operator: Operator }[] = [];
 
   constructor(@Inject(SETTINGS) settings: Settings) {
-    for (const token of new Set(settings.adminToken)) this.add(token, { name: 'admin', readOnly: false });
-    for (const { name, token } of settings.operatorTokens) this.add(token, { name, readOnly: false });
-    for (const { name, token } of settings.readOnlyTokens) this.add(token, { name, readOnly: true });
+    const narrowed = new Map(settings.operatorRoles);
+    const operator = (name: string, readOnly: boolean): Operator => ({
+      name,
+      readOnly,
+      roles: narrowed.get(name) ?? ['admin'],
+    });
+    for (const token of new Set(settings.adminToken)) this.add(token, operator('admin', false));
+    for (const { name, token } of settings.operatorTokens) this.add(token, operator(name, false));
+    for (const { name, token } of settings.readOnlyTokens) this.add(token, operator(name, true));
   }
 
   verify(token: string): Operator | undefined {

@@ -1,9 +1,19 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest, HookHandlerDoneFunction } from 'fastify';
-import { Refusal, refuse, type Result, type Settings, SETTINGS } from '../../platform';
-import { AdminTokens, isChange, isForOperators } from './admin-tokens';
+import {
+  type Callers,
+  EVERY_OPERATOR,
+  type OperatorRole,
+  Refusal,
+  refuse,
+  type Result,
+  type Settings,
+  SETTINGS,
+} from '../../platform';
+import { AdminTokens, isChange } from './admin-tokens';
 import type { Caller, MaybeRefusal } from './caller';
+import { ADMIN_PATH, requireDeclarations } from './declarations';
 import { refuseToken } from './token-flaws';
 import { UserTokens } from './user-tokens';
 
@@ -14,8 +24,8 @@ interface Arrival {
 }
 
 /**
- * Checks the token by the route's path, so that a new route is closed unless it says otherwise. It is a
- * Fastify hook rather than a guard because a hook runs before the body is read.
+ * Checks the token against the callers that the route declares. It is a Fastify hook rather than a guard because
+ * a hook runs before the body is read, and for every route.
  */
 @Injectable()
 export class Authentication implements OnModuleInit {
@@ -26,7 +36,10 @@ export class Authentication implements OnModuleInit {
     private readonly users: UserTokens,
     private readonly operators: AdminTokens,
     @Inject(SETTINGS) private readonly settings: Settings,
-  ) {}
+  ) {
+    // Nest adds the routes before it calls `onModuleInit`.
+    requireDeclarations(host.httpAdapter.getInstance<FastifyInstance>());
+  }
 
   onModuleInit(): void {
     const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
@@ -59,20 +72,27 @@ export class Authentication implements OnModuleInit {
   }
 
   private check(request: FastifyRequest): MaybeRefusal | Promise<MaybeRefusal> {
-    const { url: route, config } = request.routeOptions;
-    const path = route ?? request.url;
+    const callers = request.routeOptions.config.callers ?? callersOfUnknown(request.url);
     const token = bearerOf(request);
-    if (isForOperators(path)) {
-      request.operator = this.operators.verify(token);
-      if (!request.operator) return refuseToken(token ? 'not_an_operator' : 'missing');
-      const isForbidden = request.operator.readOnly && isChange(request);
-      return isForbidden ? refuse('forbidden', 'This token is read-only.') : undefined;
-    }
-    if (!route?.startsWith('/v1/') || config.public) return undefined;
+    if (Array.isArray(callers)) return this.checkOperator(request, token, callers);
+    // The queues' own hook checks a pass.
+    if (callers !== 'user') return undefined;
     const caller = token ? this.users.verify(token) : refuseToken('missing');
     return caller instanceof Promise
       ? caller.then((late) => this.admit(request, late))
       : this.admit(request, caller);
+  }
+
+  private checkOperator(request: FastifyRequest, token: string, roles: OperatorRole[]): MaybeRefusal {
+    const operator = (request.operator = this.operators.verify(token));
+    if (!operator) return refuseToken(token ? 'not_an_operator' : 'missing');
+    if (operator.readOnly && isChange(request)) return refuse('forbidden', 'This token is read-only.');
+    if (operator.roles.some((role) => roles.includes(role))) return undefined;
+    const needed = roles.filter((role) => role !== 'admin').join(' or ') || 'admin';
+    return refuse(
+      'forbidden',
+      `This needs the role ${needed}, and the token has ${operator.roles.join(' and ')}.`,
+    );
   }
 
   private admit(request: FastifyRequest, caller: Result<Caller>): MaybeRefusal {
@@ -81,6 +101,9 @@ export class Authentication implements OnModuleInit {
     return undefined;
   }
 }
+
+/** Only an operator learns which admin paths do not exist. */
+const callersOfUnknown = (path: string): Callers => (path.startsWith(ADMIN_PATH) ? EVERY_OPERATOR : 'anyone');
 
 function bearerOf(request: FastifyRequest): string {
   const header = request.headers.authorization ?? '';

@@ -1,13 +1,6 @@
-import { applyDecorators, createParamDecorator, type ExecutionContext } from '@nestjs/common';
-import { ApiExtension } from '@nestjs/swagger';
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { Configured, type Refusal } from '../../platform';
-
-declare module 'fastify' {
-  interface FastifyContextConfig {
-    public?: boolean;
-  }
-}
+import type { Refusal } from '../../platform';
 
 export type Caller = NonNullable<FastifyRequest['caller']>;
 
@@ -18,9 +11,6 @@ export type MaybeRefusal = Refusal | undefined;
 export const User = createParamDecorator(
   (_: unknown, context: ExecutionContext) => context.getArgByIndex<FastifyRequest>(0).caller,
 );
-
-/** Opens a route under `/v1` to callers with no token. */
-export const Public = () => applyDecorators(Configured({ public: true }), ApiExtension('x-public', true));
 
 /** The name of the admin token that asks. */
 export const OperatorName = createParamDecorator(

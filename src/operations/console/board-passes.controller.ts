@@ -1,6 +1,7 @@
 import { Controller, Delete, Get, Header, HttpCode, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { For } from '../../platform';
 import { BoardPasses } from './board-passes';
 
 @ApiExcludeController()
@@ -10,6 +11,7 @@ export class BoardPassesController {
 
   /** It changes nothing on the server, so it is a GET, which a read-only token may send. */
   @Get('v1/admin/queues/pass')
+  @For('admin')
   @HttpCode(204)
   @Header('cache-control', 'no-store')
   grant(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply): void {
@@ -17,6 +19,7 @@ export class BoardPassesController {
   }
 
   @Delete('console/pass')
+  @For('anyone')
   @HttpCode(204)
   withdraw(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply): void {
     reply.header('set-cookie', this.passes.withdraw(request));

@@ -11,15 +11,15 @@ const LIFE_SECONDS = 3_600;
 
 /**
  * A browser cannot add a header when it follows a link, so an admin token is traded for a pass in a cookie.
- * The pass shows the queues and opens nothing else. Any change to the admin tokens voids all passes.
+ * The pass shows the queues and opens nothing else. Any change to the admin tokens or their roles voids all passes.
  */
 @Injectable()
 export class BoardPasses {
   private readonly sign: (claims: object) => string;
   private readonly verify: (pass: string) => unknown;
 
-  constructor(@Inject(SETTINGS) { adminToken, operatorTokens, readOnlyTokens }: Settings) {
-    const tokens = JSON.stringify([adminToken, operatorTokens, readOnlyTokens]);
+  constructor(@Inject(SETTINGS) { adminToken, operatorTokens, readOnlyTokens, operatorRoles }: Settings) {
+    const tokens = JSON.stringify([adminToken, operatorTokens, readOnlyTokens, operatorRoles]);
     const key = createHmac('sha256', tokens).update(BOARD_PATH).digest('hex');
     this.sign = createSigner({ key, algorithm: 'HS256', expiresIn: LIFE_SECONDS * 1_000 });
     this.verify = createVerifier({ key, algorithms: ['HS256'], requiredClaims: ['exp'] });

@@ -3,7 +3,7 @@ import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { FastifyAdapter } from '@bull-board/fastify';
 import type { Queue } from 'bullmq';
 import type { FastifyPluginAsync } from 'fastify';
-import { refuse } from '../../platform';
+import { declareRoutes, refuse } from '../../platform';
 import { BOARD_PATH, type BoardPasses } from './board-passes';
 import { securityHeaders } from './site';
 
@@ -27,6 +27,7 @@ export function queueBoard(queues: Queue[], passes: BoardPasses): FastifyPluginA
   });
 
   return async (fastify) => {
+    declareRoutes(fastify, BOARD_PATH, 'pass');
     fastify.addHook('onRequest', (request, reply, done) => {
       reply.headers(HEADERS);
       if (!passes.admits(request))

@@ -1,7 +1,7 @@
 import serveFiles from '@fastify/static';
 import type { FastifyPluginAsync } from 'fastify';
 import { join } from 'node:path';
-import { Currency } from '../../platform';
+import { Currency, declareRoutes } from '../../platform';
 
 export const BUNDLES = join(__dirname, '../../../web');
 
@@ -36,6 +36,7 @@ export function site(name: 'console' | 'demo', currency: string): FastifyPluginA
   const shell = shellOf(new Currency(currency));
   const policy = securityHeaders("base-uri 'none'", "script-src 'self'", ...ALLOWANCES[name]);
   return async (fastify) => {
+    declareRoutes(fastify, `/${name}`, 'anyone');
     fastify.addHook('onRequest', (_request, reply, done) => {
       reply.headers({ ...policy, 'cache-control': 'no-cache' });
       done();

@@ -1,5 +1,5 @@
 import { Controller, Get } from '@nestjs/common';
-import { Route } from '../../platform';
+import { For, Route } from '../../platform';
 import { DoctorService } from './doctor.service';
 import { DoctorView } from './doctor.view';
 
@@ -8,6 +8,7 @@ export class DoctorController {
   constructor(private readonly doctor: DoctorService) {}
 
   @Get()
+  @For('admin')
   @Route({
     summary: "Try this process's servers, keys, address and providers, and say what to mend",
     returns: DoctorView,

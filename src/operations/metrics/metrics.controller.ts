@@ -3,7 +3,7 @@ import { ApiOkResponse } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { register } from 'prom-client';
 import { Journal, partitionOf, PARTITIONS } from '../../gate';
-import { Route } from '../../platform';
+import { For, Route } from '../../platform';
 import { ActivityQuery } from './activity.dto';
 import { ActivityService } from './activity.service';
 import { ActivityView } from './activity.view';
@@ -20,6 +20,7 @@ export class MetricsController {
   ) {}
 
   @Get('metrics')
+  @For('admin')
   @Route({ summary: "Metrics in Prometheus's text format", statuses: [] })
   @ApiOkResponse({
     content: { 'text/plain': { schema: { type: 'string' }, example: 'qiang_journal_depth 0' } },
@@ -31,6 +32,7 @@ export class MetricsController {
   }
 
   @Get('v1/admin/activity')
+  @For('operator')
   @Route({ summary: 'Wins and refusals per second, and the backlog', returns: ActivityView })
   async recent(@Query() { saleId, packetId, rainId }: ActivityQuery): Promise<ActivityView> {
     const id = saleId ?? packetId ?? rainId;

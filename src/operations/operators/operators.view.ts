@@ -1,10 +1,12 @@
-import { fromJsonText } from '../../platform';
+import { fromJsonText, type OperatorRole } from '../../platform';
 import type { Action } from './action.entity';
 
 export class OperatorView {
   /** `admin` for a token in `ADMIN_TOKEN`. */
   name!: string;
   readOnly!: boolean;
+  /** What `OPERATOR_ROLES` gives the token, or else `admin`, which may call every route. */
+  roles!: OperatorRole[];
 }
 
 export class ActionView {

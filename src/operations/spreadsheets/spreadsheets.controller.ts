@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { Controller, Get, Logger, Param, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiParam, ApiResponse } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { FileBody, Refusal, refuse, Route } from '../../platform';
+import { FileBody, For, Refusal, refuse, Route } from '../../platform';
 import { ExportsService } from './exports.service';
 import { REPORTS } from './reports.repository';
 import { SaleImportsService } from './sale-imports.service';
@@ -25,6 +25,7 @@ export class SpreadsheetsController {
   ) {}
 
   @Post('sales/imports')
+  @For('merchandiser')
   @FileBody('text/csv', MAX_FILE_BYTES, SHEET_EXAMPLE)
   @Route({
     summary: 'Create sales and their releases from a CSV or .xlsx file: all or nothing, and never twice',
@@ -37,6 +38,7 @@ export class SpreadsheetsController {
   }
 
   @Get('exports/:report')
+  @For('finance')
   @ApiParam({ name: 'report', enum: [...REPORTS.keys()] })
   @ApiResponse({
     status: 200,

@@ -1,5 +1,5 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { EmptyBody, IdParam, Route, UserIdParam } from '../../platform';
+import { EmptyBody, For, IdParam, Route, UserIdParam } from '../../platform';
 import { Unnamed } from '../operators';
 import { ErasuresService } from './erasures.service';
 import { TimelineService } from './timeline.service';
@@ -16,6 +16,7 @@ export class UsersController {
   ) {}
 
   @Get('users/:userId/timeline')
+  @For('support')
   @Route({
     summary: 'What a user did and what came of it, newest first',
     returns: TimelineView,
@@ -26,12 +27,14 @@ export class UsersController {
   }
 
   @Get('users/:userId/data')
+  @For('support')
   @Route({ summary: 'All that is stored about a user', returns: UserDataView, refuses: ['invalid_state'] })
   data(@UserIdParam() userId: string) {
     return this.userData.find(userId);
   }
 
   @Post('users/:userId/erasure')
+  @For('admin')
   @Unnamed()
   @Route({
     summary: "Replace a user's id with a random alias, and remove their metadata and greetings",
@@ -44,6 +47,7 @@ export class UsersController {
   }
 
   @Get('erasures/:id')
+  @For('admin')
   @Route({ summary: 'An erasure, for polling', returns: ErasureView })
   findErasure(@IdParam() id: string) {
     return this.erasures.find(id);

@@ -1,3 +1,4 @@
+import { rolesByName } from './operator-roles';
 import {
   addressRange,
   certificateFile,
@@ -54,6 +55,7 @@ const PARSERS = {
   adminToken: required(listOf(secret)),
   operatorTokens: withDefault('', listOf(namedToken)),
   readOnlyTokens: withDefault('', listOf(namedToken)),
+  operatorRoles: withDefault('', rolesByName),
 
   rateLimitUser: withDefault('20/1', rateUpTo(100_000)),
   /** Left out, it is `undefined`, and sends get as many as `rateLimitUser` allows. */

@@ -5,6 +5,7 @@ import type { Role } from '../config/role';
 import type { Settings } from '../config/settings';
 import { refuse } from '../refusal';
 import { render } from './answer';
+import { declareRoutes } from './callers';
 import type { Connections } from './connections';
 import { FaultsFilter } from './faults.filter';
 import { MAX_JSON_BYTES, readBodiesAsJson } from './json-body';
@@ -57,6 +58,8 @@ export async function configureHttp(
 
   if (role === 'worker') return serveOnlyOperations(fastify);
   if (settings.corsOrigins.length > 0) {
+    // The route that answers preflight requests.
+    declareRoutes(fastify, '*', 'anyone');
     await app.register(cors, {
       origin: settings.corsOrigins,
       methods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],

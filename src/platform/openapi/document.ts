@@ -1,5 +1,7 @@
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import type { FastifyInstance } from 'fastify';
+import { declareRoutes } from '../http/callers';
 import { PROBLEM_EXAMPLES } from './examples';
 import { completeOperation, type Operation } from './operation';
 import { markIntegers, PROBLEM_SCHEMA, type Schema, type Schemas, sortEnums } from './schemas';
@@ -42,6 +44,8 @@ export function describeApi(app: INestApplication): OpenAPIObject {
 }
 
 export function serveDocs(app: INestApplication): void {
+  const fastify = app.getHttpAdapter().getInstance() as FastifyInstance;
+  for (const prefix of ['/docs', '/openapi.json']) declareRoutes(fastify, prefix, 'anyone');
   SwaggerModule.setup('docs', app, () => describeApi(app), {
     jsonDocumentUrl: 'openapi.json',
     // The YAML form would be written anew for each request, and needs no token.

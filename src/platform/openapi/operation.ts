@@ -1,5 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { groupBy } from '../collections';
+import type { OperatorRole } from '../config/operator-roles';
+import { type Callers, EVERY_OPERATOR } from '../http/callers';
 import { type Code, PROBLEMS } from '../refusal';
 import { exampleOf, PENDING } from './examples';
 import { resolve, type Schema, type Schemas } from './schemas';
@@ -7,12 +9,14 @@ import { resolve, type Schema, type Schemas } from './schemas';
 type Content = Record<string, { schema?: Schema; example?: unknown; examples?: object }>;
 
 export interface Operation {
+  description?: string;
   parameters: { name: string; in: string; required?: boolean; schema?: Schema }[];
   requestBody?: { required?: boolean; description?: string; content: Content };
   responses: Record<string, { description: string; content?: Content; headers?: object }>;
   security?: Record<string, string[]>[];
   'x-refusals'?: Code[];
-  'x-public'?: boolean;
+  'x-callers'?: Callers;
+  'x-roles'?: OperatorRole[];
   'x-body-limit'?: { bytes: number; values?: number };
 }
 
@@ -20,7 +24,12 @@ const RETRY_AFTER = { 'Retry-After': { description: 'Seconds to wait.', schema: 
 
 /** Adds what follows from the conventions: the token, path parameters, every error code, and examples. */
 export function completeOperation(path: string, operation: Operation, schemas: Schemas): void {
-  const scheme = schemeOf(path, operation);
+  const callers = operation['x-callers'];
+  const scheme = Array.isArray(callers) ? 'operator' : callers === 'user' ? 'user' : undefined;
+  if (Array.isArray(callers)) {
+    operation['x-roles'] = callers;
+    operation.description = `Roles: ${callers.map((role) => `\`${role}\``).join(', ')}.`;
+  }
   operation.security = scheme ? [{ [scheme]: [] }] : [];
   for (const [, name = ''] of path.matchAll(/\{(\w+)\}/g)) {
     if (operation.parameters.some((each) => each.name === name && each.schema?.enum)) continue;
@@ -50,7 +59,7 @@ export function completeOperation(path: string, operation: Operation, schemas: S
     };
   }
   delete operation['x-refusals'];
-  delete operation['x-public'];
+  delete operation['x-callers'];
 }
 
 function addExamples(content: Content = {}, schemas: Schemas, values?: object): void {
@@ -58,13 +67,8 @@ function addExamples(content: Content = {}, schemas: Schemas, values?: object): 
     medium.example ??= exampleOf(medium.schema ?? {}, schemas, values);
 }
 
-function schemeOf(path: string, operation: Operation): 'operator' | 'user' | undefined {
-  if (path.startsWith('/v1/admin/') || path === '/metrics') return 'operator';
-  return path.startsWith('/v1/') && !operation['x-public'] ? 'user' : undefined;
-}
-
 function codesOf(path: string, operation: Operation, scheme: string | undefined): Set<Code> {
-  const { parameters, requestBody, 'x-refusals': own = [] } = operation;
+  const { parameters, requestBody, 'x-refusals': own = [], 'x-roles': roles } = operation;
   const when = (condition: unknown, ...codes: Code[]) => (condition ? codes : []);
   return new Set([
     ...when(
@@ -72,7 +76,7 @@ function codesOf(path: string, operation: Operation, scheme: string | undefined)
       'validation_failed',
     ),
     ...when(scheme, 'unauthenticated'),
-    ...when(scheme === 'operator' && (requestBody ?? operation.responses[204]), 'forbidden'),
+    ...when(roles && (requestBody ?? roles.length < EVERY_OPERATOR.length), 'forbidden'),
     ...when(path.includes('{id}'), 'not_found'),
     ...when(requestBody, 'too_large'),
     ...own,

@@ -2,6 +2,7 @@ import { Controller, Get } from '@nestjs/common';
 import { Database } from '../database/database';
 import { Durability } from '../database/durability';
 import { Answer } from '../http/answer';
+import { For } from '../http/callers';
 import { Route } from '../http/route';
 import { RedisProof } from '../redis/proof';
 import { LivenessView, ReadinessView } from './health.view';
@@ -17,6 +18,7 @@ export class HealthController {
   ) {}
 
   @Get('live')
+  @For('anyone')
   @Route({ summary: 'Whether the process runs', returns: LivenessView })
   live(): LivenessView {
     return { status: 'ok' };
@@ -24,6 +26,7 @@ export class HealthController {
 
   /** With one server away the process still serves, so a load balancer must not take it out. */
   @Get('ready')
+  @For('anyone')
   @Route({ summary: 'Whether MySQL and Redis answer', returns: ReadinessView, statuses: [200, 503] })
   async ready(): Promise<Answer<ReadinessView>> {
     // Callers share the probe in flight, or a flood of them would take every connection of the pool.

@@ -1,7 +1,7 @@
 import { Controller, Get, Inject, Post, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Currency, IdParam, refuse, sendPage, type Settings, SETTINGS } from '../../platform';
+import { Currency, For, IdParam, refuse, sendPage, type Settings, SETTINGS } from '../../platform';
 import { notifyUrlOf } from '../provider';
 import { paymentPage } from './payment-page';
 import { PretendProvider } from './pretend';
@@ -16,6 +16,7 @@ export class PretendController {
   ) {}
 
   @Get()
+  @For('anyone')
   show(@IdParam() id: string, @Req() { headers }: FastifyRequest, @Res() reply: FastifyReply) {
     const trade = this.provider.trades.find(id);
     if (!trade) return reply.send(refuse('not_found'));
@@ -25,6 +26,7 @@ export class PretendController {
 
   /** With `?lose`, Qiang hears of the payment only by asking. */
   @Post()
+  @For('anyone')
   async pay(
     @IdParam() id: string,
     @Req() request: FastifyRequest<{ Querystring: { lose?: string } }>,

@@ -2,7 +2,7 @@ import { Body, Controller, Get, HttpCode, Post, Req } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { PacketsService } from '../../../packets';
-import { IdParam, JsonBody, optionalKeyOf, Refusal } from '../../../platform';
+import { For, IdParam, JsonBody, optionalKeyOf, Refusal } from '../../../platform';
 import { PromotionsService } from '../../../promotions';
 import { RainsService } from '../../../rains';
 import { SalesService } from '../../../seckill';
@@ -26,6 +26,7 @@ export class DemoController {
 
   /** What any visitor can still open or catch. Sales have a public list of their own. */
   @Get('live')
+  @For('anyone')
   async listLive() {
     const [packets, rains] = await Promise.all([this.packets.list(NEWEST), this.rains.list(NEWEST)]);
     const forAll = packets.items.filter(({ group, recipients }) => !group && !recipients?.length);
@@ -38,47 +39,55 @@ export class DemoController {
   }
 
   @Post('visitors')
+  @For('anyone')
   welcome() {
     return this.host.welcome();
   }
 
   @Post('packets')
+  @For('anyone')
   @JsonBody(WordingDto)
   sendPacket(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
     return this.host.sendPacket(text, optionalKeyOf(request));
   }
 
   @Post('sales')
+  @For('anyone')
   @JsonBody(WordingDto)
   startSale(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
     return this.host.startSale(text, optionalKeyOf(request));
   }
 
   @Post('lines')
+  @For('anyone')
   @JsonBody(WordingDto)
   startLine(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
     return this.host.startLine(text, optionalKeyOf(request));
   }
 
   @Post('promotions')
+  @For('anyone')
   @JsonBody(WordingDto)
   startDrop(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
     return this.host.startDrop(text, optionalKeyOf(request));
   }
 
   @Post('raffles')
+  @For('anyone')
   @JsonBody(WordingDto)
   startRaffle(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
     return this.host.startRaffle(text, optionalKeyOf(request));
   }
 
   @Post('rains')
+  @For('anyone')
   @JsonBody(WordingDto)
   startRain(@Body() { text }: WordingDto, @Req() request: FastifyRequest) {
     return this.host.startRain(text, optionalKeyOf(request));
   }
 
   @Post('rains/:id/crowd')
+  @For('anyone')
   @HttpCode(202)
   async crowdAtRain(@IdParam() id: string) {
     const rain = await this.rains.find(id);
@@ -88,12 +97,14 @@ export class DemoController {
   }
 
   @Post('packets/:id/crowd')
+  @For('anyone')
   @HttpCode(202)
   crowdAtPacket(@IdParam() id: string) {
     return this.crowd.posting(`/v1/packets/${id}/claims`);
   }
 
   @Post('sales/:id/crowd')
+  @For('anyone')
   @HttpCode(202)
   async crowdAtSale(@IdParam() id: string) {
     const sale = await this.sales.find(id);
@@ -103,6 +114,7 @@ export class DemoController {
   }
 
   @Post('promotions/:id/crowd')
+  @For('anyone')
   @HttpCode(202)
   async crowdAtDrop(@IdParam() id: string) {
     const promotion = await this.promotions.find(id);

@@ -1,6 +1,5 @@
 import { Controller, Get, Header, Inject } from '@nestjs/common';
-import { Public } from '../../../access';
-import { Clock, Currency, Route, type Settings, SETTINGS } from '../../../platform';
+import { Clock, Currency, For, Route, type Settings, SETTINGS } from '../../../platform';
 import { CACHE_CONTROL } from '../../../seckill';
 import { InfoView } from './info.view';
 
@@ -16,7 +15,7 @@ export class InfoController {
   }
 
   @Get()
-  @Public()
+  @For('anyone')
   @Header('cache-control', CACHE_CONTROL)
   @Route({ summary: 'What a page needs in order to show amounts and countdowns', returns: InfoView })
   find(): InfoView {
