@@ -43,6 +43,18 @@ async function bundleElements() {
   copyFileSync('web/elements/public.d.ts', 'dist/web/elements/elements.d.mts');
 }
 
+/** The roles that may call each admin route, by names such as `POST sales/{id}/pause`. */
+function routeRoles() {
+  const { paths } = JSON.parse(readFileSync('openapi.json', 'utf8'));
+  const routes = Object.entries(paths).flatMap(([path, operations]) =>
+    Object.entries(operations).map(([method, operation]) => [
+      `${method.toUpperCase()} ${path.replace('/v1/admin/', '')}`,
+      operation['x-roles'],
+    ]),
+  );
+  return Object.fromEntries(routes);
+}
+
 async function bundle() {
   await esbuild.build({ ...FOR_BROWSERS, entryPoints: ['src/client/index.ts'], outfile: 'dist/client.mjs' });
   await bundleElements();
@@ -55,6 +67,7 @@ async function bundle() {
       minify: true,
       splitting: true,
       external: ['/elements.js'],
+      define: site === 'console' ? { ROUTE_ROLES: JSON.stringify(routeRoles()) } : {},
     });
     copyFileSync('web/common/logo.svg', `${outdir}/logo.svg`);
     writeFileSync(`${outdir}/licences.txt`, textOf(LICENCES));

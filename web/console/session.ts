@@ -1,4 +1,3 @@
-import { createContext } from 'preact';
 import { Problem, type Schemas } from 'qiang/client';
 import { api, setToken } from '../common/api';
 
@@ -6,21 +5,25 @@ import { api, setToken } from '../common/api';
 const STORED = 'qiang.adminToken';
 
 /** Who is signed in. */
-export const Operator = createContext<Schemas['OperatorView']>({ name: '', readOnly: true, roles: [] });
+export let operator: Schemas['OperatorView'] = { name: '', readOnly: true, roles: [] };
+
+/** A restart of the server may have given the token other roles. */
+export async function readOperator(): Promise<void> {
+  operator = await api.get('/v1/admin/me');
+}
 
 export const storedToken = () => sessionStorage.getItem(STORED);
 
 /** `onRevoked` is called if the token is refused, now or later. */
-export async function signIn(token: string, onRevoked: () => void): Promise<Schemas['OperatorView']> {
+export async function signIn(token: string, onRevoked: () => void): Promise<void> {
   // A header cannot carry other characters.
   if (/[^ -~]/.test(token)) throw new Problem({ code: 'unauthenticated', status: 401, title: '' });
   setToken(token, () => {
     sessionStorage.removeItem(STORED);
     onRevoked();
   });
-  const operator = await api.get('/v1/admin/me');
+  await readOperator();
   sessionStorage.setItem(STORED, token);
-  return operator;
 }
 
 export function signOut(): void {
@@ -29,6 +32,6 @@ export function signOut(): void {
 }
 
 export async function openQueues(): Promise<void> {
-  await api.send('GET', '/v1/admin/queues/pass');
+  await api.get('/v1/admin/queues/pass');
   location.assign('/console/queues/');
 }

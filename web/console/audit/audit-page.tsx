@@ -1,4 +1,4 @@
-import { useContext, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { Schemas } from 'qiang/client';
 import { api, LONG_WORK_MS } from '../../common/api';
 import { explain } from '../../common/explain';
@@ -10,7 +10,7 @@ import { announceChange, useResource } from '../../common/resource';
 import { Card, Heading } from '../parts/layout';
 import { Exact, IdLink } from '../parts/links';
 import { type Column, List, Table } from '../parts/table';
-import { Operator } from '../session';
+import { may } from '../rights';
 
 const POLL_MS = 5_000;
 
@@ -117,7 +117,6 @@ function WorkersAudit() {
 }
 
 function RepairsCard() {
-  const { readOnly } = useContext(Operator);
   const { run, busy, result, problem } = useTask<Schemas['ReconciliationView']>();
   const check = () =>
     run(() => api.post('/v1/admin/reconciliations', { timeoutMs: LONG_WORK_MS }).finally(announceChange));
@@ -127,7 +126,7 @@ function RepairsCard() {
     </button>
   );
   return (
-    <Card title={t('Repairs')} aside={!readOnly && button}>
+    <Card title={t('Repairs')} aside={may('POST reconciliations') && button}>
       <p class="muted">{t('Where Redis differs from MySQL, it is rebuilt from MySQL.')}</p>
       {problem && <Alert>{`${t('The check did not finish.')} ${explain(problem)}`}</Alert>}
       {result && <CheckVerdict {...result} />}

@@ -45,6 +45,7 @@ export function ApproveDelivery({ order, delivery }: Props) {
   const hint = t('Tax, or a discount with a minus sign');
   return (
     <Action
+      needs="PATCH orders/{id}"
       label={t('Approve')}
       tone="primary"
       title={t('Approve the delivery to {userId}?', { userId: spellOut(order.userId) })}
@@ -74,6 +75,7 @@ function ChangeAddress({ order, delivery: { address, status } }: Props) {
   const unpaidNote = status === 'chosen' ? undefined : t('A new address needs a new approval.');
   return (
     <Action
+      needs="PUT orders/{id}/delivery"
       label={t('Change the address')}
       title={t('Change the address of {userId}', { userId: spellOut(order.userId) })}
       note={order.paidAt ? t('No money moves. Your shop is told by an event.') : unpaidNote}

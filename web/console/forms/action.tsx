@@ -2,7 +2,7 @@ import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import { useEvent } from '../../common/hooks';
 import { announceChange } from '../../common/resource';
-import { Operator } from '../session';
+import { type AdminRoute, may } from '../rights';
 import { Dialog, type Question } from './dialog';
 import type { Fields } from './fields';
 
@@ -20,12 +20,21 @@ export function DialogHost({ children }: { children: ComponentChildren }) {
   );
 }
 
-type Props<F extends Fields> = { label: string; tone?: 'primary' | 'danger' } & Question<F>;
+type Props<F extends Fields> = {
+  needs: AdminRoute;
+  label: string;
+  tone?: 'primary' | 'danger';
+} & Question<F>;
 
-/** A button that asks before it changes anything. */
-export function Action<F extends Fields = Record<never, never>>({ label, tone, ...question }: Props<F>) {
+/** A button that asks before it changes anything. Only a token that may call the route that it `needs` sees it. */
+export function Action<F extends Fields = Record<never, never>>({
+  needs,
+  label,
+  tone,
+  ...question
+}: Props<F>) {
   const show = useContext(ShowDialog);
-  if (useContext(Operator).readOnly) return null;
+  if (!may(needs)) return null;
   const ask = (button: HTMLElement) => {
     const place = button.closest<HTMLElement>('section, main');
     const close = () => {

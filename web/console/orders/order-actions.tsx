@@ -38,6 +38,7 @@ function RefundOrder({ order }: { order: Order }) {
   const left = order.total - order.refundedAmount;
   return (
     <Action
+      needs="POST orders/{id}/refunds"
       label={t('Refund')}
       title={t('Refund {userId} for {sku}?', namesOf(order))}
       note={t('The money goes back the way it came. This cannot be undone.')}
@@ -62,6 +63,7 @@ function AdjustOrder({ order }: { order: Order }) {
   const hint = t('Tax, or a discount with a minus sign');
   return (
     <Action
+      needs="PATCH orders/{id}"
       label={t('Adjust')}
       title={t('Adjust the total of {userId} for {sku}', namesOf(order))}
       note={t('The units cost {amount}. An open checkout is closed first.', {
@@ -79,6 +81,7 @@ function AdjustOrder({ order }: { order: Order }) {
 function CancelOrder({ order }: { order: Order }) {
   return (
     <Action
+      needs="POST orders/{id}/cancel"
       label={t('Cancel order')}
       title={t('Cancel the order of {userId} for {sku}?', namesOf(order))}
       note={t('Its units go back on sale. This cannot be undone.')}
@@ -90,6 +93,7 @@ function CancelOrder({ order }: { order: Order }) {
 function RestockOrder({ order }: { order: Order }) {
   return (
     <Action
+      needs="POST orders/{id}/restocks"
       label={t('Restock')}
       title={t('Put the {sku} of {userId} back on sale?', namesOf(order))}
       note={t('No money moves. This cannot be undone.')}

@@ -12,6 +12,7 @@ import { Badge, Card, Facts, Heading } from '../parts/layout';
 import { Exact, UserLink } from '../parts/links';
 import { type Column, List } from '../parts/table';
 import { RefundList } from '../refunds/refund-list';
+import { may } from '../rights';
 import { cancellationText } from './cancellation';
 import { OrderActions } from './order-actions';
 import { providerName } from './order-list';
@@ -74,7 +75,12 @@ export function OrderPage({ id }: { id: string }) {
             [word('cancelled'), order.cancellation && cancellationText(order.cancellation)],
             [t('Units back on sale'), order.restockedQuantity > 0 && count(order.restockedQuantity)],
             [t('Details'), metadata.length > 0 && metadata],
-            [t('Action log'), <a href={addressOf('actions', { target: id })}>{t('What operators did')}</a>],
+            [
+              t('Action log'),
+              may('GET actions') && (
+                <a href={addressOf('actions', { target: id })}>{t('What operators did')}</a>
+              ),
+            ],
           ]}
         />
       </Card>

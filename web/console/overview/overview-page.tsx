@@ -1,6 +1,7 @@
 import { t } from '../../common/language';
 import { ActivityCard, backlogFigure, reading, useActivity } from '../parts/activity';
 import { Card, type Figure, Figures, Heading } from '../parts/layout';
+import { may } from '../rights';
 import { NewSale } from '../sales/new-sale';
 import { SaleList } from '../sales/sale-list';
 import { WebhooksCard } from './webhooks-card';
@@ -22,7 +23,7 @@ export function OverviewPage() {
         <NewSale />
       </Heading>
       <Figures figures={figures} />
-      <WebhooksCard />
+      {may('GET webhooks') && <WebhooksCard />}
       <ActivityCard activity={activity} />
       <Card title={t('Open sales')}>
         <SaleList status="open" empty={t('No sale is open.')} />

@@ -14,6 +14,7 @@ export function WebhooksCard() {
   const isStopped = data.status === 'stopped';
   const resume = (
     <Action
+      needs="POST webhooks/resume"
       label={t('Resume')}
       tone="primary"
       title={t('Resume the webhooks?')}

@@ -42,6 +42,7 @@ export function PacketPage({ id }: { id: string }) {
       <Heading title={greetingOf(packet)} status={status} note={note}>
         {(status === 'scheduled' || status === 'open') && (
           <Action
+            needs="POST packets/{id}/expire"
             label={t('End now')}
             tone="danger"
             title={t('End “{title}”?', { title: greetingOf(packet) })}

@@ -58,6 +58,7 @@ export function PacketsPage() {
     <>
       <Heading title={t('Red packets')}>
         <Action
+          needs="POST packets"
           label={t('New campaign')}
           tone="primary"
           title={t('New campaign')}

@@ -1,12 +1,12 @@
-import { useContext } from 'preact/hooks';
 import { useTask } from '../../common/hooks';
-import { LanguageSwitch, t } from '../../common/language';
+import { LanguageSwitch, t, word } from '../../common/language';
 import { Failure } from '../../common/notice';
-import { type Section, SECTIONS } from '../sections';
-import { openQueues, Operator, signOut } from '../session';
+import { may } from '../rights';
+import { isOpen, type Section, SECTIONS } from '../sections';
+import { openQueues, operator, signOut } from '../session';
 
 export function Sidebar({ current }: { current: Section }) {
-  const { name, readOnly } = useContext(Operator);
+  const { name, readOnly, roles } = operator;
   const queues = useTask();
   return (
     <aside>
@@ -15,18 +15,21 @@ export function Sidebar({ current }: { current: Section }) {
         Qiang 抢
       </div>
       <nav>
-        {SECTIONS.map((section) => (
+        {SECTIONS.filter(isOpen).map((section) => (
           <a href={`#/${section.name}`} aria-current={section === current && 'page'}>
             {section.label}
           </a>
         ))}
-        <button class="link" onClick={() => queues.run(openQueues)}>
-          {t('Queues')} ↗
-        </button>
+        {may('GET queues/pass') && (
+          <button class="link" onClick={() => queues.run(openQueues)}>
+            {t('Queues')} ↗
+          </button>
+        )}
         <Failure problem={queues.problem} />
       </nav>
       <footer>
         <strong>{readOnly ? `${name} · ${t('read-only')}` : name}</strong>
+        {!roles.includes('admin') && <span>{roles.map(word).join(' · ')}</span>}
         <div class="spread">
           <button class="link" onClick={signOut}>
             {t('Sign out')}

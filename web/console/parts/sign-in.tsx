@@ -1,5 +1,4 @@
 import { useRef } from 'preact/hooks';
-import type { Schemas } from 'qiang/client';
 import { useTask } from '../../common/hooks';
 import { LanguageSwitch, t } from '../../common/language';
 import { Alert, Failure, Unread } from '../../common/notice';
@@ -8,7 +7,7 @@ import { signIn, storedToken } from '../session';
 
 interface Props {
   wasRevoked: boolean;
-  onSignedIn: (operator: Schemas['OperatorView']) => void;
+  onSignedIn: () => void;
   onRevoked: () => void;
 }
 

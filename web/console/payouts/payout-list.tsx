@@ -25,12 +25,14 @@ function Decide({ payout: { id, userId, amount, status, reason } }: { payout: Pa
   return (
     <>
       <Action
+        needs="POST payouts/{id}/approve"
         label={status === 'in_review' ? t('Approve') : t('Try again')}
         title={title}
         note={t('Qiang sends it now, unless the user is blocked. Money that has gone cannot be called back.')}
         submit={() => api.post('/v1/admin/payouts/{id}/approve', { id })}
       />
       <Action
+        needs="POST payouts/{id}/reject"
         label={t('Reject')}
         tone="danger"
         title={title}

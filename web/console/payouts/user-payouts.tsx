@@ -23,6 +23,7 @@ export function UserPayoutsCard({ userId }: { userId: string }) {
   const payee = data === 'none' ? undefined : data;
   const change = (
     <Action
+      needs="PUT wallets/{userId}/payee"
       label={t('Set the payee')}
       title={t('Where do the payouts of {userId} go?', { userId: spellOut(userId) })}
       note={t('Make sure that the account is theirs. Payouts that were asked for already keep their payee.')}

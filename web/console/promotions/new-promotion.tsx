@@ -19,6 +19,7 @@ export function NewPromotion() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   return (
     <Action
+      needs="POST promotions"
       label={t('New promotion')}
       tone="primary"
       title={t('New promotion')}

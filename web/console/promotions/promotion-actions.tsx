@@ -20,6 +20,7 @@ export function PromotionActions({ promotion }: { promotion: Promotion }) {
     <>
       {promotion.status !== 'ended' && <AddSale promotion={promotion} />}
       <Action
+        needs="PATCH promotions/{id}"
         label={t('Edit')}
         title={t('Edit “{title}”', { title: titleOf(promotion) })}
         note={t('A sale keeps a limit or a delivery of its own. The others follow these.')}
@@ -49,6 +50,7 @@ export function PromotionActions({ promotion }: { promotion: Promotion }) {
 function AddSale({ promotion }: { promotion: Promotion }) {
   const { id, slots, startsAt, endsAt } = promotion;
   const question = {
+    needs: 'POST promotions/{id}/sales' as const,
     label: t('Add a sale'),
     title: t('Add a sale to “{title}”', { title: titleOf(promotion) }),
     doubts: (offer: { price: number }) => [priceDoubt({ ...offer, delivery: promotion.delivery })],

@@ -7,6 +7,7 @@ import { useResource } from '../../common/resource';
 import { deliveryNotes } from '../delivery/delivery-field';
 import { Card, type Figure, Figures, Heading } from '../parts/layout';
 import { PromotionReport } from '../reports/sales-report';
+import { may } from '../rights';
 import { RoomCard } from '../rooms/room-card';
 import { audienceNotes } from '../sales/audience';
 import { type Sale, saleStatusOf } from '../sales/sale-list';
@@ -55,7 +56,7 @@ export function PromotionPage({ id }: { id: string }) {
       <Card title={t('Stock')} aside={<span class="muted">{t('Units taken, of those loaded')}</span>}>
         <StockGrid promotion={promotion} />
       </Card>
-      <PromotionReport {...promotion} />
+      {may('GET promotions/{id}/report') && <PromotionReport {...promotion} />}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { useResource } from '../../common/resource';
 import { Card, Heading } from '../parts/layout';
 import { IdLink } from '../parts/links';
 import { type Column, Table } from '../parts/table';
+import { may } from '../rights';
 import { DoctorCard } from './doctor-card';
 import { CheckDay, Statements } from './statements';
 
@@ -41,7 +42,7 @@ export function ProvidersPage() {
         note={t('Qiang takes payments through these, pays them back, and checks their books daily.')}
       />
       <Unread problem={problem} />
-      <DoctorCard />
+      {may('GET doctor') && <DoctorCard />}
       {data?.items.length === 0 && <p class="empty">{t('No provider is set up.')}</p>}
       {data?.items.map(({ name, hasStatements, rate, rateLimit, dueTasks, troubledTasks, troubles }) => (
         <Card key={name} title={name} aside={hasStatements && <CheckDay provider={name} />}>

@@ -23,6 +23,7 @@ const DIFFERENCE_COLUMNS: Column<Schemas['StatementDifferenceView']>[] = [
 export function CheckDay({ provider }: { provider: string }) {
   return (
     <Action
+      needs="POST providers/{provider}/statements"
       label={t('Check a day')}
       title={t('Check a day of {provider}', { provider })}
       note={t('The result shows here when a worker has read the provider’s books.')}

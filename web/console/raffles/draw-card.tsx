@@ -58,6 +58,7 @@ function MoveClose({ sale, closesAt }: { sale: Sale; closesAt: string }) {
   const title = t('Move the close of “{title}”', { title: titleOf(sale) });
   return (
     <Action
+      needs="PATCH sales/{id}"
       label={t('Move the close')}
       title={title}
       confirm={t('Save')}

@@ -21,6 +21,7 @@ export function NewRaffle() {
   });
   return (
     <Action
+      needs="POST sales"
       label={t('New raffle')}
       title={t('New raffle')}
       note={t('It takes tickets from its start to its close, draws, and makes offers until its end.')}

@@ -5,6 +5,7 @@ import { t, word } from '../../common/language';
 import { Badge, Card } from '../parts/layout';
 import { IdLink, UserLink } from '../parts/links';
 import { type Column, List } from '../parts/table';
+import { may } from '../rights';
 import type { Sale } from '../sales/sale-list';
 
 const COLUMNS: Column<Schemas['TicketView']>[] = [
@@ -25,12 +26,14 @@ export function TicketsCard({ sale: { id, tickets } }: { sale: Sale }) {
   });
   return (
     <Card title={t('Tickets')} aside={<span class="muted">{counts}</span>}>
-      <List
-        load={(query) => api.get('/v1/admin/sales/{id}/tickets', { id, query })}
-        limit={10}
-        columns={COLUMNS}
-        empty={t('Nobody has taken a ticket yet.')}
-      />
+      {may('GET sales/{id}/tickets') && (
+        <List
+          load={(query) => api.get('/v1/admin/sales/{id}/tickets', { id, query })}
+          limit={10}
+          columns={COLUMNS}
+          empty={t('Nobody has taken a ticket yet.')}
+        />
+      )}
     </Card>
   );
 }

@@ -18,6 +18,7 @@ const changesTo = <Values extends object>(before: Values, values: Values) =>
 export function EditRain({ rain }: { rain: Schemas['RainView'] }) {
   return (
     <Action
+      needs="PATCH rains/{id}"
       label={t('Edit')}
       title={t('Edit “{title}”', { title: titleOf(rain) })}
       confirm={t('Save')}
@@ -31,6 +32,7 @@ export function EditRound({ id, round }: { id: string; round: Schemas['RoundView
   const fields = roundFields(round);
   return (
     <Action
+      needs="PATCH rains/{id}"
       label={t('Edit')}
       title={t('Edit round {round}', { round: round.round })}
       note={t('A change of the amount leaves the sender’s wallet, or goes back to it.')}
@@ -72,6 +74,7 @@ export function UploadCoupons({
   const path = { id, round: String(round.round), prize: String(index + 1) };
   return (
     <Action
+      needs="PUT rains/{id}/rounds/{round}/prizes/{prize}/coupons"
       label={prize.hasCoupons ? t('Replace codes') : t('Upload codes')}
       title={t('Coupon codes for “{title}”', { title: prize.title })}
       note={t('A text file with {count} codes, one to a line. Each is shown only to its winner.', {

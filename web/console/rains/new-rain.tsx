@@ -26,6 +26,7 @@ const TERMS = {
 export function NewRain() {
   return (
     <Action
+      needs="POST rains"
       label={t('New rain')}
       tone="primary"
       title={t('New rain')}

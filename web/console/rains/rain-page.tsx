@@ -14,6 +14,7 @@ import { Badge, Card, type Figure, Figures, Heading } from '../parts/layout';
 import { UserLink } from '../parts/links';
 import { type Column, List, Table } from '../parts/table';
 import { RainReport } from '../reports/rain-report';
+import { may } from '../rights';
 import { TakeBack, type TakenBack, TakenBackNote } from '../users/take-back';
 import { EditRain, EditRound, UploadCoupons } from './edit-rain';
 import { prizesField, roundFields } from './round-fields';
@@ -53,6 +54,7 @@ const roundColumns = (id: string): Column<Schemas['RoundView']>[] => [
         {row.status === 'scheduled' && <EditRound id={id} round={row} />}
         {row.status !== 'ended' && (
           <Action
+            needs="POST rains/{id}/rounds/{round}/end"
             label={t('End now')}
             tone="danger"
             title={t('End round {round}?', { round: row.round })}
@@ -98,6 +100,7 @@ export function RainPage({ id }: { id: string }) {
         <EditRain rain={rain} />
         {(rain.status !== 'ended' || rain.pausedAt) && <PauseOrResume rain={rain} />}
         <Action
+          needs="POST rains/{id}/rounds"
           label={t('Add a round')}
           title={t('Add a round')}
           note={t('The whole amount leaves the sender’s wallet at once.')}
@@ -109,7 +112,7 @@ export function RainPage({ id }: { id: string }) {
       <TakenBackNote result={takenBack} />
       <Unread problem={problem} />
       <Figures figures={figures} />
-      <RainReport {...rain} />
+      {may('GET rains/{id}/report') && <RainReport {...rain} />}
       <ActivityCard activity={activity} />
       <Card title={t('Rounds')}>
         <Table columns={roundColumns(id)} rows={rain.rounds} />
@@ -138,12 +141,14 @@ function PauseOrResume({ rain }: { rain: Rain }) {
   const [{ id, pausedAt }, title] = [rain, titleOf(rain)];
   return pausedAt ? (
     <Action
+      needs="POST rains/{id}/resume"
       label={t('Resume')}
       title={t('Resume “{title}”?', { title })}
       submit={() => api.post('/v1/admin/rains/{id}/resume', { id })}
     />
   ) : (
     <Action
+      needs="POST rains/{id}/pause"
       label={t('Pause')}
       title={t('Pause “{title}”?', { title })}
       note={t('No tap wins until you resume. The rounds’ clocks run on.')}

@@ -10,6 +10,7 @@ import { providerName } from '../orders/order-list';
 import { Badge, Card, Facts, Heading } from '../parts/layout';
 import { Exact, UserLink } from '../parts/links';
 import { type Column, Table } from '../parts/table';
+import { may } from '../rights';
 import { RefundSource } from './refund-list';
 import { carrierOf, namesOfRefund, Settle } from './settle';
 
@@ -30,6 +31,7 @@ export function RefundPage({ id }: { id: string }) {
         <Settle refund={refund} />
         {refund.automatic && !refund.givenUpAt && refund.status !== 'completed' && (
           <Action
+            needs="POST refunds/{id}/give-up"
             label={t('Stop trying')}
             tone="danger"
             title={t('The refund of {amount} to {userId}', namesOfRefund(refund))}
@@ -54,7 +56,9 @@ export function RefundPage({ id }: { id: string }) {
             [t('Time'), time(refund.createdAt)],
             [
               t('Action log'),
-              orderId && <a href={addressOf('actions', { target: orderId })}>{t('What operators did')}</a>,
+              orderId && may('GET actions') && (
+                <a href={addressOf('actions', { target: orderId })}>{t('What operators did')}</a>
+              ),
             ],
           ]}
         />

@@ -23,6 +23,7 @@ export function Settle({ refund }: { refund: Refund }) {
     <>
       {automatic && status !== 'completed' && (
         <Action
+          needs="POST refunds/{id}/retry"
           label={t('Try again')}
           title={t('The refund of {amount} to {userId}', namesOfRefund(refund))}
           note={t('Qiang asks the provider again now. Do not also pay it by hand.')}
@@ -48,6 +49,7 @@ function SettleByHand({ refund }: { refund: Refund }) {
   if (status === 'completed')
     return reference === null ? null : (
       <Action
+        needs="POST refunds/{id}/fail"
         label={t('Failed after all')}
         title={title}
         note={t('This records that {reference} never reached {userId}. {amount} is owed again.', {
@@ -61,6 +63,7 @@ function SettleByHand({ refund }: { refund: Refund }) {
   return (
     <>
       <Action
+        needs="POST refunds/{id}/complete"
         label={t('Paid back')}
         title={title}
         note={t('This records that {userId} has received {amount}.', names)}
@@ -68,6 +71,7 @@ function SettleByHand({ refund }: { refund: Refund }) {
         submit={(body) => api.post('/v1/admin/refunds/{id}/complete', { id, body })}
       />
       <Action
+        needs="POST refunds/{id}/fail"
         label={t('Refused')}
         title={title}
         note={t('The provider refused it. The money is still owed.')}

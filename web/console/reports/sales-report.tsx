@@ -7,6 +7,7 @@ import { addressOf } from '../address';
 import { moneyOrDash } from '../orders/order-list';
 import { Facts } from '../parts/layout';
 import { type Column, Table } from '../parts/table';
+import { may } from '../rights';
 import { Funnel, refusalsFact, ReportCard, totalOf } from './report-card';
 import { SeriesChart } from './series-chart';
 
@@ -79,7 +80,12 @@ function Totals({ report, filter }: { report: Schemas['SaleReportView']; filter:
               }),
           ],
           refusalsFact(refusals),
-          [t('Spreadsheets'), <a href={addressOf('spreadsheets', filter)}>{t('Export for finance')}</a>],
+          [
+            t('Spreadsheets'),
+            may('GET exports/{report}') && (
+              <a href={addressOf('spreadsheets', filter)}>{t('Export for finance')}</a>
+            ),
+          ],
         ]}
       />
       <SeriesChart

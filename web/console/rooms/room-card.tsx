@@ -8,6 +8,7 @@ import { Badge, Bar, Card, Facts } from '../parts/layout';
 import { UserLink } from '../parts/links';
 import { type Column, List } from '../parts/table';
 import { SeriesChart } from '../reports/series-chart';
+import { may } from '../rights';
 import { type RoomOwner, RoomTerms } from './room-terms';
 
 type Room = Schemas['AdminRoomView'];
@@ -54,13 +55,15 @@ export function RoomCard({ id, owner }: { id: string; owner?: RoomOwner }) {
         ]}
       />
       <CallsChart calls={room.calls} />
-      <List
-        key={id}
-        load={(query) => api.get('/v1/admin/rooms/{id}/places', { id, query })}
-        limit={10}
-        columns={COLUMNS}
-        empty={t('Nobody has been called yet.')}
-      />
+      {may('GET rooms/{id}/places') && (
+        <List
+          key={id}
+          load={(query) => api.get('/v1/admin/rooms/{id}/places', { id, query })}
+          limit={10}
+          columns={COLUMNS}
+          empty={t('Nobody has been called yet.')}
+        />
+      )}
     </Card>
   );
 }

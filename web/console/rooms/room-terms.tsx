@@ -27,6 +27,7 @@ export function RoomTerms({ of, subject }: RoomOwner) {
   const { id, waitingRoom: terms } = subject;
   return (
     <Action
+      needs={`PATCH ${of}/{id}`}
       label={terms ? t('Change the rate') : t('Add a waiting room')}
       title={t('The waiting room of “{title}”', { title: titleOf(subject) })}
       note={

@@ -14,6 +14,7 @@ import { checkWindow, isUnchanged, priceDoubt, termFields, titleField, waitingLi
 export function EditSale({ sale }: { sale: Sale }) {
   return (
     <Action
+      needs="PATCH sales/{id}"
       label={t('Edit')}
       title={t('Edit “{title}”', { title: titleOf(sale) })}
       confirm={t('Save')}

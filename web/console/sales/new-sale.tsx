@@ -20,6 +20,7 @@ export function NewSale() {
   };
   return (
     <Action
+      needs="POST sales"
       label={t('New sale')}
       tone="primary"
       title={t('New sale')}

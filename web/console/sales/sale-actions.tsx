@@ -33,6 +33,7 @@ function StockActions({ sale }: { sale: Sale }) {
   return (
     <>
       <Action
+        needs="POST sales/{id}/releases"
         label={t('Load stock')}
         tone="primary"
         title={t('Load stock into “{title}”', { title })}
@@ -41,6 +42,7 @@ function StockActions({ sale }: { sale: Sale }) {
         submit={(body, key) => api.post('/v1/admin/sales/{id}/releases', { id, body, key })}
       />
       <Action
+        needs="POST sales/{id}/removals"
         label={t('Remove stock')}
         title={t('Remove stock from “{title}”', { title })}
         note={t('Takes available units off sale.')}

@@ -13,6 +13,7 @@ import { Card, type Figure, Figures, Heading } from '../parts/layout';
 import { DrawCard } from '../raffles/draw-card';
 import { TicketsCard } from '../raffles/tickets-card';
 import { SaleReport } from '../reports/sales-report';
+import { may } from '../rights';
 import { RoomCard } from '../rooms/room-card';
 import { audienceNotes } from './audience';
 import { SaleActions } from './sale-actions';
@@ -65,18 +66,20 @@ export function SalePage({ id }: { id: string }) {
       )}
       {sale.raffle && <DrawCard sale={sale} />}
       {(sale.raffle || sale.waitingList || sale.tickets.total > 0) && <TicketsCard sale={sale} />}
-      <SaleReport {...sale} />
+      {may('GET sales/{id}/report') && <SaleReport {...sale} />}
       <ActivityCard activity={activity} />
       <div class="pair">
         <StockCard stock={stock} />
         <ReleasesCard sale={sale} />
       </div>
-      <Card
-        title={t('Orders')}
-        aside={<a href={addressOf('orders', { saleId: id })}>{t('Find an order')}</a>}
-      >
-        <OrderList query={{ saleId: id }} limit={10} />
-      </Card>
+      {may('GET orders') && (
+        <Card
+          title={t('Orders')}
+          aside={<a href={addressOf('orders', { saleId: id })}>{t('Find an order')}</a>}
+        >
+          <OrderList query={{ saleId: id }} limit={10} />
+        </Card>
+      )}
     </>
   );
 }

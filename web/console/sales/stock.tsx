@@ -50,6 +50,7 @@ export function ReleasesCard({ sale }: { sale: Schemas['AdminSaleView'] }) {
         : 'scheduled';
   const drop = ({ id, at, quantity }: Release) => (
     <Action
+      needs="DELETE sales/{id}/releases/{releaseId}"
       label={t('Delete')}
       title={t('Delete the release of “{title}” at {time}?', { title: titleOf(sale), time: time(at) })}
       note={t('These {units} units will not go on sale.', { units: count(quantity) })}

@@ -18,6 +18,7 @@ export function Switches({ of, subject }: Props) {
     <>
       {subject.status !== 'ended' && <PauseOrResume of={of} subject={subject} />}
       <Action
+        needs={`POST ${of}/{id}/close`}
         label={t('Close')}
         tone="danger"
         title={t('Close “{title}”?', { title: titleOf(subject) })}
@@ -34,6 +35,7 @@ function PauseOrResume({ of, subject }: Props) {
   const title = titleOf(subject);
   return (of === 'sales' ? subject.ownPausedAt : subject.pausedAt) ? (
     <Action
+      needs={`POST ${of}/{id}/resume`}
       label={t('Resume')}
       title={t('Resume “{title}”?', { title })}
       note={resumeNote({ of, subject })}
@@ -41,6 +43,7 @@ function PauseOrResume({ of, subject }: Props) {
     />
   ) : (
     <Action
+      needs={`POST ${of}/{id}/pause`}
       label={t('Pause')}
       title={t('Pause “{title}”?', { title })}
       note={t('No order is made until you resume.')}

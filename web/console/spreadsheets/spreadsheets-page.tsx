@@ -1,8 +1,7 @@
-import { useContext } from 'preact/hooks';
 import { t } from '../../common/language';
 import type { Search } from '../forms/filters';
 import { Heading } from '../parts/layout';
-import { Operator } from '../session';
+import { may } from '../rights';
 import { ExportCard } from './export-card';
 import { ImportCard } from './import-card';
 
@@ -10,8 +9,8 @@ export function SpreadsheetsPage({ search }: { search: Search }) {
   return (
     <>
       <Heading title={t('Spreadsheets')} />
-      {!useContext(Operator).readOnly && <ImportCard />}
-      <ExportCard search={search} />
+      {may('POST sales/imports') && <ImportCard />}
+      {may('GET exports/{report}') && <ExportCard search={search} />}
     </>
   );
 }

@@ -20,6 +20,7 @@ function refund({ id, userId, amount, status, refundedAmount, disputeStatus }: T
   if (status !== 'paid' || refundedAmount >= amount || (disputeStatus ?? 'won') !== 'won') return null;
   return (
     <Action
+      needs="POST top-ups/{id}/refunds"
       label={t('Refund')}
       title={t('Refund the top-up of {userId}', { userId: spellOut(userId) })}
       note={t('The money leaves the wallet at once, and goes back the way that it came.')}

@@ -18,6 +18,7 @@ export function BlockUser({ userId }: { userId?: string }) {
     api.put('/v1/admin/blocklist/{userId}', { userId, body });
   return userId === undefined ? (
     <Action
+      needs="PUT blocklist/{userId}"
       label={t('Block a user')}
       title={t('Block a user')}
       note={note}
@@ -26,6 +27,7 @@ export function BlockUser({ userId }: { userId?: string }) {
     />
   ) : (
     <Action
+      needs="PUT blocklist/{userId}"
       label={t('Block')}
       title={t('Block {userId}?', { userId: spellOut(userId) })}
       note={note}
@@ -38,6 +40,7 @@ export function BlockUser({ userId }: { userId?: string }) {
 export function UnblockUser({ userId }: { userId: string }) {
   return (
     <Action
+      needs="DELETE blocklist/{userId}"
       label={t('Unblock')}
       title={t('Unblock {userId}?', { userId: spellOut(userId) })}
       submit={() => api.delete('/v1/admin/blocklist/{userId}', { userId })}

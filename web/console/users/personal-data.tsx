@@ -44,6 +44,7 @@ export function PersonalDataCard({ userId }: { userId: string }) {
         ↓ {t('All their data')}
       </button>
       <Action
+        needs="POST users/{userId}/erasure"
         label={t('Erase')}
         tone="danger"
         title={t('Erase {userId}?', { userId: spellOut(userId) })}

@@ -45,6 +45,7 @@ interface Props {
 export function TakeBack({ of, id, userIds = [], onDone }: Props) {
   return (
     <Action
+      needs={`POST ${of}/{id}/take-back`}
       label={t('Take back')}
       tone="danger"
       title={t('Block users and take back their winnings')}

@@ -9,6 +9,7 @@ import { is } from '../forms/kinds';
 import { OrderList } from '../orders/order-list';
 import { Card, Heading } from '../parts/layout';
 import { UserPayoutsCard } from '../payouts/user-payouts';
+import { may } from '../rights';
 import { TopUpList } from '../top-ups/top-ups-page';
 import { BlocklistCard, BlockUser, UnblockUser } from './blocklist';
 import { PersonalDataCard } from './personal-data';
@@ -17,6 +18,7 @@ import { WalletCard } from './wallet';
 
 export function UsersPage({ search: { userId, saleId, prefix } }: { search: Search }) {
   const hint = t('For a space at either end, write ␣');
+  const hasTimeline = may('GET users/{userId}/timeline');
   return (
     <>
       {userId ? <UserHeading userId={userId} /> : <Heading title={t('Users')} />}
@@ -25,18 +27,20 @@ export function UsersPage({ search: { userId, saleId, prefix } }: { search: Sear
           page="users"
           fields={{
             userId: optional(is.userId, { label: t('User id'), value: userId, hint }),
-            saleId: optional(is.id, {
-              label: t('Sale id'),
-              value: saleId,
-              hint: t('To see why they got nothing'),
+            ...(hasTimeline && {
+              saleId: optional(is.id, {
+                label: t('Sale id'),
+                value: saleId,
+                hint: t('To see why they got nothing'),
+              }),
             }),
           }}
         />
       </Card>
       {userId ? (
         <>
-          {saleId && <StandingCard userId={userId} saleId={saleId} />}
-          <TimelineCard userId={userId} saleId={saleId} />
+          {hasTimeline && saleId && <StandingCard userId={userId} saleId={saleId} />}
+          {hasTimeline && <TimelineCard userId={userId} saleId={saleId} />}
           <WalletCard userId={userId} />
           <Card title={t('Orders')}>
             <OrderList query={{ userId }} limit={10} />
@@ -45,25 +49,25 @@ export function UsersPage({ search: { userId, saleId, prefix } }: { search: Sear
             <TopUpList query={{ userId }} limit={10} />
           </Card>
           <UserPayoutsCard userId={userId} />
-          <PersonalDataCard userId={userId} />
+          {may('GET users/{userId}/data') && <PersonalDataCard userId={userId} />}
         </>
       ) : (
-        <BlocklistCard prefix={prefix} />
+        may('GET blocklist') && <BlocklistCard prefix={prefix} />
       )}
     </>
   );
 }
 
 function UserHeading({ userId }: { userId: string }) {
-  const { data } = useResource(() => api.get('/v1/admin/blocklist', { query: { userId } }), 3_000);
-  const block = data?.items[0];
+  const { data } = useResource(() => api.get('/v1/admin/blocklist/{userId}', { userId }), 3_000);
+  const blockedAt = data?.blockedAt ?? undefined;
   return (
     <Heading
       title={spellOut(userId)}
-      status={block && 'blocked'}
-      note={block && t('Blocked since {time}', { time: time(block.createdAt) })}
+      status={blockedAt && 'blocked'}
+      note={blockedAt && t('Blocked since {time}', { time: time(blockedAt) })}
     >
-      {data && (block ? <UnblockUser userId={userId} /> : <BlockUser userId={userId} />)}
+      {data && (blockedAt ? <UnblockUser userId={userId} /> : <BlockUser userId={userId} />)}
     </Heading>
   );
 }

@@ -40,6 +40,7 @@ export function WalletCard({ userId }: { userId: string }) {
   const transfers = (
     <>
       <Action
+        needs="POST wallets/{userId}/deposits"
         label={t('Deposit')}
         title={t('Deposit to {userId}', names)}
         note={t('The user can spend it at once.')}
@@ -47,6 +48,7 @@ export function WalletCard({ userId }: { userId: string }) {
         submit={(body, key) => api.post('/v1/admin/wallets/{userId}/deposits', { userId, body, key })}
       />
       <Action
+        needs="POST wallets/{userId}/withdrawals"
         label={t('Withdraw')}
         title={t('Withdraw from {userId}', names)}
         note={t('This only takes the money out of the wallet. Paying it out, if it is owed, is up to you.')}

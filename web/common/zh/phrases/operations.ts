@@ -2,6 +2,8 @@
 export const OPERATIONS = {
   Users: '用户',
   Spreadsheets: '表格',
+  'Your token may not open this page. Ask whoever gave it to you for another role.':
+    '你的令牌无权打开此页面。如有需要，请向发放令牌的人申请其他角色。',
 
   Wins: '抢到',
   'In the last minute': '最近一分钟',
