@@ -29,6 +29,7 @@ import { WinningsAndTopUps1800000000000 } from './1800000000000-winnings-and-top
 import { RainGuards1800000000001 } from './1800000000001-rain-guards';
 import { ToppedUpPackets1800000000002 } from './1800000000002-topped-up-packets';
 import { TopUpsAndPayouts1800000000100 } from './1800000000100-top-ups-and-payouts';
+import { EarlyRemovals1800100000200 } from './1800100000200-early-removals';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -63,4 +64,5 @@ export const migrations = [
   RainGuards1800000000001,
   ToppedUpPackets1800000000002,
   TopUpsAndPayouts1800000000100,
+  EarlyRemovals1800100000200,
 ];

@@ -33,7 +33,7 @@ const RULES = [
     's.id',
     `(SELECT COALESCE(SUM(quantity), 0) FROM releases r
       WHERE r.saleId = s.id AND r.deletedAt IS NULL AND ${DUE_TIME} <= s.stockAt)
-     - (SELECT COALESCE(SUM(quantity), 0) FROM removals WHERE saleId = s.id)`,
+     - (SELECT COALESCE(SUM(quantity - unreleased), 0) FROM removals WHERE saleId = s.id)`,
     'COALESCE(t.units, 0)',
     `sales s LEFT JOIN ${totalsOf(HELD_UNITS)} ON t.saleId = s.id WHERE @only(s.id)`,
   ),
@@ -58,7 +58,7 @@ const RULES = [
   matchesOrders('sale_sold_matches_orders', SOLD, PAID_UNITS),
   balanced(
     'sale_removed_matches_removals',
-    ['saleId', 'quantity', 'removals WHERE @only(saleId)'],
+    ['saleId', 'quantity - unreleased', 'removals WHERE @only(saleId)'],
     ['id', 'removed', SALES],
   ),
   balanced(

@@ -35,10 +35,11 @@ import {
 } from '../seckill';
 import { PromotionPlan } from './promotion-plan';
 import type { Promotion } from './promotion.entity';
-import type { EditPromotionDto, PromotionSaleDto } from './promotions.dto';
+import type { EditPromotionDto, EditSlotsDto, PostponePromotionDto, PromotionSaleDto } from './promotions.dto';
 import { PromotionsRepository } from './promotions.repository';
 import { PromotionsService } from './promotions.service';
 import type { AdminPromotionView } from './promotions.view';
+import { Rescheduling } from './rescheduling';
 import { SharedRooms } from './shared-rooms';
 
 type Change = (promotion: Promotion, tx: Tx) => Promise<Refusal | void>;
@@ -120,8 +121,37 @@ export class PromotionControlService {
       if (refusal) return refusal;
       this.salesService.add(tx, added, chain);
     };
+    return this.once(key, id, extend);
+  }
+
+  postpone(key: IdempotencyKey, id: string, dto: PostponePromotionDto) {
+    return this.reschedule(key, id, (rescheduling) => rescheduling.postpone(dto));
+  }
+
+  editSlots(key: IdempotencyKey, id: string, dto: EditSlotsDto) {
+    return this.reschedule(key, id, (rescheduling) => rescheduling.editSlots(dto));
+  }
+
+  /** It holds every sale's lock, so a purchase is settled either before it, or by the new times. */
+  private reschedule(key: IdempotencyKey, id: string, change: (rescheduling: Rescheduling) => Refusal | undefined) {
+    return this.once(key, id, async (promotion, tx) => {
+      if (promotion.closedAt) return CLOSED;
+      const stocks = await this.saleControl.lockAllOf(tx, id);
+      const quotas = await this.lockQuotas(tx, id);
+      const plan = new PromotionPlan(promotion, [...quotas], stocks);
+      const rescheduling = new Rescheduling(plan, tx.now);
+      const { changed, added } = rescheduling;
+      const refusal = change(rescheduling) ?? (await whyNotReopened(tx, added.map(({ sale }) => sale.quotaId)));
+      if (refusal) return refusal;
+      await this.saleControl.saveRescheduled(tx, [...changed]);
+      this.quotas.queueInsert(tx, plan.quotas.slice(quotas.length));
+      this.salesService.add(tx, added);
+    });
+  }
+
+  private async once(key: IdempotencyKey, id: string, change: Change): Promise<Result<Answer<AdminPromotionView>>> {
     const creation = {
-      create: (tx: Tx) => this.change(tx, id, extend),
+      create: (tx: Tx) => this.change(tx, id, change),
       find: () => Promise.resolve(undefined),
     };
     const answer = await this.rowWaits.change(id, () => this.idempotency.once(key, creation));
@@ -193,7 +223,7 @@ export class PromotionControlService {
     this.promotions.queueUpdate(
       tx,
       [promotion],
-      ['title', 'perUserLimit', 'delivery', 'pausedAt', 'closedAt', ...ROOM_TERMS],
+      ['title', 'perUserLimit', 'delivery', 'slots', 'pausedAt', 'closedAt', ...ROOM_TERMS],
     );
     return undefined;
   }

@@ -1,7 +1,8 @@
 import { newIdsBeside } from '../gate';
-import { groupBy, indexBy, invalid, present, Refusal, refuse, type Result, sum } from '../platform';
+import { groupBy, invalid, present, Refusal, refuse, type Result, sum } from '../platform';
 import {
   audienceView,
+  copyOfSale,
   type CreateSaleDto,
   deliveryText,
   flawInDelivery,
@@ -47,44 +48,76 @@ export class PromotionPlan {
       closedAt: null,
       createdAt: now,
     };
-    const plan = new PromotionPlan(promotion, newQuotas(promotion, slots), []);
-    const added = plan.add(dto.sales, [...slots.entries()], now, (index) => `sales.${index}.`);
+    const plan = new PromotionPlan(promotion, newQuotas(promotion, slots, now), []);
+    const added = plan.add(dto.sales, slots, now, (index) => `sales.${index}.`);
     return added instanceof Refusal ? added : plan;
   }
 
   /** Adds one sale, or one to each slot that has not ended, and returns them. */
   extend(offer: PromotionSaleDto, now: Date): Result<Stock[]> {
-    const slots = [...slotsOf(this.promotion).entries()];
-    const left = slots.filter(([, { endsAt }]) => endsAt > now);
+    const slots = slotsOf(this.promotion);
+    const left = slots.filter(({ endsAt }) => endsAt > now);
     if (slots.length > 0 && left.length === 0) return refuse('invalid_state', 'Every slot has ended.');
     return this.add([offer], left, now, () => '');
   }
 
+  /** Fills a new slot with copies of these sales, and returns them. It gets a quota and a room as the others have. */
+  copyInto(slot: Slot, models: Stock[], now: Date): Result<Stock[]> {
+    if (this.stocks.length + models.length > MAX_SALES) return tooManySales('add');
+    if (this.promotion.limitPer === 'slot') this.quotas.push(...newQuotas(this.promotion, [slot], now));
+    const [quota, rooms] = [this.quotaOf(slot), new SharedRooms([])];
+    const ids = newIdsBeside(this.promotion.id, models.length, now);
+    const copies: Stock[] = [];
+    for (const model of models) {
+      const copy = copyOfSale(model, present(ids[copies.length]), slot, now);
+      if (copy instanceof Refusal) return copy;
+      this.enrol(copy, slot, quota);
+      if (model.sale.roomSharedAt) rooms.enrol(copy.sale, now);
+      copies.push(copy);
+    }
+    this.stocks.push(...copies);
+    return copies;
+  }
+
+  /** For after sales have moved. */
+  flawInSkus(field: string): Refusal | undefined {
+    const sales = this.stocks.map(({ sale }) => sale).filter(({ closedAt }) => !closedAt);
+    for (const [sku, twins] of groupBy(sales, ({ sku }) => sku)) {
+      twins.sort((a, b) => +a.startsAt - +b.startsAt);
+      if (twins.slice(1).some((twin, index) => overlap(present(twins[index]), twin))) return repeatedSku(field, sku);
+    }
+    return undefined;
+  }
+
+  private quotaOf(slot: Slot | undefined): Quota {
+    return present(this.quotas.find((quota) => quota.slot === null || quota.slot === slot?.number));
+  }
+
   private add(
     offers: PromotionSaleDto[],
-    slots: [number, Slot][],
+    slots: Slot[],
     now: Date,
     pathOf: (index: number) => string,
   ) {
-    const places: [number | null, Slot | undefined][] = slots.length > 0 ? slots : [[null, undefined]];
+    const places = slots.length > 0 ? slots : [undefined];
     const count = offers.length * places.length;
     if (this.stocks.length + count > MAX_SALES) return tooManySales('sales');
 
     const ids = newIdsBeside(this.promotion.id, count, now);
-    const quotas = indexBy(this.quotas, ({ slot }) => slot);
     const existing = this.stocks.map(({ sale }) => sale);
     const bySku = groupBy(existing, ({ sku }) => sku);
     const added: Stock[] = [];
     const rooms = new SharedRooms(existing);
-    for (const [place, slot] of places) {
+    for (const slot of places) {
+      const quota = this.quotaOf(slot);
       for (const [index, offer] of offers.entries()) {
         const stock = this.planSale(present(ids[added.length]), offer, slot, now);
         if (stock instanceof Refusal) return under(pathOf(index), stock);
         const twins = bySku.get(offer.sku) ?? [];
-        if (twins.some((twin) => overlap(twin, stock.sale)))
-          return invalid(`${pathOf(index)}sku`, 'repeated_sku', 'must not be on sale twice at the same time');
+        if (twins.some((twin) => overlap(twin, stock.sale))) return repeatedSku(`${pathOf(index)}sku`, offer.sku);
         bySku.set(offer.sku, [...twins, stock.sale]);
-        this.enrol(stock, place, present(quotas.get(null) ?? quotas.get(place)));
+        this.enrol(stock, slot, quota);
+        stock.sale.delivery ??= this.promotion.delivery;
         if (this.promotion.roomRate !== null) rooms.enrol(stock.sale, now);
         added.push(stock);
       }
@@ -126,30 +159,34 @@ export class PromotionPlan {
     if (offer.raffle) return setByPromotion('raffle');
     if (timed >= 0) return setByPromotion(`releases.${timed}.at`);
     // In a slot all releases open at its start, so they are merged into one to save rows.
-    return { ...terms, ...slot, releases: [{ quantity: sum(offer.releases, ({ quantity }) => quantity) }] };
+    const releases = [{ quantity: sum(offer.releases, ({ quantity }) => quantity) }];
+    return { ...terms, startsAt: slot.startsAt, endsAt: slot.endsAt, releases };
   }
 
-  private enrol({ sale }: Stock, slot: number | null, quota: Quota): void {
+  private enrol({ sale }: Stock, slot: Slot | undefined, quota: Quota): void {
     const { id: promotionId, pausedAt } = this.promotion;
-    Object.assign(sale, { promotionId, slot, quotaId: quota.id });
-    sale.delivery ??= this.promotion.delivery;
+    Object.assign(sale, { promotionId, slot: slot?.number ?? null, quotaId: quota.id });
     setPause(sale, 'promotionPausedAt', pausedAt);
   }
 }
 
-function newQuotas(promotion: Promotion, slots: Slot[]): Quota[] {
-  const { id: promotionId, perUserLimit, limitPer, createdAt } = promotion;
+function newQuotas(promotion: Promotion, slots: Slot[], now: Date): Quota[] {
+  const { id: promotionId, perUserLimit, limitPer } = promotion;
   const isPerSlot = limitPer === 'slot';
-  return newIdsBeside(promotionId, isPerSlot ? slots.length : 1, createdAt).map((id, index) => ({
+  return newIdsBeside(promotionId, isPerSlot ? slots.length : 1, now).map((id, index) => ({
     id,
     promotionId,
-    slot: isPerSlot ? index : null,
+    slot: isPerSlot ? present(slots[index]).number : null,
     perUserLimit,
     highestLimit: perUserLimit,
   }));
 }
 
 const overlap = (a: Sale, b: Sale) => !a.closedAt && a.startsAt < b.endsAt && b.startsAt < a.endsAt;
+
+function repeatedSku(field: string, sku: string): Refusal {
+  return invalid(field, 'repeated_sku', `must not put ${sku} on sale twice at the same time`);
+}
 
 function setByPromotion(field: string): Refusal {
   return invalid(field, 'set_by_promotion', 'must be left out, since the promotion or its slots set it');

@@ -13,7 +13,7 @@ export class Promotion extends Audience {
   @Column('int') perUserLimit!: number | null;
   @Column('varchar') limitPer!: LimitScope;
   @Column('varchar') timeZone!: string | null;
-  /** As JSON: the start and the end of each, in milliseconds. */
+  /** As JSON: the start and the end of each in milliseconds, and its number unless that is its place in the list. */
   @Column('text') slots!: string;
   /** As a sale's. Those of its sales that have the same follow it when it changes. */
   @Column('text') delivery!: string | null;

@@ -29,6 +29,14 @@ const RULES = [
     'promotions p JOIN sales s ON s.promotionId = p.id LEFT JOIN quotas q ON q.id = s.quotaId WHERE @only(p.id)',
   ),
   equal(
+    'sale_of_removed_slot_is_closed',
+    's.id',
+    '1',
+    's.closedAt IS NOT NULL',
+    `promotions p JOIN sales s ON s.promotionId = p.id
+     WHERE @only(p.id) AND p.timeZone IS NOT NULL AND s.slot IS NULL`,
+  ),
+  equal(
     'sale_follows_its_promotions_limit',
     's.id',
     'COALESCE(p.perUserLimit, 1)',

@@ -15,7 +15,7 @@ import {
 } from '../platform';
 import { CACHE_CONTROL } from '../seckill';
 import { PromotionControlService } from './promotion-control.service';
-import { CreatePromotionDto, EditPromotionDto, PromotionSaleDto } from './promotions.dto';
+import { CreatePromotionDto, EditPromotionDto, EditSlotsDto, PostponePromotionDto, PromotionSaleDto } from './promotions.dto';
 import { PromotionsService } from './promotions.service';
 import { AdminPromotionView, PromotionSummaryView, PromotionView } from './promotions.view';
 import { ShopWindowService } from './shop-window.service';
@@ -95,6 +95,30 @@ export class AdminPromotionsController {
   })
   addSale(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: PromotionSaleDto) {
     return this.control.addSale(key, id, dto);
+  }
+
+  @Post(':id/postpone')
+  @OwnBulkhead()
+  @Route({
+    summary: 'Move its slots or sales that have not begun, with their releases, raffles and rooms',
+    returns: AdminPromotionView,
+    keyed: true,
+    refuses: ['invalid_state'],
+  })
+  postpone(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: PostponePromotionDto) {
+    return this.control.postpone(key, id, dto);
+  }
+
+  @Post(':id/slots')
+  @OwnBulkhead()
+  @Route({
+    summary: 'Move, lengthen, add and remove slots: all of it, or nothing',
+    returns: AdminPromotionView,
+    keyed: true,
+    refuses: ['invalid_state'],
+  })
+  editSlots(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: EditSlotsDto) {
+    return this.control.editSlots(key, id, dto);
   }
 
   @Post(':id/pause')

@@ -30,7 +30,7 @@ export class SlotsDto {
   @Required({ ...is.listOf(timeOfDay, MAX_SLOTS_A_DAY), code: 'not_a_time_of_day' })
   times!: string[];
 
-  /** How long each lasts. */
+  /** How long each lasts by the local clock, so 1,440 is a whole day even when the clocks change. */
   @Required(is.integer(1, WEEK_MINUTES))
   minutes!: number;
 }
@@ -80,4 +80,53 @@ export class EditPromotionDto {
 
   @Optional(is.object(EditWaitingRoomDto))
   waitingRoom?: EditWaitingRoomDto;
+}
+
+export class PostponePromotionDto {
+  /** The new start of the first slot or sale that moves. The others move by as much, and slots by their local clock. */
+  @Required(is.time)
+  startsAt!: Date;
+
+  /** Slots, or without slots sales, that start before this stay. By default all move. */
+  @Optional(is.time)
+  from?: Date;
+}
+
+export class MovedSlotDto {
+  /** Its present start. */
+  @Required(is.time)
+  slot!: Date;
+
+  /** By default it stays. */
+  @Optional(is.time)
+  startsAt?: Date;
+
+  /** By default the slot keeps its length. */
+  @Optional(is.time)
+  endsAt?: Date;
+}
+
+export class AddedSlotDto {
+  @Required(is.time)
+  startsAt!: Date;
+
+  @Required(is.time)
+  endsAt!: Date;
+
+  /** The present start of the slot whose sales it copies, with their terms and units. By default that is the last. */
+  @Optional(is.time)
+  like?: Date;
+}
+
+/** A slot that is not named stays as it is. */
+export class EditSlotsDto {
+  @Optional(is.listOf(is.object(MovedSlotDto), MAX_SALES, 0))
+  move?: MovedSlotDto[];
+
+  @Optional(is.listOf(is.object(AddedSlotDto), MAX_SALES, 0))
+  add?: AddedSlotDto[];
+
+  /** The present starts of slots. Their sales are closed. */
+  @Optional(is.listOf(is.time, MAX_SALES, 0))
+  remove?: Date[];
 }

@@ -27,6 +27,7 @@ import {
   promotionView,
   summaryView,
 } from './promotions.view';
+import { isRemoved } from './slots';
 
 const READ_TIMEOUT_MS = 5_000;
 
@@ -79,7 +80,9 @@ export class PromotionsService {
   show(id: string): Promise<AdminPromotionView | undefined> {
     return this.database.snapshot(async (sql) => {
       const promotion = await this.promotions.find(sql, id);
-      return promotion && this.viewOf(sql, promotion, await this.sales.stocksOfPromotion(sql, id));
+      if (!promotion) return undefined;
+      const stocks = await this.sales.stocksOfPromotion(sql, id);
+      return this.viewOf(sql, promotion, stocks.filter(({ sale }) => !isRemoved(promotion, sale)));
     }, READ_TIMEOUT_MS);
   }
 

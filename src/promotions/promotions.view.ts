@@ -86,10 +86,10 @@ export function promotionView<View>(promotion: Promotion, stocks: Stock[], sales
     saleCount: rows.length,
   };
   const bySlot = groupBy(rows, ({ slot }) => slot);
-  const slots = slotsOf(promotion).map((slot, index) => ({
-    ...slot,
-    saleIds: idsOf(bySlot.get(index) ?? []),
-    roomId: sharedRoomOf(bySlot.get(index) ?? []),
+  const slots = slotsOf(promotion).map(({ number, ...hours }) => ({
+    ...hours,
+    saleIds: idsOf(bySlot.get(number) ?? []),
+    roomId: sharedRoomOf(bySlot.get(number) ?? []),
   }));
   const { roomId } = slots.find(({ endsAt }) => endsAt > now) ??
     slots.at(-1) ?? { roomId: sharedRoomOf(rows) };

@@ -6,6 +6,7 @@ import type { Promotion } from './promotion.entity';
 import { MAX_SALES } from './promotions.dto';
 import { PromotionsRepository } from './promotions.repository';
 import { promotionView, type PromotionView } from './promotions.view';
+import { isRemoved } from './slots';
 
 interface Showing {
   promotion: Promotion;
@@ -37,7 +38,7 @@ export class ShopWindowService {
     const showing = this.showings.get(id) ?? present(await this.showings.fetch(id));
     if (showing === 'unknown') return refuse('not_found');
     const now = this.clock.now();
-    const visible = showing.stocks.filter((stock) => stock.isVisible(now.getTime()));
+    const visible = showing.stocks.filter((stock) => stock.isVisible(now.getTime()) && !isRemoved(showing.promotion, stock.sale));
     if (visible.length === 0) return refuse('not_found');
     const sales = visible.map((stock) => saleView(stock, now));
     return promotionView(showing.promotion, visible, sales, now);

@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/commo
 import { OwnBulkhead } from '../access';
 import { EmptyBody, For, type IdempotencyKey, IdParam, Key, Route } from '../platform';
 import { SaleControlService } from './sale-control.service';
-import { CreateSaleDto, EditSaleDto, ReleaseDto, RemovalDto, SalesQuery } from './sales.dto';
+import { CreateSaleDto, EditSaleDto, PostponeSaleDto, ReleaseDto, RemovalDto, SalesQuery } from './sales.dto';
 import { SalesService } from './sales.service';
 import { AdminSaleView, ReleaseView, RemovalView } from './sales.view';
 
@@ -51,6 +51,17 @@ export class AdminSalesController {
     return this.control.edit(id, dto);
   }
 
+  @Post(':id/postpone')
+  @OwnBulkhead()
+  @Route({
+    summary: 'Move a sale that has no orders, with its end, releases, raffle and room',
+    returns: AdminSaleView,
+    refuses: ['invalid_state'],
+  })
+  postpone(@IdParam() id: string, @Body() dto: PostponeSaleDto) {
+    return this.control.postpone(id, dto);
+  }
+
   @Post(':id/releases')
   @For('merchandiser')
   @OwnBulkhead()
@@ -71,13 +82,13 @@ export class AdminSalesController {
   @For('merchandiser')
   @OwnBulkhead()
   @Route({
-    summary: 'Take available units off sale',
+    summary: 'Take units off sale, also before they are released',
     returns: RemovalView,
     keyed: true,
-    refuses: ['insufficient_stock'],
+    refuses: ['insufficient_stock', 'invalid_state'],
   })
   remove(@Key() key: IdempotencyKey, @IdParam() id: string, @Body() dto: RemovalDto) {
-    return this.control.remove(key, id, dto.quantity);
+    return this.control.remove(key, id, dto);
   }
 
   @Post(':id/pause')

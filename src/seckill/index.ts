@@ -4,6 +4,7 @@ export { type DeliveryOptionView, DeliveryTermsView } from './delivery/delivery-
 export { InventoryRepository } from './inventory.repository';
 export { InventoryService } from './inventory.service';
 export { type Buyer, LockedStock, nameOfBuyer, type Units } from './locked-stock';
+export { flawInEnd, flawInNewTime, hasOrders, moveAnnouncements, moveSale, type Obstacle, obstacleTo, obstructed } from './postponement';
 export { Quota } from './quotas/quota.entities';
 export { QuotasRepository } from './quotas/quotas.repository';
 export { Drand } from './raffles/drand';
@@ -13,7 +14,7 @@ export { Pass } from './rooms/pass.entity';
 export { editRoom, ROOM_TERMS, setRoomTerms } from './rooms/room-terms';
 export { SaleControlService } from './sale-control.service';
 export { SALE, SaleGate, saleImageOf, saleSubject } from './sale-gate';
-export { flawInTerms, followLimit, newAudience, newSale, setPause } from './sale-rules';
+export { copyOfSale, flawInTerms, followLimit, newAudience, newSale, setPause } from './sale-rules';
 export { Audience, Holding, type KeyName, PurchaseKey, Sale, type SaleStatus } from './sale.entities';
 export {
   AudienceDto,

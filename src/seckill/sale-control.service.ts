@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { forEachGate, outwaitQuiet, whyNotReopened } from '../gate';
 import {
   type Answer,
+  chunks,
   type Creation,
   Database,
   Idempotency,
@@ -15,8 +16,10 @@ import {
   type Tx,
 } from '../platform';
 import { flawInDelivery } from './delivery/delivery-terms';
+import { flawInEnd, flawInNewTime, hasOrders, moveAnnouncements, moveSale, obstacleTo, obstructed, TIMES } from './postponement';
 import { QuotasRepository } from './quotas/quotas.repository';
 import { editTicketTerms } from './raffles/ticket-terms';
+import { comingRelease, cutFrom, cutRemoved, removeUnits } from './removals';
 import { editRoom } from './rooms/room-terms';
 import { SaleGate } from './sale-gate';
 import {
@@ -29,13 +32,16 @@ import {
   setPause,
 } from './sale-rules';
 import type { Sale } from './sale.entities';
-import type { EditSaleDto, ReleaseDto } from './sales.dto';
+import type { EditSaleDto, PostponeSaleDto, ReleaseDto, RemovalDto } from './sales.dto';
 import { SalesRepository } from './sales.repository';
 import { SalesService } from './sales.service';
-import { type AdminSaleView, releaseView, type ReleaseView, type RemovalView } from './sales.view';
+import { type AdminSaleView, releaseView, type ReleaseView, removalView, type RemovalView } from './sales.view';
 import type { Stock } from './stock';
 
 type Change = (stock: Stock, tx: Tx) => Promise<Refusal | void> | Refusal | void;
+
+/** MySQL looks each row's values up in a list of all the statement's rows. */
+const ROWS_PER_UPDATE = 200;
 
 const CLOSED = refuse('invalid_state', 'The sale is closed.');
 
@@ -72,7 +78,26 @@ export class SaleControlService {
           "must be left out, since the room is the promotion's",
         );
       const roomless = dto.waitingRoom && editRoom(sale, dto.waitingRoom);
-      return flawInTerms(sale) ?? editTicketTerms(sale, dto, tx.now) ?? roomless ?? flawInLine(sale);
+      const flaw = flawInTerms(sale) ?? editTicketTerms(sale, dto, tx.now) ?? roomless ?? flawInLine(sale);
+      if (flaw || !hasOrders(sale) || stock.available(tx.now.getTime()) >= 0) return flaw;
+      const field = dto.startsAt ? 'startsAt' : 'earlyAccess';
+      return obstructed(field, 'has_orders', sale.sku, 'insufficient_stock');
+    });
+  }
+
+  postpone(id: string, { startsAt }: PostponeSaleDto): Promise<Result<AdminSaleView>> {
+    return this.changeAndShow(id, (stock, tx) => {
+      const { sale } = stock;
+      if (sale.closedAt) return CLOSED;
+      if (sale.slot !== null || sale.roomSharedAt)
+        return invalid('startsAt', 'set_by_promotion', "must be moved with its promotion's slot or room");
+      const obstacle = obstacleTo(stock, tx.now);
+      if (obstacle) return obstructed('startsAt', obstacle, sale.sku);
+      const ms = startsAt.getTime() - sale.startsAt.getTime();
+      moveSale(stock, ms, ms);
+      moveAnnouncements(sale, ms, tx.now);
+      this.sales.queueEditedReleases(tx, stock.releases);
+      return flawInNewTime('startsAt', startsAt, tx.now) ?? flawInEnd(sale);
     });
   }
 
@@ -95,8 +120,7 @@ export class SaleControlService {
     columns: (keyof Sale)[],
     change: (sale: Sale) => Refusal | void,
   ): Promise<Refusal | undefined> {
-    const ids = await this.sales.idsOfPromotion(tx, promotionId);
-    const stocks = (await this.sales.lockStocks(tx, ids)).filter(({ sale }) => !sale.closedAt);
+    const stocks = (await this.lockAllOf(tx, promotionId)).filter(({ sale }) => !sale.closedAt);
     const delivered = stocks.filter(({ sale }) => sale.delivery !== null);
     for (const stock of stocks) {
       stock.beginEdit(tx.now);
@@ -106,10 +130,19 @@ export class SaleControlService {
     const losing = delivered.filter(({ sale }) => sale.delivery === null);
     const undelivered = await this.whyDeliveryStays(tx, losing);
     if (undelivered) return undelivered;
-    const sales = stocks.map(({ sale }) => sale);
-    this.sales.queueUpdate(tx, sales, [...columns, 'stockAt', 'version', 'editedAt', 'quietUntil']);
-    this.publish(tx, stocks);
+    this.saveAll(tx, stocks, columns);
     return undefined;
+  }
+
+  async lockAllOf(tx: Tx, promotionId: string): Promise<Stock[]> {
+    return this.sales.lockStocks(tx, await this.sales.idsOfPromotion(tx, promotionId));
+  }
+
+  /** Stores sales that `lockAllOf` gave and that were moved since, or were closed with their slot. */
+  async saveRescheduled(tx: Tx, stocks: Stock[]): Promise<void> {
+    this.sales.queueEditedReleases(tx, stocks.flatMap(({ releases }) => releases));
+    for (const stock of stocks) await this.keepRemoved(tx, stock);
+    this.saveAll(tx, stocks, [...TIMES, 'removed', 'slot', 'closedAt']);
   }
 
   addRelease(key: IdempotencyKey, saleId: string, dto: ReleaseDto): Promise<Result<Answer<ReleaseView>>> {
@@ -135,30 +168,36 @@ export class SaleControlService {
   }
 
   async deleteRelease(saleId: string, id: string): Promise<Refusal | undefined> {
-    const result = await this.changeAndShow(saleId, async (stock, tx) => {
-      const release = stock.releases.find((each) => each.id === id);
-      if (!release) return refuse('not_found');
-      if (stock.isReleased(release, tx.now.getTime()))
-        return refuse('invalid_state', 'The release has already opened.');
-      stock.releases = stock.releases.filter((each) => each !== release);
-      await this.sales.deleteRelease(tx, release);
+    const result = await this.changeAndShow(saleId, (stock, tx) => {
+      const release = comingRelease(stock, id, tx.now);
+      if (release instanceof Refusal) return release;
+      this.sales.queueEditedReleases(tx, cutFrom(stock, [release], release.quantity, tx.now).releases);
     });
     return result instanceof Refusal ? result : undefined;
   }
 
-  remove(key: IdempotencyKey, saleId: string, quantity: number): Promise<Result<Answer<RemovalView>>> {
+  remove(key: IdempotencyKey, saleId: string, dto: RemovalDto): Promise<Result<Answer<RemovalView>>> {
     return this.once(key, saleId, {
       create: async (tx, id) => {
-        const removal = { id, saleId, quantity, createdAt: tx.now };
+        const removal = { id, saleId, quantity: dto.quantity, createdAt: tx.now };
         const stock = await this.change(tx, saleId, (stock) => {
-          stock.sale.removed += quantity;
+          const cut = removeUnits(stock, dto, tx.now);
+          if (cut instanceof Refusal) return cut;
+          this.sales.queueEditedReleases(tx, cut.releases);
           this.sales.queueSoldOut(tx, stock.noteSoldOut(tx.now.getTime()));
-          this.sales.queueRemoval(tx, removal);
+          this.sales.queueRemoval(tx, { ...removal, unreleased: cut.units });
         });
         return stock instanceof Refusal ? stock : removal;
       },
-      find: (sql, id) => this.sales.getRemoval(sql, saleId, id),
+      find: async (sql, id) => removalView(await this.sales.getRemoval(sql, saleId, id)),
     });
+  }
+
+  /** A later start may put off units that were removed while they were on sale. They must stay removed. */
+  private async keepRemoved(tx: Tx, stock: Stock): Promise<void> {
+    if (stock.available(tx.now.getTime()) >= 0 || stock.sale.removed === 0) return;
+    this.sales.queueEditedReleases(tx, cutRemoved(stock, tx.now).releases);
+    await this.sales.markRemovalsUnreleased(tx, stock.sale.id);
   }
 
   /** The quota has a copy of the promotion's limit. It cannot change meanwhile, since that takes this sale's lock. */
@@ -196,14 +235,20 @@ export class SaleControlService {
     stock.beginEdit(tx.now);
     const refusal = await change(stock, tx);
     if (refusal) return refusal;
-    const available = stock.available(tx.now.getTime());
-    if (available < 0)
-      return refuse('insufficient_stock', `This would take ${-available} more than is available.`);
+    await this.keepRemoved(tx, stock);
+    if (stock.available(tx.now.getTime()) < 0) return refuse('insufficient_stock');
 
     const columns = Object.keys(stock.sale).filter((column) => column !== 'id') as (keyof Sale)[];
     this.sales.queueUpdate(tx, [stock.sale], columns);
     this.publish(tx, [stock]);
     return stock;
+  }
+
+  private saveAll(tx: Tx, stocks: Stock[], columns: (keyof Sale)[]): void {
+    const sales = stocks.map(({ sale }) => sale);
+    for (const some of chunks(sales, ROWS_PER_UPDATE))
+      this.sales.queueUpdate(tx, some, [...columns, 'stockAt', 'version', 'editedAt', 'quietUntil']);
+    this.publish(tx, stocks);
   }
 
   /** Every process shows the change by the time that it is answered. */

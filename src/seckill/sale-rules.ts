@@ -1,4 +1,4 @@
-import { given, invalid, MAX_MONEY, newId, type Refusal, type Result, toJsonText } from '../platform';
+import { given, invalid, MAX_MONEY, newId, Refusal, type Result, toJsonText } from '../platform';
 import { deliveryText, flawInDelivery } from './delivery/delivery-terms';
 import { flawInTicketTerms, newTicketTerms } from './raffles/ticket-terms';
 import { flawInRoomTerms, setRoomTerms } from './rooms/room-terms';
@@ -11,6 +11,7 @@ import {
   MAX_UNITS,
   type ReleaseDto,
 } from './sales.dto';
+import { termsView } from './sales.view';
 import { Stock } from './stock';
 
 const DEFAULT_PAYMENT_WINDOW_SECONDS = 900;
@@ -67,6 +68,23 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
   if (late >= 0) return invalid(`releases.${late}.at`, 'not_before_end', 'must be before endsAt');
   const flaw = flawInTerms(sale) ?? flawInLine(sale) ?? flawInDelivery(dto.delivery);
   return flaw ?? flawInReleases(stock, 'releases') ?? stock;
+}
+
+/** A new sale at other hours, with the terms that this one has now and all its units as the opening stock. */
+export function copyOfSale(model: Stock, id: string, hours: Pick<Sale, 'startsAt' | 'endsAt'>, now: Date): Result<Stock> {
+  const { sale } = model;
+  const quantity = model.loaded - sale.removed;
+  const { visibleAt, ...terms } = termsView(sale);
+  const { startsAt, endsAt } = hours;
+  const releases = quantity > 0 ? [{ quantity }] : [];
+  const copy = newSale(id, { ...terms, startsAt, endsAt, releases, waitingList: sale.waitingListAt !== null }, now);
+  if (copy instanceof Refusal) return copy;
+  const { groupName, earlyGroup, earlySeconds, figuresHiddenAt, roomOpensAt, roomRate, passSeconds } = sale;
+  const { followsLimitAt, metadata, delivery } = sale;
+  Object.assign(copy.sale, { groupName, earlyGroup, earlySeconds, figuresHiddenAt, visibleAt });
+  Object.assign(copy.sale, { roomOpensAt, roomRate, passSeconds, roomId: sale.roomId && id });
+  Object.assign(copy.sale, { followsLimitAt, metadata, delivery });
+  return copy;
 }
 
 export function newAudience(dto: AudienceDto, now: Date): Audience {

@@ -24,7 +24,7 @@ export class Audience {
 export class Sale extends Audience {
   @PrimaryColumn('varchar') id!: string;
   @Column('varchar') promotionId!: string | null;
-  /** Its place among the promotion's slots. */
+  /** The number of its slot in its promotion. It has none once that slot is removed. */
   @Column('int') slot!: number | null;
   @Column('varchar') quotaId!: string | null;
   @Column('varbinary') sku!: string;
@@ -113,6 +113,8 @@ export class Removal {
   @PrimaryColumn('varchar') saleId!: string;
   @PrimaryColumn('varchar') id!: string;
   @Column('bigint') quantity!: number;
+  /** Those of them that left a release before it opened, and so are not in the sale's `removed`. */
+  @Column('bigint') unreleased!: number;
   @Column('datetime') createdAt!: Date;
 }
 

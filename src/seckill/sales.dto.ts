@@ -196,9 +196,19 @@ export class EditSaleDto extends SaleOptionsDto {
   followsPromotionLimit?: boolean;
 }
 
+export class PostponeSaleDto {
+  /** The new start, in the future. Everything else that is timed moves by as much. */
+  @Required(is.time)
+  startsAt!: Date;
+}
+
 export class RemovalDto {
   @Required(units)
   quantity!: number;
+
+  /** A release that is still to come. By default the units are available ones or, before the start, the opening stock. */
+  @Optional(is.id)
+  releaseId?: string;
 }
 
 export class StorefrontQuery extends PageQuery {

@@ -82,8 +82,13 @@ export class SalesRepository extends RepositoryOf(Sale) {
     tx.queueInsert(Release, releases, overwriting('soldOutAt'));
   }
 
-  async deleteRelease(tx: Tx, { saleId, id }: Release): Promise<void> {
-    await tx.use(this.releases).update({ saleId, id }, { deletedAt: tx.now });
+  queueEditedReleases(tx: Tx, releases: Release[]): void {
+    for (const some of chunks(releases, ROWS_PER_INSERT))
+      tx.queueInsert(Release, some, overwriting('quantity', 'at', 'soldOutAt', 'deletedAt'));
+  }
+
+  async markRemovalsUnreleased(tx: Tx, saleId: string): Promise<void> {
+    await tx.use(this.removals).update({ saleId }, { unreleased: () => 'quantity' });
   }
 
   getRemoval(sql: Sql, saleId: string, id: string): Promise<Removal> {

@@ -1,7 +1,7 @@
 import { fromJsonText, present } from '../platform';
 import { deliveryTermsOf } from './delivery/delivery-terms';
 import { DeliveryTermsView } from './delivery/delivery-terms.view';
-import type { Audience, Release, Sale, SaleStatus, SaleStrategy } from './sale.entities';
+import type { Audience, Release, Removal, Sale, SaleStatus, SaleStrategy } from './sale.entities';
 import type { Stock } from './stock';
 
 export class EarlyAccessView {
@@ -179,6 +179,10 @@ function viewWithFigures(stock: Stock, now: Date): SaleView {
 export function releaseView(stock: Stock, release: Release): ReleaseView {
   const { id, saleId, quantity, at } = release;
   return { id, saleId, quantity, at: stock.timeOf(release), followsStart: at === null };
+}
+
+export function removalView({ id, saleId, quantity, createdAt }: Removal): RemovalView {
+  return { id, saleId, quantity, createdAt };
 }
 
 export function adminSaleView(

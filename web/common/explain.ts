@@ -8,6 +8,8 @@ type Bounds = Record<
   number
 >;
 
+type Names = Record<'name' | 'sku', string>;
+
 /** What to say at a field, by the API's code. The forms say the same when they find the mistake first. */
 export const MISTAKES = {
   required: () => t('This is needed.'),
@@ -45,6 +47,16 @@ export const MISTAKES = {
     t('A promotion has at most {maximum} sales, over all its slots.', { maximum: count(maximum) }),
   repeated_sku: () => t('The promotion has this SKU at the same time already.'),
   overlapping_slots: () => t('A slot would start before the last one has ended.'),
+  has_passed: () => t('This time has passed.'),
+  has_orders: ({ name }: Names) => t('“{name}” has orders, so its start cannot move.', { name }),
+  has_begun: ({ name }: Names) => t('“{name}” has begun, so only its end can move.', { name }),
+  has_ended: ({ name }: Names) => t('“{name}” has ended, so it cannot change.', { name }),
+  raffle_has_closed: ({ name }: Names) => t('The raffle “{name}” has closed, so it cannot move.', { name }),
+  not_a_slot: () => t('Someone has changed the slots meanwhile. Go back, and look at them again.'),
+  last_slot: () => t('A promotion keeps at least one slot. To end it, close it.'),
+  skipped_slot: ({ name }: Names) => t('“{name}” would move to a time that the clocks skip.', { name }),
+  does_not_fit: ({ name, sku }: Names) =>
+    t('{sku} has a release or another time of its own that would be outside “{name}”.', { name, sku }),
   set_by_promotion: () => t('The promotion has set this already. Change it there.'),
   needs_slots: () => t('This needs daily slots.'),
   not_a_time_of_day: () => t('Enter times such as 10:00, 20:00.'),
@@ -81,7 +93,7 @@ export function explainField({
   values,
   message,
 }: Pick<FieldError, 'code' | 'values' | 'message'>): string {
-  if (Object.hasOwn(MISTAKES, code)) return MISTAKES[code as keyof typeof MISTAKES](values as Bounds);
+  if (Object.hasOwn(MISTAKES, code)) return MISTAKES[code as keyof typeof MISTAKES](values as Bounds & Names);
   const chinese = isChinese && SHEET_REMARKS[code as keyof typeof SHEET_REMARKS];
   return chinese ? fill(chinese, values) : message;
 }

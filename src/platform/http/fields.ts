@@ -30,7 +30,7 @@ const MAX_URL_LENGTH = 2_048;
 const MAX_METADATA_VALUES = 20;
 const MAX_METADATA_BYTES = 2_048;
 /** Lua prints 14 digits, which holds milliseconds far beyond this. */
-const LAST_TIME = new Date('2199-12-31T23:59:59.999Z');
+export const LAST_TIME = new Date('2199-12-31T23:59:59.999Z');
 const WEB_URL = {
   protocols: ['http', 'https'],
   require_protocol: true,
