@@ -79,14 +79,13 @@ export class PromotionPlan {
     return copies;
   }
 
-  /** For after sales have moved. */
-  flawInSkus(field: string): Refusal | undefined {
+  /** Those that are on sale twice at some time. */
+  repeatedSkus(): string[] {
     const sales = this.stocks.map(({ sale }) => sale).filter(({ closedAt }) => !closedAt);
-    for (const [sku, twins] of groupBy(sales, ({ sku }) => sku)) {
-      twins.sort((a, b) => +a.startsAt - +b.startsAt);
-      if (twins.slice(1).some((twin, index) => overlap(present(twins[index]), twin))) return repeatedSku(field, sku);
-    }
-    return undefined;
+    const inOrder = sales.sort((a, b) => +a.startsAt - +b.startsAt);
+    return [...groupBy(inOrder, ({ sku }) => sku)]
+      .filter(([, twins]) => twins.slice(1).some((twin, index) => overlap(present(twins[index]), twin)))
+      .map(([sku]) => sku);
   }
 
   private quotaOf(slot: Slot | undefined): Quota {
@@ -184,7 +183,7 @@ function newQuotas(promotion: Promotion, slots: Slot[], now: Date): Quota[] {
 
 const overlap = (a: Sale, b: Sale) => !a.closedAt && a.startsAt < b.endsAt && b.startsAt < a.endsAt;
 
-function repeatedSku(field: string, sku: string): Refusal {
+export function repeatedSku(field: string, sku: string): Refusal {
   return invalid(field, 'repeated_sku', `must not put ${sku} on sale twice at the same time`);
 }
 

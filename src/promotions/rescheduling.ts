@@ -11,7 +11,7 @@ import {
   type Stock,
 } from '../seckill';
 import { DAY_MS } from './local-clock';
-import type { PromotionPlan } from './promotion-plan';
+import { type PromotionPlan, repeatedSku } from './promotion-plan';
 import type { EditSlotsDto, PostponePromotionDto } from './promotions.dto';
 import { clockOf, type Hours, layOut, overlapping, skipped, type Slot, slotsOf, slotsText } from './slots';
 
@@ -22,6 +22,8 @@ export class Rescheduling {
   readonly added: Stock[] = [];
   private readonly slots: Slot[];
   private readonly stocksBySlot: Map<number | null, Stock[]>;
+  /** An edit of a single sale may have left these, which is no reason to refuse. */
+  private readonly repeatedBefore: string[];
   /** Sales become visible, and rooms open, for the whole promotion. So those times move only when all of it does. */
   private announcementMs = 0;
 
@@ -31,6 +33,7 @@ export class Rescheduling {
   ) {
     this.slots = slotsOf(plan.promotion);
     this.stocksBySlot = groupBy(plan.stocks, ({ sale }) => sale.slot);
+    this.repeatedBefore = plan.repeatedSkus();
   }
 
   postpone({ startsAt, from = new Date(0) }: PostponePromotionDto): Refusal | undefined {
@@ -166,7 +169,8 @@ export class Rescheduling {
     if (early) return overlapping(field, this.nameOf(early));
     this.plan.promotion.slots = slotsText(slots);
     const tooLate = [...this.changed].map(({ sale }) => flawInEnd(sale)).find(Boolean);
-    return tooLate ?? this.plan.flawInSkus(field);
+    const sku = this.plan.repeatedSkus().find((each) => !this.repeatedBefore.includes(each));
+    return tooLate ?? (sku === undefined ? undefined : repeatedSku(field, sku));
   }
 
   private obstacleToSlot(slot: Slot): Obstacle | undefined {

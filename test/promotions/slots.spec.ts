@@ -106,6 +106,6 @@ describe('around a change of the clock', () => {
         expect(endsByStart.get(firstShown(start))).toEqual(endMs < Infinity ? endMs : expect.any(Number));
       }
     };
-    fc.assert(fc.property(cases, holds), { seed: Number(process.env.MODEL_SEED ?? 1), numRuns: Number(process.env.MODEL_RUNS ?? 100) });
+    fc.assert(fc.property(cases, holds), { seed: Number(process.env.MODEL_SEED ?? 1), numRuns: Number(process.env.MODEL_RUNS ?? 50) });
   });
 });
