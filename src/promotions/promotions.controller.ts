@@ -98,6 +98,7 @@ export class AdminPromotionsController {
   }
 
   @Post(':id/postpone')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Move its slots or sales that have not begun, with their releases, raffles and rooms',
@@ -110,6 +111,7 @@ export class AdminPromotionsController {
   }
 
   @Post(':id/slots')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Move, lengthen, add and remove slots: all of it, or nothing',

@@ -52,6 +52,7 @@ export class AdminSalesController {
   }
 
   @Post(':id/postpone')
+  @For('merchandiser')
   @OwnBulkhead()
   @Route({
     summary: 'Move a sale that has no orders, with its end, releases, raffle and room',

@@ -174,6 +174,7 @@ const ROWS = {
   quota: ['quotas', `id = '$quota'`],
   quinsCount: ['quota_holdings', `userId = 'quin'`],
   size: ['sales', `id = '$size'`],
+  promotion: ['promotions', `id = '$promotion'`],
   failure: ['refund_steps', `status = 'failed'`],
   raffle: ['sales', `id = '$raffle'`],
   rain: ['rains', `id = '$rain'`],
@@ -283,6 +284,7 @@ const CASES = {
   user_within_promotion_limit: ['quota', { highestLimit: 1 }, '$quota:quin', 1, 2],
   quota_holding_matches_orders: ['quinsCount', { units: 1 }, '$quota:quin', 2, 1],
   sale_follows_its_promotions_limit: ['size', { perUserLimit: 1 }, '$size', 2, 1],
+  sale_of_removed_slot_is_closed: ['promotion', { timeZone: 'UTC' }, '$size', 1, 0],
   sale_is_under_its_promotions_limit: ['size', { quotaId: null }, '$size', 1, 0],
 };
 
