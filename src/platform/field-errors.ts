@@ -35,7 +35,8 @@ export const FIELD_ERRORS = {
   not_a_slot: 'No slot starts at this time, or the request names it twice.',
   last_slot: 'The promotion would be left with no slot.',
   skipped_slot: 'The slot `name` would move to a time that the clocks skip.',
-  does_not_fit: 'The sale `sku` has a release or another time of its own that would be outside the slot `name`.',
+  does_not_fit:
+    'The sale `sku` has a release or another time of its own that would be outside the slot `name`.',
   set_by_promotion: 'The promotion or its slots set this, so a sale must leave it out.',
   needs_slots: 'It means something only if there are slots.',
   not_a_time_of_day: 'It is not a list of 1 to `maxItems` times of day, such as 10:00.',

@@ -35,7 +35,12 @@ import {
 } from '../seckill';
 import { PromotionPlan } from './promotion-plan';
 import type { Promotion } from './promotion.entity';
-import type { EditPromotionDto, EditSlotsDto, PostponePromotionDto, PromotionSaleDto } from './promotions.dto';
+import type {
+  EditPromotionDto,
+  EditSlotsDto,
+  PostponePromotionDto,
+  PromotionSaleDto,
+} from './promotions.dto';
 import { PromotionsRepository } from './promotions.repository';
 import { PromotionsService } from './promotions.service';
 import type { AdminPromotionView } from './promotions.view';
@@ -133,7 +138,11 @@ export class PromotionControlService {
   }
 
   /** It holds every sale's lock, so a purchase is settled either before it, or by the new times. */
-  private reschedule(key: IdempotencyKey, id: string, change: (rescheduling: Rescheduling) => Refusal | undefined) {
+  private reschedule(
+    key: IdempotencyKey,
+    id: string,
+    change: (rescheduling: Rescheduling) => Refusal | undefined,
+  ) {
     return this.once(key, id, async (promotion, tx) => {
       if (promotion.closedAt) return CLOSED;
       const stocks = await this.saleControl.lockAllOf(tx, id);
@@ -141,7 +150,12 @@ export class PromotionControlService {
       const plan = new PromotionPlan(promotion, [...quotas], stocks);
       const rescheduling = new Rescheduling(plan, tx.now);
       const { changed, added } = rescheduling;
-      const refusal = change(rescheduling) ?? (await whyNotReopened(tx, added.map(({ sale }) => sale.quotaId)));
+      const refusal =
+        change(rescheduling) ??
+        (await whyNotReopened(
+          tx,
+          added.map(({ sale }) => sale.quotaId),
+        ));
       if (refusal) return refusal;
       await this.saleControl.saveRescheduled(tx, [...changed]);
       this.quotas.queueInsert(tx, plan.quotas.slice(quotas.length));
@@ -149,7 +163,11 @@ export class PromotionControlService {
     });
   }
 
-  private async once(key: IdempotencyKey, id: string, change: Change): Promise<Result<Answer<AdminPromotionView>>> {
+  private async once(
+    key: IdempotencyKey,
+    id: string,
+    change: Change,
+  ): Promise<Result<Answer<AdminPromotionView>>> {
     const creation = {
       create: (tx: Tx) => this.change(tx, id, change),
       find: () => Promise.resolve(undefined),

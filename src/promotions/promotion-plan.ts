@@ -92,12 +92,7 @@ export class PromotionPlan {
     return present(this.quotas.find((quota) => quota.slot === null || quota.slot === slot?.number));
   }
 
-  private add(
-    offers: PromotionSaleDto[],
-    slots: Slot[],
-    now: Date,
-    pathOf: (index: number) => string,
-  ) {
+  private add(offers: PromotionSaleDto[], slots: Slot[], now: Date, pathOf: (index: number) => string) {
     const places = slots.length > 0 ? slots : [undefined];
     const count = offers.length * places.length;
     if (this.stocks.length + count > MAX_SALES) return tooManySales('sales');
@@ -113,7 +108,8 @@ export class PromotionPlan {
         const stock = this.planSale(present(ids[added.length]), offer, slot, now);
         if (stock instanceof Refusal) return under(pathOf(index), stock);
         const twins = bySku.get(offer.sku) ?? [];
-        if (twins.some((twin) => overlap(twin, stock.sale))) return repeatedSku(`${pathOf(index)}sku`, offer.sku);
+        if (twins.some((twin) => overlap(twin, stock.sale)))
+          return repeatedSku(`${pathOf(index)}sku`, offer.sku);
         bySku.set(offer.sku, [...twins, stock.sale]);
         this.enrol(stock, slot, quota);
         stock.sale.delivery ??= this.promotion.delivery;

@@ -15,7 +15,13 @@ import {
 } from '../platform';
 import { CACHE_CONTROL } from '../seckill';
 import { PromotionControlService } from './promotion-control.service';
-import { CreatePromotionDto, EditPromotionDto, EditSlotsDto, PostponePromotionDto, PromotionSaleDto } from './promotions.dto';
+import {
+  CreatePromotionDto,
+  EditPromotionDto,
+  EditSlotsDto,
+  PostponePromotionDto,
+  PromotionSaleDto,
+} from './promotions.dto';
 import { PromotionsService } from './promotions.service';
 import { AdminPromotionView, PromotionSummaryView, PromotionView } from './promotions.view';
 import { ShopWindowService } from './shop-window.service';

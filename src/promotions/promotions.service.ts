@@ -82,7 +82,11 @@ export class PromotionsService {
       const promotion = await this.promotions.find(sql, id);
       if (!promotion) return undefined;
       const stocks = await this.sales.stocksOfPromotion(sql, id);
-      return this.viewOf(sql, promotion, stocks.filter(({ sale }) => !isRemoved(promotion, sale)));
+      return this.viewOf(
+        sql,
+        promotion,
+        stocks.filter(({ sale }) => !isRemoved(promotion, sale)),
+      );
     }, READ_TIMEOUT_MS);
   }
 

@@ -38,7 +38,9 @@ export class Rescheduling {
 
   postpone({ startsAt, from = new Date(0) }: PostponePromotionDto): Refusal | undefined {
     const { promotion, stocks } = this.plan;
-    const starts = (this.slots.length > 0 ? this.slots : stocks.map(({ sale }) => sale)).map((each) => +each.startsAt);
+    const starts = (this.slots.length > 0 ? this.slots : stocks.map(({ sale }) => sale)).map(
+      (each) => +each.startsAt,
+    );
     const firstMs = Math.min(...starts.filter((startMs) => startMs >= +from));
     if (firstMs === Infinity) return invalid('from', 'not_a_slot', 'must not be after the last start');
     const ms = +startsAt - firstMs;
@@ -46,7 +48,8 @@ export class Rescheduling {
     if (flaw) return flaw;
     if (firstMs === Math.min(...starts)) this.announcementMs = ms;
     moveAnnouncements(promotion, this.announcementMs, this.now);
-    const refusal = this.slots.length > 0 ? this.postponeSlots(firstMs, startsAt) : this.postponeSales(firstMs, ms);
+    const refusal =
+      this.slots.length > 0 ? this.postponeSlots(firstMs, startsAt) : this.postponeSales(firstMs, ms);
     return refusal ?? this.finish('startsAt');
   }
 
@@ -118,11 +121,14 @@ export class Rescheduling {
     const field = fieldOf(path, startMs === 0 ? 'endsAt' : 'startsAt');
     const obstacle = startMs === 0 ? this.hasEnded(slot) : this.obstacleToSlot(slot);
     if (obstacle) return obstructed(field, obstacle, name);
-    const flaw = flawInNewTime(field, startMs === 0 ? hours.endsAt : startsAt, this.now) ?? flawInHours(path, hours);
+    const flaw =
+      flawInNewTime(field, startMs === 0 ? hours.endsAt : startsAt, this.now) ?? flawInHours(path, hours);
     if (flaw) return flaw;
 
     // A sale that was ended ahead of its running slot stays ended.
-    for (const stock of startMs === 0 ? stocks.filter((each) => each.status(+this.now) !== 'ended') : stocks) {
+    for (const stock of startMs === 0
+      ? stocks.filter((each) => each.status(+this.now) !== 'ended')
+      : stocks) {
       const strays = straysOf(stock);
       this.move(stock, startMs, endMs);
       if (straysOf(stock) > strays) return doesNotFit(field, stock, name);
@@ -137,8 +143,14 @@ export class Rescheduling {
     if (flaw) return flaw;
     const models = this.stocksOf(model).filter(({ sale }) => !sale.closedAt);
     if (models.length === 0)
-      return refuse('invalid_state', `Every sale of “${this.nameOf(model)}” is closed, so there is none to copy.`);
-    const numbers = [...this.slots.map(({ number }) => number), ...this.plan.quotas.map(({ slot }) => slot ?? 0)];
+      return refuse(
+        'invalid_state',
+        `Every sale of “${this.nameOf(model)}” is closed, so there is none to copy.`,
+      );
+    const numbers = [
+      ...this.slots.map(({ number }) => number),
+      ...this.plan.quotas.map(({ slot }) => slot ?? 0),
+    ];
     const slot = { ...hours, number: Math.max(...numbers) + 1 };
     const copies = this.plan.copyInto(slot, models, this.now);
     if (copies instanceof Refusal) return copies;
@@ -225,7 +237,9 @@ function flawInHours(path: string, { startsAt, endsAt }: Hours): Refusal | undef
 function straysOf({ sale, releases }: Stock): number {
   const { startsAt, endsAt, visibleAt, roomOpensAt, closedAt } = sale;
   if (closedAt) return 0;
-  const late = [startsAt, roomOpensAt, ...releases.map(({ at }) => at)].filter((time) => time && time >= endsAt);
+  const late = [startsAt, roomOpensAt, ...releases.map(({ at }) => at)].filter(
+    (time) => time && time >= endsAt,
+  );
   return late.length + [visibleAt, roomOpensAt].filter((time) => time && time > startsAt).length;
 }
 
@@ -235,5 +249,9 @@ function doesNotFit(field: string, { sale: { sku } }: Stock, name: string): Refu
 }
 
 function notASlot(field: string): Refusal {
-  return invalid(field, 'not_a_slot', 'must be the present start of a slot, which is moved or removed only once');
+  return invalid(
+    field,
+    'not_a_slot',
+    'must be the present start of a slot, which is moved or removed only once',
+  );
 }

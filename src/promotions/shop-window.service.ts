@@ -38,7 +38,9 @@ export class ShopWindowService {
     const showing = this.showings.get(id) ?? present(await this.showings.fetch(id));
     if (showing === 'unknown') return refuse('not_found');
     const now = this.clock.now();
-    const visible = showing.stocks.filter((stock) => stock.isVisible(now.getTime()) && !isRemoved(showing.promotion, stock.sale));
+    const visible = showing.stocks.filter(
+      (stock) => stock.isVisible(now.getTime()) && !isRemoved(showing.promotion, stock.sale),
+    );
     if (visible.length === 0) return refuse('not_found');
     const sales = visible.map((stock) => saleView(stock, now));
     return promotionView(showing.promotion, visible, sales, now);

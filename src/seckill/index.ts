@@ -4,7 +4,16 @@ export { type DeliveryOptionView, DeliveryTermsView } from './delivery/delivery-
 export { InventoryRepository } from './inventory.repository';
 export { InventoryService } from './inventory.service';
 export { type Buyer, LockedStock, nameOfBuyer, type Units } from './locked-stock';
-export { flawInEnd, flawInNewTime, hasOrders, moveAnnouncements, moveSale, type Obstacle, obstacleTo, obstructed } from './postponement';
+export {
+  flawInEnd,
+  flawInNewTime,
+  hasOrders,
+  moveAnnouncements,
+  moveSale,
+  type Obstacle,
+  obstacleTo,
+  obstructed,
+} from './postponement';
 export { Quota } from './quotas/quota.entities';
 export { QuotasRepository } from './quotas/quotas.repository';
 export { Drand } from './raffles/drand';

@@ -48,7 +48,11 @@ export function moveSale({ sale, releases }: Stock, startMs: number, endMs: numb
 }
 
 /** What the public can already see stays visible, and a room that is open stays open, with its places. */
-export function moveAnnouncements(terms: Audience & { visibleAt?: Date | null }, ms: number, now: Date): void {
+export function moveAnnouncements(
+  terms: Audience & { visibleAt?: Date | null },
+  ms: number,
+  now: Date,
+): void {
   for (const column of ['visibleAt', 'roomOpensAt'] as const) {
     const time = terms[column];
     if (time && time > now) terms[column] = later(time, ms);

@@ -16,7 +16,16 @@ import {
   type Tx,
 } from '../platform';
 import { flawInDelivery } from './delivery/delivery-terms';
-import { flawInEnd, flawInNewTime, hasOrders, moveAnnouncements, moveSale, obstacleTo, obstructed, TIMES } from './postponement';
+import {
+  flawInEnd,
+  flawInNewTime,
+  hasOrders,
+  moveAnnouncements,
+  moveSale,
+  obstacleTo,
+  obstructed,
+  TIMES,
+} from './postponement';
 import { QuotasRepository } from './quotas/quotas.repository';
 import { editTicketTerms } from './raffles/ticket-terms';
 import { comingRelease, cutFrom, cutRemoved, removeUnits } from './removals';
@@ -35,7 +44,13 @@ import type { Sale } from './sale.entities';
 import type { EditSaleDto, PostponeSaleDto, ReleaseDto, RemovalDto } from './sales.dto';
 import { SalesRepository } from './sales.repository';
 import { SalesService } from './sales.service';
-import { type AdminSaleView, releaseView, type ReleaseView, removalView, type RemovalView } from './sales.view';
+import {
+  type AdminSaleView,
+  releaseView,
+  type ReleaseView,
+  removalView,
+  type RemovalView,
+} from './sales.view';
 import type { Stock } from './stock';
 
 type Change = (stock: Stock, tx: Tx) => Promise<Refusal | void> | Refusal | void;
@@ -140,7 +155,10 @@ export class SaleControlService {
 
   /** Stores sales that `lockAllOf` gave and that were moved since, or were closed with their slot. */
   async saveRescheduled(tx: Tx, stocks: Stock[]): Promise<void> {
-    this.sales.queueEditedReleases(tx, stocks.flatMap(({ releases }) => releases));
+    this.sales.queueEditedReleases(
+      tx,
+      stocks.flatMap(({ releases }) => releases),
+    );
     for (const stock of stocks) await this.keepRemoved(tx, stock);
     this.saveAll(tx, stocks, [...TIMES, 'removed', 'slot', 'closedAt']);
   }

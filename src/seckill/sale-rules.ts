@@ -71,13 +71,22 @@ export function newSale(id: string, dto: CreateSaleDto, now: Date): Result<Stock
 }
 
 /** A new sale at other hours, with the terms that this one has now and all its units as the opening stock. */
-export function copyOfSale(model: Stock, id: string, hours: Pick<Sale, 'startsAt' | 'endsAt'>, now: Date): Result<Stock> {
+export function copyOfSale(
+  model: Stock,
+  id: string,
+  hours: Pick<Sale, 'startsAt' | 'endsAt'>,
+  now: Date,
+): Result<Stock> {
   const { sale } = model;
   const quantity = model.loaded - sale.removed;
   const { visibleAt, ...terms } = termsView(sale);
   const { startsAt, endsAt } = hours;
   const releases = quantity > 0 ? [{ quantity }] : [];
-  const copy = newSale(id, { ...terms, startsAt, endsAt, releases, waitingList: sale.waitingListAt !== null }, now);
+  const copy = newSale(
+    id,
+    { ...terms, startsAt, endsAt, releases, waitingList: sale.waitingListAt !== null },
+    now,
+  );
   if (copy instanceof Refusal) return copy;
   const { groupName, earlyGroup, earlySeconds, figuresHiddenAt, roomOpensAt, roomRate, passSeconds } = sale;
   const { followsLimitAt, metadata, delivery } = sale;

@@ -6,8 +6,10 @@ import { buy, stepsOf } from '../support/steps';
 const qiang = useQiang({ audited: true, env: { DRAND_URL: 'off' } });
 const { cancel, placeOrder, read, stockOf } = stepsOf(qiang);
 
-const onSale = ({ id }, verb, body?, options?) => qiang.admin.post(`/v1/admin/sales/${id}/${verb}`, body, options);
-const onPromotion = ({ id }, verb, body?, options?) => qiang.admin.post(`/v1/admin/promotions/${id}/${verb}`, body, options);
+const onSale = ({ id }, verb, body?, options?) =>
+  qiang.admin.post(`/v1/admin/sales/${id}/${verb}`, body, options);
+const onPromotion = ({ id }, verb, body?, options?) =>
+  qiang.admin.post(`/v1/admin/promotions/${id}/${verb}`, body, options);
 const edit = ({ id }, body) => qiang.admin.patch(`/v1/admin/sales/${id}`, body);
 const tries = async (sale, user = qiang.user()) => outcomeOf(await buy(user, sale));
 const mistakeOf = ({ body }) => ({ refusal: body.code, ...body.errors?.[0] });
@@ -43,12 +45,19 @@ describe('a lone sale', () => {
     await onSale(sale, 'removals', { quantity: 3 });
     const mistake = { field: 'startsAt', code: 'has_orders', values: { name: sale.sku } };
     const later = { startsAt: inSeconds(1800) };
-    expect(mistakeOf(await onSale(sale, 'postpone', later))).toMatchObject({ refusal: 'invalid_state', ...mistake });
+    expect(mistakeOf(await onSale(sale, 'postpone', later))).toMatchObject({
+      refusal: 'invalid_state',
+      ...mistake,
+    });
     expect(mistakeOf(await edit(sale, later))).toMatchObject({ refusal: 'insufficient_stock', ...mistake });
 
     await cancel(order);
     expect(mistakeOf(await onSale(sale, 'postpone', { startsAt: inSeconds(-5) })).code).toBe('has_passed');
-    expect((await onSale(sale, 'postpone', later)).body.stock).toMatchObject({ loaded: 2, removed: 0, available: 0 });
+    expect((await onSale(sale, 'postpone', later)).body.stock).toMatchObject({
+      loaded: 2,
+      removed: 0,
+      available: 0,
+    });
     expect(await tries(sale)).toBe('not_started');
     await edit(sale, { startsAt: inSeconds(-5) });
     expect([await tries(sale), await tries(sale), await tries(sale)]).toEqual([201, 201, 'sold_out']);
@@ -60,7 +69,10 @@ describe('a lone sale', () => {
     const remove = (body, options?) => onSale(sale, 'removals', body, options);
     const [releaseId, key] = [sale.releases[2].id, unique('key')];
 
-    expect((await remove({ quantity: 5 })).body).toMatchObject({ code: 'insufficient_stock', detail: 'At most 4 can be removed.' });
+    expect((await remove({ quantity: 5 })).body).toMatchObject({
+      code: 'insufficient_stock',
+      detail: 'At most 4 can be removed.',
+    });
     const [first, repeat] = [await remove({ quantity: 2 }, { key }), await remove({ quantity: 2 }, { key })];
     expect([first.status, repeat.status, repeat.body]).toEqual([201, 200, first.body]);
     expect(outcomeOf(await remove({ quantity: 6, releaseId }))).toBe('insufficient_stock');
@@ -76,28 +88,41 @@ describe('a lone sale', () => {
 
 describe('postponing a promotion', () => {
   it('keeps whole days whole across a change of the clock, with the stock as it was edited', async () => {
-    const slots = { timeZone: 'Europe/Paris', from: '2099-03-28', until: '2099-03-29', times: ['00:00'], minutes: 1_440 };
+    const slots = {
+      timeZone: 'Europe/Paris',
+      from: '2099-03-28',
+      until: '2099-03-29',
+      times: ['00:00'],
+      minutes: 1_440,
+    };
     const waitingRoom = { rate: 5, opensAt: '2099-03-27T22:00:00.000Z' };
     const promotion = await qiang.createPromotion({ slots, waitingRoom });
     await onSale(promotion.sales[0], 'removals', { quantity: 4 });
     await onSale(promotion.sales[0], 'releases', { quantity: 7, at: '2099-03-28T11:00:00Z' });
 
-    const postpone = () => onPromotion(promotion, 'postpone', { startsAt: '2099-10-24T00:00:00+02:00' }, { key: promotion.id });
+    const postpone = () =>
+      onPromotion(promotion, 'postpone', { startsAt: '2099-10-24T00:00:00+02:00' }, { key: promotion.id });
     const [{ status, body }, repeat] = [await postpone(), await postpone()];
     expect([status, repeat.status]).toEqual([201, 200]);
     expect(hoursOf(repeat.body)).toEqual([
       ['2099-10-23T22:00:00.000Z', '2099-10-24T22:00:00.000Z'],
       ['2099-10-24T22:00:00.000Z', '2099-10-25T23:00:00.000Z'],
     ]);
-    expect(body.sales[0].releases).toMatchObject([{ quantity: 6 }, { quantity: 7, at: '2099-10-24T10:00:00.000Z' }]);
+    expect(body.sales[0].releases).toMatchObject([
+      { quantity: 6 },
+      { quantity: 7, at: '2099-10-24T10:00:00.000Z' },
+    ]);
     expect(body.sales[3].endsAt).toBe('2099-10-25T23:00:00.000Z');
-    for (const each of [body, ...body.sales]) expect(each.waitingRoom.opensAt).toBe('2099-10-23T21:00:00.000Z');
+    for (const each of [body, ...body.sales])
+      expect(each.waitingRoom.opensAt).toBe('2099-10-23T21:00:00.000Z');
     expect(body.slots.map(({ roomId }) => roomId)).toEqual(promotion.slots.map(({ roomId }) => roomId));
   });
 
   it("moves a raffle's close and the time at which a sale shows, without slots", async () => {
     const sale = { startsAt: on(10), endsAt: on(12), visibleAt: on('09'), raffle: { closesAt: on(11) } };
-    const { body } = await onPromotion(await qiang.createPromotion({ sale }), 'postpone', { startsAt: on(20) });
+    const { body } = await onPromotion(await qiang.createPromotion({ sale }), 'postpone', {
+      startsAt: on(20),
+    });
     const moved = { startsAt: on(20), endsAt: on(22), visibleAt: on(19), raffle: { closesAt: on(21) } };
     expect(body.sales).toMatchObject([moved, moved]);
   });
@@ -111,9 +136,14 @@ describe('postponing a promotion', () => {
     expect(mistakeOf(await postpone())).toMatchObject({ ...refusal, code: 'has_begun' });
     await placeOrder(second);
     expect(mistakeOf(await postpone())).toMatchObject({ ...refusal, code: 'has_orders' });
-    expect(mistakeOf(await onPromotion(promotion, 'slots', { remove: [on(11)] }))).toMatchObject({ ...refusal, field: 'remove.0' });
+    expect(mistakeOf(await onPromotion(promotion, 'slots', { remove: [on(11)] }))).toMatchObject({
+      ...refusal,
+      field: 'remove.0',
+    });
     expect(await read(`sales/${promotion.sales[0].id}`)).toMatchObject({ startsAt: on(10) });
-    expect(mistakeOf(await onSale(promotion.sales[0], 'postpone', { startsAt: on(20) })).code).toBe('set_by_promotion');
+    expect(mistakeOf(await onSale(promotion.sales[0], 'postpone', { startsAt: on(20) })).code).toBe(
+      'set_by_promotion',
+    );
 
     const { body } = await postpone({ from: on(12) });
     expect(body.slots.map(({ startsAt }) => startsAt)).toEqual([on(10), on(11), on(20)]);
@@ -123,35 +153,40 @@ describe('postponing a promotion', () => {
     ['redis', -30],
     ['redis', 0],
     ['database', -10],
-  ])('either moves all of it or leaves it to a crowd, with %s, %i ms from the opening', async (strategy, ms) => {
-    const { promotion, at } = await beforeMoment(async (startsAt) => {
-      const promotion = await createDaily({ quantity: 5, sale: { strategy } });
-      expect(await onPromotion(promotion, 'postpone', { startsAt })).toMatchObject({ status: 201 });
-      return { promotion };
-    });
-    const until = (offsetMs) => sleep(Math.max(Date.parse(at) + offsetMs - Date.now(), 0));
-    let isAnswered = false;
-    const postponing = until(ms)
-      .then(() => onPromotion(promotion, 'postpone', { startsAt: on(20) }))
-      .finally(() => (isAnswered = true));
-    const outcomes = await rush(12, async (index) => {
-      await until(-50);
-      for (;;) {
-        const isLast = isAnswered && Date.now() > Date.parse(at) + 50;
-        const outcome = await tries(promotion.sales[index % 2]);
-        if (isLast || outcome !== 'not_started') return outcome;
-      }
-    });
+  ])(
+    'either moves all of it or leaves it to a crowd, with %s, %i ms from the opening',
+    async (strategy, ms) => {
+      const { promotion, at } = await beforeMoment(async (startsAt) => {
+        const promotion = await createDaily({ quantity: 5, sale: { strategy } });
+        expect(await onPromotion(promotion, 'postpone', { startsAt })).toMatchObject({ status: 201 });
+        return { promotion };
+      });
+      const until = (offsetMs) => sleep(Math.max(Date.parse(at) + offsetMs - Date.now(), 0));
+      let isAnswered = false;
+      const postponing = until(ms)
+        .then(() => onPromotion(promotion, 'postpone', { startsAt: on(20) }))
+        .finally(() => (isAnswered = true));
+      const outcomes = await rush(12, async (index) => {
+        await until(-50);
+        for (;;) {
+          const isLast = isAnswered && Date.now() > Date.parse(at) + 50;
+          const outcome = await tries(promotion.sales[index % 2]);
+          if (isLast || outcome !== 'not_started') return outcome;
+        }
+      });
 
-    const answer = await postponing;
-    const { sales, startsAt } = await read(`promotions/${promotion.id}`);
-    const reserved = sales[0].stock.reserved + sales[1].stock.reserved;
-    expect(outcomes.filter((outcome) => outcome === 201)).toHaveLength(reserved);
-    expect([startsAt, reserved, mistakeOf(answer).code]).toEqual(
-      answer.status === 201 ? [on(20), 0, undefined] : [at, 10, expect.stringMatching(/^has_(begun|orders)$/)],
-    );
-    await qiang.expectCleanAudit();
-  });
+      const answer = await postponing;
+      const { sales, startsAt } = await read(`promotions/${promotion.id}`);
+      const reserved = sales[0].stock.reserved + sales[1].stock.reserved;
+      expect(outcomes.filter((outcome) => outcome === 201)).toHaveLength(reserved);
+      expect([startsAt, reserved, mistakeOf(answer).code]).toEqual(
+        answer.status === 201
+          ? [on(20), 0, undefined]
+          : [at, 10, expect.stringMatching(/^has_(begun|orders)$/)],
+      );
+      await qiang.expectCleanAudit();
+    },
+  );
 });
 
 describe('editing slots', () => {
@@ -172,21 +207,39 @@ describe('editing slots', () => {
       add: [{ startsAt: on(11), endsAt: on(11, '10:30') }],
       remove: [on(11)],
     });
-    const hours = [[on(11), on(11, '10:30')], [on(12), on(12, '15:00')], [on(13), on(13, '11:00')]];
+    const hours = [
+      [on(11), on(11, '10:30')],
+      [on(12), on(12, '15:00')],
+      [on(13), on(13, '11:00')],
+    ];
     expect(hoursOf(body)).toEqual(hours);
     const salesOf = ({ saleIds }) => body.sales.filter(({ id }) => saleIds.includes(id));
-    expect(body.slots.map((slot) => hoursOf({ slots: salesOf(slot) }))).toEqual(hours.map((each) => [each, each]));
-    const copy = { group: 'members', followsPromotionLimit: true, sharesRoom: true, roomId: body.slots[0].saleIds[0], promotionPausedAt: expect.any(String) };
+    expect(body.slots.map((slot) => hoursOf({ slots: salesOf(slot) }))).toEqual(
+      hours.map((each) => [each, each]),
+    );
+    const copy = {
+      group: 'members',
+      followsPromotionLimit: true,
+      sharesRoom: true,
+      roomId: body.slots[0].saleIds[0],
+      promotionPausedAt: expect.any(String),
+    };
     expect(salesOf(body.slots[0])).toMatchObject([
       { ...copy, price: 700, stock: { loaded: 7 } },
       { ...copy, price: 500, stock: { loaded: 10 } },
     ]);
-    const [{ quotas }] = await qiang.sql('SELECT COUNT(DISTINCT quotaId) AS quotas FROM sales WHERE promotionId = ?', [promotion.id]);
+    const [{ quotas }] = await qiang.sql(
+      'SELECT COUNT(DISTINCT quotaId) AS quotas FROM sales WHERE promotionId = ?',
+      [promotion.id],
+    );
     expect(quotas).toBe(4);
 
     const span = { id: promotion.id, saleCount: 6, startsAt: on(11), endsAt: on(13, '11:00') };
     expect(await qiang.admin.list('/v1/admin/promotions')).toContainEqual(expect.objectContaining(span));
-    expect((await qiang.anonymous.get(`/v1/promotions/${promotion.id}`)).body).toMatchObject({ ...span, slots: body.slots });
+    expect((await qiang.anonymous.get(`/v1/promotions/${promotion.id}`)).body).toMatchObject({
+      ...span,
+      slots: body.slots,
+    });
     expect((await placeOf(member, sales[0])).status).toBe('entered');
     await eventually(async () => (await placeOf(member, sales[2])).status === 'over');
     const more = { sku: 'laces', title: 'Laces', price: 1, releases: [{ quantity: 1 }] };
@@ -196,7 +249,9 @@ describe('editing slots', () => {
 
   it("opens a slot that is brought forward at its new time, under the promotion's limit, and then moves only its end", async () => {
     const { promotion, at } = await beforeMoment(async (startsAt) => {
-      const { body } = await onPromotion(await createDaily(), 'slots', { add: [{ startsAt, endsAt: inSeconds(600) }] });
+      const { body } = await onPromotion(await createDaily(), 'slots', {
+        add: [{ startsAt, endsAt: inSeconds(600) }],
+      });
       expect(body.slots).toHaveLength(4);
       return { promotion: body };
     });
@@ -234,6 +289,9 @@ describe('editing slots', () => {
     for (const [body, field, code] of cases)
       expect(mistakeOf(await onPromotion(promotion, 'slots', body))).toMatchObject({ field, code });
     const after = await read(`promotions/${promotion.id}`);
-    expect([after.slots, hoursOf({ slots: after.sales })]).toEqual([before.slots, hoursOf({ slots: before.sales })]);
+    expect([after.slots, hoursOf({ slots: after.sales })]).toEqual([
+      before.slots,
+      hoursOf({ slots: before.sales }),
+    ]);
   });
 });

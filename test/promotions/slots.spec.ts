@@ -44,7 +44,10 @@ test.each([
 test('a slot in the skipped hour keeps its length if there is room, and is left out if there is none', () => {
   const night = { from: '2030-03-10', until: '2030-03-10', minutes: 30 };
   expect(hoursOf({ ...night, times: ['02:00', '02:30'] })).toEqual([0.5, 0.5]);
-  expect(startsOf({ ...night, times: ['01:30', '02:00', '02:30', '03:00'] })).toEqual(['03-10T06:30', '03-10T07:00']);
+  expect(startsOf({ ...night, times: ['01:30', '02:00', '02:30', '03:00'] })).toEqual([
+    '03-10T06:30',
+    '03-10T07:00',
+  ]);
 });
 
 test('slots that overlap by the clock are refused', () => {
@@ -81,7 +84,10 @@ describe('around a change of the clock', () => {
     })
     .map(({ change: { timeZone, dayMs, readingAt }, step, offset, daysAfter, share }) => {
       const [fromMs, perDay, minutes] = [dayMs - 1_440 * MINUTE, 1_440 / step, Math.round(step * share)];
-      const starts = Array.from({ length: perDay * (2 + daysAfter) }, (_, index) => fromMs + ((offset % step) + index * step) * MINUTE);
+      const starts = Array.from(
+        { length: perDay * (2 + daysAfter) },
+        (_, index) => fromMs + ((offset % step) + index * step) * MINUTE,
+      );
       const times = starts.slice(0, perDay).map((start) => iso(start).slice(11, 16));
       const days = { from: iso(fromMs).slice(0, 10), until: iso(starts.at(-1)).slice(0, 10) };
       return { fields: { timeZone, times, minutes, ...days }, starts, touch: share === 1, readingAt };
@@ -98,14 +104,20 @@ describe('around a change of the clock', () => {
       expect(gaps.filter((gap) => (touch ? gap !== 0 : gap < 0))).toEqual([]);
       expect(slots.filter(({ startsAt, endsAt }) => endsAt <= startsAt)).toEqual([]);
 
-      const offsets = [slots[0].startsAt - 1_440 * MINUTE, +slots.at(-1).endsAt + 1_440 * MINUTE].map((ms) => readingAt(ms) - ms);
-      const firstShown = (reading) => Math.min(...offsets.map((offset) => reading - offset).filter((ms) => readingAt(ms) === reading));
+      const offsets = [slots[0].startsAt - 1_440 * MINUTE, +slots.at(-1).endsAt + 1_440 * MINUTE].map(
+        (ms) => readingAt(ms) - ms,
+      );
+      const firstShown = (reading) =>
+        Math.min(...offsets.map((offset) => reading - offset).filter((ms) => readingAt(ms) === reading));
       const endsByStart = new Map(slots.map(({ startsAt, endsAt }) => [+startsAt, +endsAt]));
       for (const start of starts.filter((each) => firstShown(each) < Infinity)) {
         const endMs = firstShown(start + fields.minutes * MINUTE);
         expect(endsByStart.get(firstShown(start))).toEqual(endMs < Infinity ? endMs : expect.any(Number));
       }
     };
-    fc.assert(fc.property(cases, holds), { seed: Number(process.env.MODEL_SEED ?? 1), numRuns: Number(process.env.MODEL_RUNS ?? 50) });
+    fc.assert(fc.property(cases, holds), {
+      seed: Number(process.env.MODEL_SEED ?? 1),
+      numRuns: Number(process.env.MODEL_RUNS ?? 50),
+    });
   });
 });

@@ -7,10 +7,12 @@ export const PROMOTIONS = {
   '“{name}” has begun, so only its end can move.': '“{name}”已经开始，只能更改结束时间。',
   '“{name}” has ended, so it cannot change.': '“{name}”已经结束，不能更改。',
   'The raffle “{name}” has closed, so it cannot move.': '抽签“{name}”已截止报名，不能改期。',
-  'Someone has changed the slots meanwhile. Go back, and look at them again.': '场次刚被他人修改，请返回后重新查看。',
+  'Someone has changed the slots meanwhile. Go back, and look at them again.':
+    '场次刚被他人修改，请返回后重新查看。',
   'A promotion keeps at least one slot. To end it, close it.': '活动至少保留一个场次。如需结束，请关闭活动。',
   '“{name}” would move to a time that the clocks skip.': '“{name}”会被移到因夏令时而不存在的时间。',
-  '{sku} has a release or another time of its own that would be outside “{name}”.': '{sku} 的定时投放或单独设置的时间会落在“{name}”之外。',
+  '{sku} has a release or another time of its own that would be outside “{name}”.':
+    '{sku} 的定时投放或单独设置的时间会落在“{name}”之外。',
   'Postpone a sale': '秒杀改期',
   'Postpone a promotion': '活动改期',
   'Edit slots': '编辑场次',
