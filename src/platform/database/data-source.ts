@@ -1,13 +1,14 @@
-import type { Pool, TypeCast } from 'mysql2';
+import type { Pool, PoolConnection, TypeCast } from 'mysql2';
 import { DataSource, type DataSourceOptions, type QueryRunner } from 'typeorm';
 import { migrations } from '../../../migrations';
 import { type Settings, SetupError } from '../config/settings';
-import { findDialect, dialectOf, Vitess } from './dialect';
+import { findDialect, dialectOf, SESSION_TIMEOUT_SECONDS, Vitess } from './dialect';
 import { hasSequence, requireSettings } from './vitess-schema';
 import { proveLocks } from './lock-proof';
 
 /** The pool retires an idle connection well before the server would. */
 const IDLE_TIMEOUT_MS = 2_500;
+const STALE_MS = (SESSION_TIMEOUT_SECONDS - 1) * 1_000;
 const POOL_QUEUE_LIMIT = 2_000;
 
 /** VARBINARY columns hold exact text, so they are read as text. */
@@ -56,8 +57,24 @@ export async function connectToServe(options: DataSourceOptions): Promise<DataSo
     for (const statement of dialect.sessionSetup)
       connection.query(statement, (error) => error && connection.destroy());
   });
+  skipStaleConnections(pool);
   await checkReady(source).catch(closing(source));
   return source;
+}
+
+/**
+ * mysql2 retires idle connections on a timer, which cannot fire while the process is busy, as it is for seconds when it
+ * starts on a slow machine. The first query after that would get a connection that the server has ended.
+ */
+function skipStaleConnections(pool: Pool): void {
+  const take = pool.getConnection.bind(pool);
+  pool.getConnection = (callback) =>
+    take((error, connection: PoolConnection & { lastActiveTime?: number }) => {
+      if (error || Date.now() - Number(connection.lastActiveTime) < STALE_MS)
+        return callback(error, connection);
+      connection.destroy();
+      pool.getConnection(callback);
+    });
 }
 
 async function checkReady(source: DataSource): Promise<void> {

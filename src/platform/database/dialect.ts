@@ -5,7 +5,7 @@ import { isUnknownStatement } from './errors';
 import { keyspaceIdOf, SHARD_BITS } from './vschema';
 
 /** A frozen process loses its session, and with it its row locks, after this long. */
-const SESSION_TIMEOUT_SECONDS = 5;
+export const SESSION_TIMEOUT_SECONDS = 5;
 const LOCK_WAIT_SECONDS = 3;
 
 const SETTINGS = `time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1,
