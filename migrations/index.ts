@@ -29,6 +29,7 @@ import { WinningsAndTopUps1800000000000 } from './1800000000000-winnings-and-top
 import { RainGuards1800000000001 } from './1800000000001-rain-guards';
 import { ToppedUpPackets1800000000002 } from './1800000000002-topped-up-packets';
 import { TopUpsAndPayouts1800000000100 } from './1800000000100-top-ups-and-payouts';
+import { Attempts1800100000000 } from './1800100000000-attempts';
 import { EarlyRemovals1800100000200 } from './1800100000200-early-removals';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
@@ -64,5 +65,6 @@ export const migrations = [
   RainGuards1800000000001,
   ToppedUpPackets1800000000002,
   TopUpsAndPayouts1800000000100,
+  Attempts1800100000000,
   EarlyRemovals1800100000200,
 ];

@@ -1,3 +1,4 @@
+import { ATTEMPTS } from './attempts';
 import { CHECKOUTS } from './checkouts';
 import { DELIVERY } from './delivery';
 import { LINES } from './lines';
@@ -30,6 +31,7 @@ export const FEATURES: Feature[] = [
   REFUNDS,
   RAINS,
   TAKE_BACKS,
+  ATTEMPTS,
   PAYMENTS,
   CHECKOUTS,
   DELIVERY,

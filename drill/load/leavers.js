@@ -22,6 +22,8 @@ class Leavers {
     await this.client.finish(calls.closeSale(sale.id));
     await this.client.finish(calls.readReport(sale.id));
     await this.client.finish(calls.readTimeline(user));
+    // This refusal still waits in a process's memory when the erasure begins.
+    await this.client.finish(calls.buy(user, sale.id));
     await this.client.finish(calls.erase(user));
   }
 }

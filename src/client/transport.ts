@@ -21,12 +21,14 @@ export interface ClientOptions extends Patience {
   baseUrl: string;
   /** A user's token or an admin token, or a function that gives the current one. Public routes need none. */
   token?: string | (() => string | undefined | Promise<string | undefined>);
+  /** Gives the `Idempotency-Key` of a change that names none, such as one key for as long as a form is open. */
+  key?: () => string | undefined;
   /** Hears of each try that fails, whether or not another follows. */
   onProblem?: (problem: Problem) => void;
 }
 
 export interface CallOptions extends Patience {
-  /** The `Idempotency-Key`. Each POST gets a new one by default, and keeps it through its tries. */
+  /** The `Idempotency-Key`. Each change gets a new one by default, and keeps it through its tries. */
   key?: string;
   onProblem?: (problem: Problem) => void;
 }
@@ -72,7 +74,7 @@ export class Pauses {
 /** Resolves with the answer if it is a success, and throws a `Problem` otherwise. */
 export async function send(client: ClientOptions, method: string, path: string, request: Request = {}) {
   const url = urlOf(client.baseUrl, path, request);
-  const { body, key = method === 'POST' ? newKey() : undefined } = request;
+  const { body, key = method === 'GET' ? undefined : (client.key?.() ?? newKey()) } = request;
   const isFile = body instanceof Blob || typeof body === 'string';
   const content = isFile ? body : JSON.stringify(body, refuseFalseNulls);
   const retryForMs = request.retryForMs ?? client.retryForMs;

@@ -25,7 +25,7 @@ export class DeliveryController {
   @Put('admin/orders/:id/delivery')
   @For('support')
   @Batched()
-  @Configured({ hasPrivateBody: true })
+  @Configured({ loggedFields: ['option'] })
   @Route({
     summary: "Correct a paid order's address, or choose an unpaid order's delivery for its buyer",
     returns: OrderView,

@@ -46,7 +46,7 @@ export class PurchasesService {
   }
 
   private async buy(attempt: Attempt<PurchaseDto>, ask: PurchaseRequest, key: string | undefined) {
-    const { caller, subjectId: saleId, body: dto, wait } = attempt;
+    const { caller, subjectId: saleId, body: dto } = attempt;
     const { userId } = caller;
     const limited = await this.limits.countAttempt(caller, saleId);
     if (limited) return limited;
@@ -55,7 +55,9 @@ export class PurchasesService {
     if (dto.pass) Object.assign(ask, await this.passes.check(saleId, userId, dto.pass));
 
     const request = { saleId, userId, ask, digest: key === undefined ? undefined : digestOf(key) };
-    return (await this.enter(request, wait)) ?? (await this.enter(request, wait)) ?? refuse('try_again');
+    return (
+      (await this.enter(request, attempt)) ?? (await this.enter(request, attempt)) ?? refuse('try_again')
+    );
   }
 
   /**
@@ -63,10 +65,10 @@ export class PurchasesService {
    * to 2 s for a worker to commit it through `purchase-settlement.ts` and publish the outcome. Returns nothing if
    * an open purchase was in the way that has ended since, which calls for a second try.
    */
-  private async enter(request: BuyerRequest, wait: boolean) {
+  private async enter(request: BuyerRequest, attempt: Attempt<PurchaseDto>) {
     const { saleId, userId, ask, digest } = request;
     const entry = { kind: SALE, subjectId: saleId, userId, ask, key: digest };
-    const result = await this.admission.enter<PurchaseRequest, PurchaseWin, Purchased>(entry, wait, () =>
+    const result = await this.admission.enter<PurchaseRequest, PurchaseWin, Purchased>(entry, attempt, () =>
       this.repeats.lookUp(request),
     );
     if ('earlier' in result) return result.earlier;

@@ -52,7 +52,8 @@ export class ClaimsService {
     return this.enter(attempt);
   }
 
-  private async enter({ caller, subjectId: packetId, body: dto, wait }: Attempt<ClaimDto>) {
+  private async enter(attempt: Attempt<ClaimDto>) {
+    const { caller, subjectId: packetId, body: dto } = attempt;
     const { userId, groups } = caller;
     const ask: ClaimRequest = { groups: groups.length > 0 ? groups : undefined };
     if (dto.passphrase) Object.assign(ask, guessOf(packetId, dto.passphrase));
@@ -61,10 +62,14 @@ export class ClaimsService {
     if (dto.solution) ask.proved = await this.challenges.isSolved(userId, packetId, dto.solution);
 
     const request = { kind: PACKET, subjectId: packetId, userId, ask };
-    const admission = await this.admission.enter<ClaimRequest, ClaimWin, Claim>(request, wait, async () => {
-      const earlier = await this.claimOf({ packetId, userId });
-      return earlier ? { earlier } : { standing: {} };
-    });
+    const admission = await this.admission.enter<ClaimRequest, ClaimWin, Claim>(
+      request,
+      attempt,
+      async () => {
+        const earlier = await this.claimOf({ packetId, userId });
+        return earlier ? { earlier } : { standing: {} };
+      },
+    );
     if ('earlier' in admission) return new Answer(200, settledClaimView(admission.earlier));
     if ('reason' in admission) return gateRefusal(admission.reason, ask);
     if ('win' in admission)

@@ -3,6 +3,7 @@ import { holds, ownedByUser, type Tables } from '../platform';
 export const PACKET_TABLES: Tables = {
   packets: {
     shardKey: 'id',
+    rush: { kind: 'packet', title: 'greeting' },
     personal: {
       where: 'senderId = :userId',
       parts: { packet: 'SELECT id FROM packets WHERE senderId = :userId' },

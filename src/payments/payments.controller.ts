@@ -32,7 +32,7 @@ export class PaymentsController {
   @Route({
     summary: 'Report what a payment provider took for an order',
     returns: PaymentView,
-    statuses: [201, 200],
+    repeats: true,
     refuses: ['reference_reused'],
   })
   report(@Req() request: FastifyRequest) {

@@ -107,7 +107,7 @@ export class PayeesController {
   @Put()
   @For('finance')
   @Batched()
-  @Configured({ hasPrivateBody: true })
+  @Configured({ loggedFields: ['provider'] })
   @Route({ summary: "Say where a user's later payouts go", returns: PayeeView, refuses: ['account_taken'] })
   set(@UserIdParam() userId: string, @Body() dto: PayeeDto, @Req() { logAction }: FastifyRequest) {
     return this.payees.set(userId, dto, logAction);

@@ -15,3 +15,6 @@ export function refuseAliases(field: string, userIds: string[]): Refusal | undef
 
 /** What an erasure stores in place of a reference that held the user's id. A repeat of the reference is recognised by it. */
 export const erasedFormOf = (reference: string) => `erased-${hash('sha256', reference).slice(0, 32)}`;
+
+/** By this an erasure is found for a day after it has forgotten its user's id. */
+export const erasureDigestOf = (userId: string) => hash('sha256', userId, 'base64');

@@ -3,7 +3,7 @@ import { ownedByUser, type Tables } from '../platform';
 export const RAIN_TABLES: Tables = {
   rains: {
     shardKey: 'id',
-    countsRefusals: true,
+    rush: { kind: 'rain', title: 'title' },
     personal: {
       where: 'senderId = :userId',
       parts: { rain: 'SELECT id FROM rains WHERE senderId = :userId' },
@@ -28,6 +28,13 @@ export const RAIN_TABLES: Tables = {
         columns: `'win' AS type, w.rainId, 'settled' AS status, NULLIF(w.amount, 0) AS amount, p.title AS item`,
         from: `rain_wins w FORCE INDEX (by_user) LEFT JOIN rain_prizes p ON p.rainId = w.rainId AND p.round = w.round AND p.number = w.prize
           WHERE w.userId = :userId`,
+      },
+      {
+        id: 'j.entryId',
+        columns: `'tap' AS type, r.id AS rainId, 'rejected' AS status, j.reason`,
+        // One that found nothing free was answered as a miss.
+        from: `rejections j FORCE INDEX (of_user) STRAIGHT_JOIN rains r ON r.id = j.subjectId
+          WHERE j.userId = :userId AND j.reason <> 'sold_out'`,
       },
     ],
   },

@@ -122,13 +122,13 @@ export class TapsService {
 
   private async enter(
     rain: WholeRain,
-    { caller, wait }: Attempt<TapDto>,
+    attempt: Attempt<TapDto>,
     ask: TapRequest,
     otherwise?: Tapped,
   ): Promise<Tapped> {
-    const [{ userId }, rainId] = [caller, rain.id];
+    const [{ userId }, rainId] = [attempt.caller, rain.id];
     const request = { kind: RAIN, subjectId: rainId, userId, ask, part: partOf(ask) };
-    const admission = await this.admission.enter<TapRequest, TapWin, Win>(request, wait, () =>
+    const admission = await this.admission.enter<TapRequest, TapWin, Win>(request, attempt, () =>
       this.lookUp({ ...ask, rainId, userId }),
     );
     if ('earlier' in admission) return this.won(200, admission.earlier, rain);

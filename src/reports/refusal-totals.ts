@@ -1,6 +1,7 @@
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Batcher, Database, ignoreOutage, isId, present, type Sql } from '../platform';
 import { RefusalsRepository } from './refusals.repository';
+import { SubjectsRepository } from './subjects.repository';
 
 const FLUSH_INTERVAL_MS = 2_000;
 /** Of subjects between two flushes, since a request may name any id. */
@@ -19,6 +20,7 @@ export class RefusalTotals implements OnModuleInit, BeforeApplicationShutdown {
   constructor(
     private readonly database: Database,
     private readonly refusals: RefusalsRepository,
+    private readonly subjects: SubjectsRepository,
   ) {}
 
   count(subjectId: string, code: string): void {
@@ -49,8 +51,8 @@ export class RefusalTotals implements OnModuleInit, BeforeApplicationShutdown {
   private async write(): Promise<void> {
     const ids = [...this.counts.keys()];
     if (ids.length === 0) return;
-    const known = await this.database.session((sql) => this.refusals.subjectsAmong(sql, ids));
-    const rows = known.flatMap((subjectId) =>
+    const known = await this.database.session((sql) => this.subjects.among(sql, ids));
+    const rows = [...known.keys()].flatMap((subjectId) =>
       Object.entries(present(this.counts.get(subjectId))).map(([code, count]) => ({
         subjectId,
         code,

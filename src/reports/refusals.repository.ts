@@ -1,16 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { declaredTables, named, sortedBy, Sql, Tx } from '../platform';
+import { sortedBy, Sql, Tx } from '../platform';
 import { RefusalCount } from './refusal-count.entity';
 
 @Injectable()
 export class RefusalsRepository {
-  /** Those whose refusals are counted. */
-  subjectsAmong(sql: Sql, ids: string[]): Promise<string[]> {
-    const tables = declaredTables().filter(({ countsRefusals }) => countsRefusals);
-    const selects = tables.map(({ name }) => `SELECT id FROM ${name} WHERE id IN (:ids)`);
-    return sql.values(...named(selects.join(' UNION '), { ids }));
-  }
-
   queueAdd(tx: Tx, rows: RefusalCount[]): void {
     tx.queueInsert(
       RefusalCount,

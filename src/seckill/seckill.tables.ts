@@ -4,7 +4,7 @@ const OF_SALES = 'saleId IN (:saleIds)';
 const OF_QUOTAS = 'quotaId IN (:quotaIds)';
 
 export const SECKILL_TABLES: Tables = {
-  sales: { shardKey: 'id', countsRefusals: true },
+  sales: { shardKey: 'id', rush: { kind: 'sale', title: 'title' } },
   releases: { shardKey: 'saleId' },
   removals: { shardKey: 'saleId' },
   paid_units: { shardKey: 'saleId' },

@@ -33,6 +33,12 @@ it.each([
     'is still named',
   ],
   [
+    'a refusal that was written late',
+    () =>
+      `INSERT INTO attempts SELECT CONCAT('leaver-', id), id, 'late', id, 'sale', 1, NOW(), NOW() FROM sales`,
+    'is still named',
+  ],
+  [
     'somebody else erased',
     () => `UPDATE orders SET userId = 'erased-0' WHERE id = '${given.stayer}'`,
     'nobody asked',

@@ -97,6 +97,8 @@ async function fullLife(id, address, neighbour) {
   await qiang.sql('UPDATE sales SET pausedAt = createdAt WHERE id = ?', [paused.id]);
   expect(await buy(user, paused, { metadata })).toMatchObject({ body: { code: 'paused' } });
   await close(paused);
+  expect(await buy(user, paused)).toMatchObject({ body: { code: 'ended' } });
+  await eventually(async () => (await qiang.sql('SELECT 1 FROM attempts WHERE userId = ?', [id])).length > 0);
 
   const raffle = await tickets.createRaffle({ price: 0 });
   await Promise.all([take(user, raffle, { metadata }), take(other, raffle)]);

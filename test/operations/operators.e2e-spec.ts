@@ -1,4 +1,5 @@
 import { eventually, inSeconds, rush, tally, unique, useQiang } from '../support';
+import { stepsOf } from '../support/steps';
 
 const token = (word) => word.padEnd(32, 'x');
 const OLD_STYLE = token('looks:like-a-named-token');
@@ -101,6 +102,61 @@ describe('the action log', () => {
     const actions = await settledActionsOn(userId);
     expect(new Set(actions.map(({ body }) => body.amount)).size).toBe(60);
     expect(tally(actions)).toEqual({ 201: 60 });
+  });
+
+  const repeatsOn = async (target) => (await settledActionsOn(target)).map(({ repeat }) => repeat).reverse();
+
+  it('tells a retry of what was created from a second one', async () => {
+    const userId = unique('user');
+    for (const key of [userId, userId, `${userId}-2`])
+      await alice.post(`/v1/admin/wallets/${userId}/deposits`, { amount: 5 }, { key });
+    expect(await repeatsOn(userId)).toEqual([false, true, false]);
+  });
+
+  it('tells a request that changed nothing from one that changed it back', async () => {
+    const { id: promotionId, sales } = await qiang.createPromotion({ sizes: 1 });
+    const path = `/v1/admin/sales/${sales[0].id}`;
+    for (const step of ['pause', 'pause', 'resume', 'pause'])
+      await alice.post(`${path}/${step}`, {}, { key: step === 'pause' ? 'same' : null });
+    await qiang.admin.post(`${path}/pause`);
+    for (const perUserLimit of [2, 2, 3]) await alice.patch(path, { perUserLimit });
+    await alice.patch(`/v1/admin/promotions/${promotionId}`, { perUserLimit: 4 });
+    await alice.patch(path, { perUserLimit: 3 });
+    expect(await repeatsOn(sales[0].id)).toEqual([
+      false,
+      true,
+      false,
+      false,
+      true,
+      false,
+      true,
+      false,
+      false,
+    ]);
+  });
+
+  it('knows a retry by its key where the log cannot compare the requests', async () => {
+    const [userId, operator] = [unique('bot'), qiang.withToken(OLD_STYLE)];
+    for (const key of [userId, userId, null])
+      await operator.post('/v1/admin/blocklist', { userIds: [userId] }, { key });
+    const { items } = (await operator.get('/v1/admin/actions?limit=3')).body;
+    expect(items.map(({ repeat }) => repeat)).toEqual([false, true, false]);
+  });
+
+  it('tells what a change of a delivery set, and keeps the address out', async () => {
+    const sale = await qiang.createSale({ delivery: { options: [{ code: 'post', title: 'Post', fee: 0 }] } });
+    const { id } = await stepsOf(qiang).placeOrder(sale);
+    const path = `/v1/admin/orders/${id}/delivery`;
+    const address = { name: 'Li', phone: '555', city: 'Secretville', country: 'CN' };
+    for (const line1 of ['1 Road', '1 Road', '2 Road'])
+      await alice.put(path, { option: 'post', address: { ...address, line1 } }, { key: 'same' });
+    await alice.put(path, { city: address.city });
+    const body = { option: 'post', address: '[hidden]' };
+    expect((await settledActionsOn(id)).reverse()).toMatchObject([
+      ...[false, true, false].map((repeat) => ({ status: 200, body, repeat })),
+      { status: 400, body: { city: '[hidden]' } },
+    ]);
+    expect(JSON.stringify(await qiang.sql('SELECT * FROM actions'))).not.toMatch(/Secretville|Road/);
   });
 
   it('holds no passphrase or token', async () => {

@@ -451,9 +451,8 @@ it('can be added to a sale until its first order, and never beside another line'
     await user.delete(`${tickets}/me`),
   ];
   expect(asTicket.map(outcomeOf)).toEqual(['invalid_state', 'not_found', 'not_found']);
-  expect((await read(`users/${user.id}/timeline`)).items).toMatchObject([
-    { type: 'place', status: 'called' },
-  ]);
+  const { items } = await read(`users/${user.id}/timeline`);
+  expect(items.filter(({ type }) => type !== 'refusal')).toMatchObject([{ type: 'place', status: 'called' }]);
 });
 
 it("is waited in by the client's buy, which tells of its progress and of the end", async () => {

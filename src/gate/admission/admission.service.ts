@@ -4,6 +4,7 @@ import { Clock, type Code, newId, Outage } from '../../platform';
 import type { Entry, Outcome } from '../entry';
 import { KnownHolders } from '../holders/known-holders';
 import { SettlementService } from '../settlement/settlement.service';
+import type { Attempt } from './attempt';
 import { GateLoader } from './gate-loader';
 import { PreDeduction } from './pre-deduction';
 import { WAIT_MS, WaitingRequests } from './waiting-requests';
@@ -41,15 +42,19 @@ export class AdmissionService {
 
   async enter<Ask, Win, Earlier>(
     request: EntryRequest<Ask>,
-    wait: boolean,
+    { wait, request: origin }: Attempt<unknown>,
     lookUp: LookUp<Earlier>,
   ): Promise<Admission<Ask, Win, Earlier>> {
     const entry = this.entryOf(request, wait ? this.waiters.address : undefined);
     const outcome = wait ? this.waiters.expect(entry.id) : undefined;
     try {
       const passed = await this.pass(entry, lookUp, wait);
-      if (passed !== 'admitted') return passed as Admission<Ask, Win, Earlier>;
+      if (passed !== 'admitted') {
+        if ('reason' in passed && entry.doubtful) origin.isRejectionStored = true;
+        return passed as Admission<Ask, Win, Earlier>;
+      }
       const settled = await outcome;
+      if (settled && 'reason' in settled) origin.isRejectionStored = true;
       return (settled ? admissionOf(entry, settled) : { pending: entry }) as Admission<Ask, Win, Earlier>;
     } finally {
       this.waiters.forget(entry.id);
@@ -111,7 +116,8 @@ export class AdmissionService {
 
   /** While Redis is away, a sold-out crowd can still be refused from memory. */
   private async goAround(entry: Entry, doubtful: boolean): Promise<Admission> {
-    const admission = await this.goDirect({ ...entry, doubtful });
+    entry.doubtful = doubtful;
+    const admission = await this.goDirect(entry);
     if ('reason' in admission && admission.reason === 'sold_out') this.holders.noteRefusal(entry);
     return admission;
   }

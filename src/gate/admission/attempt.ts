@@ -20,11 +20,16 @@ export interface Attempt<Body> {
   body: Body;
   /** It waits for the commit unless it says `Prefer: respond-async`. */
   wait: boolean;
+  request: Pick<FastifyRequest, 'isRejectionStored'>;
 }
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     operation?: string;
+  }
+  interface FastifyRequest {
+    /** Settlement has stored its refusal, so that must not be recorded for the user a second time. */
+    isRejectionStored?: boolean;
   }
 }
 
@@ -41,7 +46,7 @@ export function attemptOf<Body extends object>(request: FastifyRequest, type: Dt
   const [subjectId, body] = [idOf(request), checked(type, request.body)];
   const { prefer } = request.headers;
   const wait = prefer === undefined || !/(^|,)\s*respond-async\s*($|[,;])/i.test(String(prefer));
-  return { caller: present(request.caller), subjectId, body, wait };
+  return { caller: present(request.caller), subjectId, body, wait, request };
 }
 
 /** The gate cannot tell a challenge's solution that was bad, `proved: false`, from one that was missing. */

@@ -2,6 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Counter, Histogram } from 'prom-client';
+import { AttemptRecorder } from '../../attempts';
 import { RefusalTotals } from '../../reports';
 import { ActivityService } from './activity.service';
 
@@ -45,6 +46,7 @@ export class AnswerCounter implements OnModuleInit {
     private readonly host: HttpAdapterHost,
     private readonly activity: ActivityService,
     private readonly refusals: RefusalTotals,
+    private readonly attempts: AttemptRecorder,
   ) {}
 
   onModuleInit(): void {
@@ -65,13 +67,14 @@ export class AnswerCounter implements OnModuleInit {
     const counts = unreported.get(operation) ?? new Map<string, number>();
     unreported.set(operation, counts.set(outcome, (counts.get(outcome) ?? 0) + 1));
     if (won) latency.observe({ operation }, reply.elapsedTime / 1_000);
+    const { id } = request.params as { id: string };
+    const [{ caller }, { statusCode: status }] = [request, reply];
+    const isRefused = caller && status >= 400 && status < 500 && status !== 404;
+    if (isRefused && !request.isRejectionStored) this.attempts.note(id, outcome, caller.userId);
     // A room has the id of a sale, whose wins and refusals are its purchases'.
     if (operation === 'place') return;
-    const { id } = request.params as { id: string };
-    const { statusCode: status } = reply;
     if (won || outcome === 'miss' || status === 409 || status === 429)
       this.activity.count(id.slice(0, 32), won ? 'wins' : 'refusals');
-    const isRefused = request.caller && status >= 400 && status < 500 && status !== 404;
     if (operation !== 'claim' && (isRefused || outcome === 'miss')) this.refusals.count(id, outcome);
   }
 }

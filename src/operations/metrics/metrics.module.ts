@@ -1,4 +1,5 @@
 import { Module, type OnModuleInit } from '@nestjs/common';
+import { AttemptsModule } from '../../attempts';
 import { EventsModule } from '../../events';
 import { GateModule } from '../../gate';
 import { ProvidersModule } from '../../providers';
@@ -13,6 +14,7 @@ import { SharedGauges } from './shared-gauges';
 
 @Module({
   imports: [
+    AttemptsModule,
     GateModule,
     EventsModule,
     AuditModule,

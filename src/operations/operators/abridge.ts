@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { isRecord } from '../../platform';
 
 const SECRET_NAME = /pass|secret|token|credential|authorization|^address$/i;
+const HIDDEN = '[hidden]';
 const MAX_TEXT_LENGTH = 512;
 const MAX_ITEMS = 100;
 const MAX_DEPTH = 4;
@@ -16,6 +17,13 @@ export function abridge(value: unknown): string | null {
   return Buffer.byteLength(json) <= MAX_JSON_BYTES ? json : JSON.stringify(cut(json, MAX_JSON_BYTES / 4));
 }
 
+/** Keeps the names of all fields, and the values of those that are `shown`. */
+export function hideExcept(body: unknown, shown: string[]): object | undefined {
+  if (!isRecord(body)) return undefined;
+  const fields = Object.entries(body);
+  return Object.fromEntries(fields.map(([name, value]) => [name, shown.includes(name) ? value : HIDDEN]));
+}
+
 function describeFile(file: Buffer): object {
   return { bytes: file.length, sha256: createHash('sha256').update(file).digest('hex') };
 }
@@ -27,7 +35,7 @@ function prune(value: unknown, depth: number): unknown {
   if (isRecord(value)) {
     const fields = Object.entries(value).slice(0, MAX_ITEMS);
     return Object.fromEntries(
-      fields.map(([name, field]) => [name, SECRET_NAME.test(name) ? '[hidden]' : prune(field, depth - 1)]),
+      fields.map(([name, field]) => [name, SECRET_NAME.test(name) ? HIDDEN : prune(field, depth - 1)]),
     );
   }
   const items = value as unknown[];

@@ -4,7 +4,6 @@ import {
   Clock,
   Database,
   isId,
-  mapPage,
   newId,
   Outage,
   type Page,
@@ -17,6 +16,7 @@ import type { Action } from './action.entity';
 import { ActionsRepository } from './actions.repository';
 import type { ActionsQuery } from './operators.dto';
 import { actionView, type ActionView } from './operators.view';
+import { Repeats } from './repeats';
 
 const MAX_WAITING = 5_000;
 /** The change is made by then, so its answer waits no longer than this for the log. */
@@ -29,6 +29,7 @@ export interface Intent {
   target?: unknown;
   params: object;
   body: unknown;
+  retryDigest?: string;
 }
 
 export interface ActionAnswer {
@@ -48,6 +49,7 @@ export class ActionLogService {
     private readonly database: Database,
     private readonly actions: ActionsRepository,
     private readonly refunds: RefundsRepository,
+    private readonly repeats: Repeats,
     private readonly clock: Clock,
   ) {}
 
@@ -59,7 +61,7 @@ export class ActionLogService {
   }
 
   /** The record of a change, not yet stored. */
-  draft({ operator, method, route, target, params, body }: Intent): Action {
+  draft({ operator, method, route, target, params, body, retryDigest }: Intent): Action {
     const createdAt = this.clock.now();
     const id = newId(createdAt);
     return {
@@ -71,6 +73,7 @@ export class ActionLogService {
       target: toUserId(target) ?? null,
       params: abridge(params),
       body: abridge(body),
+      retryDigest: retryDigest ?? null,
       status: null,
       code: null,
       createdAt,
@@ -91,7 +94,11 @@ export class ActionLogService {
     return this.database.session(async (sql) => {
       const refundIds = isId(about) ? await this.refunds.idsOfOrder(sql, about) : [];
       const targets = about ? [about, ...refundIds] : undefined;
-      return mapPage(await this.actions.pageOf(sql, { operator, target, targets }, query), actionView);
+      const page = await this.actions.pageOf(sql, { operator, target, targets }, query);
+      const views = page.items.map(async (action) =>
+        actionView(action, await this.repeats.isRepeat(sql, action)),
+      );
+      return { ...page, items: await Promise.all(views) };
     });
   }
 

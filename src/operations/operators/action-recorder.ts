@@ -1,10 +1,16 @@
+import { hash } from 'node:crypto';
+import { inspect } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { isChange, type Operator } from '../../access';
 import { Configured, isRecord, present, Refusal, statusOf } from '../../platform';
+import { hideExcept } from './abridge';
 import { type ActionAnswer, ActionLogService, type Intent } from './action-log.service';
 import { Action } from './action.entity';
+
+/** The body is not validated yet, and may be nested too deeply for `JSON.stringify`. */
+const WHOLE = { depth: 8, maxArrayLength: null, maxStringLength: null, sorted: true };
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -65,15 +71,23 @@ export class ActionRecorder {
 
 function intentOf(request: FastifyRequest, { name }: Operator): Intent {
   const { url: route = '', config } = request.routeOptions;
-  const asked = { operator: name, method: request.method, route };
+  const asked = { operator: name, method: request.method, route, retryDigest: retryDigestOf(request) };
   if (config.isUnnamed) return { ...asked, params: {}, body: undefined };
   const inPath = request.params as Record<string, string>;
   return {
     ...asked,
     target: Object.values(inPath)[0],
     params: { ...(request.query as object), ...inPath },
-    body: config.hasPrivateBody ? undefined : request.body,
+    body: config.loggedFields ? hideExcept(request.body, config.loggedFields) : request.body,
   };
+}
+
+/** The key is stored nowhere, so the digest gives away nothing of a body's secrets. */
+function retryDigestOf({ headers, url, body, routeOptions }: FastifyRequest): string | undefined {
+  const key = headers['idempotency-key'];
+  if (!key || routeOptions.config.repeatsWith200) return undefined;
+  const content = Buffer.isBuffer(body) ? hash('sha256', body) : inspect(body, WHOLE);
+  return hash('sha256', JSON.stringify([key, url, content]), 'base64');
 }
 
 function answerOf(status: number, json: unknown): ActionAnswer {

@@ -12,6 +12,8 @@ export class Action {
   @Column('varbinary') target!: string | null;
   @Column('text') params!: string | null;
   @Column('text') body!: string | null;
+  /** Of its `Idempotency-Key` together with its URL and body, on a route that does not tell a repeat by itself. */
+  @Column('varbinary') retryDigest!: string | null;
   /** Null until the answer is known, and for good if the process died first. */
   @Column('smallint') status!: number | null;
   @Column('varchar') code!: string | null;

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
-import { overwriting, type PeriodQuery, RepositoryOf, type Sql, type Tx } from '../../platform';
+import { idFloor, overwriting, type PeriodQuery, RepositoryOf, type Sql, type Tx } from '../../platform';
 import { Action } from './action.entity';
+
+const IS_NOT_REFUSED = '(status IS NULL OR status NOT BETWEEN 400 AND 499)';
 
 @Injectable()
 export class ActionsRepository extends RepositoryOf(Action) {
@@ -9,6 +11,28 @@ export class ActionsRepository extends RepositoryOf(Action) {
     const { operator, target, targets } = filters;
     const wanted = targets?.filter((each) => (target ?? each) === each);
     return this.page(sql, { operator, target: wanted ? In(wanted) : target }, query);
+  }
+
+  /** The one before it on its target that was not refused. It is written by hand, so that a page's look-ups share a message. */
+  async lastBefore(sql: Sql, { id, target }: Action): Promise<Action | undefined> {
+    const statement = `SELECT * FROM actions FORCE INDEX (by_target)
+      WHERE target = ? AND id < ? AND ${IS_NOT_REFUSED} ORDER BY id DESC LIMIT 1`;
+    return (await sql.rows<Action>(statement, [target, id]))[0];
+  }
+
+  /** Whether the same request with the same key had succeeded. */
+  async hasEarlierTry(sql: Sql, action: Action, since: Date): Promise<boolean> {
+    const { id, operator, retryDigest } = action;
+    const statement = `SELECT id FROM actions FORCE INDEX (by_operator) WHERE operator = ? AND id >= ? AND id < ?
+      AND retryDigest = ? AND status < 400 LIMIT 1`;
+    return (await sql.rows(statement, [operator, idFloor(since), id, retryDigest])).length > 0;
+  }
+
+  /** `routes` is a regular expression. Those that were refused do not count. */
+  async hasAnyBetween(sql: Sql, earlier: Action, later: Action, routes: string): Promise<boolean> {
+    const statement = `SELECT id FROM actions WHERE id > ? AND id < ? AND route REGEXP ?
+      AND ${IS_NOT_REFUSED} LIMIT 1`;
+    return (await sql.rows(statement, [earlier.id, later.id, routes])).length > 0;
   }
 
   /** Stores the records, or completes those that are stored. */

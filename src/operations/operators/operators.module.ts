@@ -6,11 +6,12 @@ import { ActionLogService } from './action-log.service';
 import { ActionRecorder } from './action-recorder';
 import { ActionsRepository } from './actions.repository';
 import { OperatorsController } from './operators.controller';
+import { Repeats } from './repeats';
 
 @Module({
   imports: [TypeOrmModule.forFeature([Action]), RefundsModule],
   controllers: [OperatorsController],
-  providers: [ActionLogService, ActionRecorder, ActionsRepository],
+  providers: [ActionLogService, ActionRecorder, ActionsRepository, Repeats],
   exports: [ActionLogService],
 })
 export class OperatorsModule {}

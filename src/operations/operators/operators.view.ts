@@ -27,9 +27,13 @@ export class ActionView {
   status!: number | null;
   /** The code of a refusal. */
   code!: string | null;
+  /** It only asked again for what an earlier request had done, as a retry does. */
+  repeat!: boolean;
   createdAt!: Date;
 }
 
-export function actionView({ subjectId: _, ...action }: Action): ActionView {
-  return { ...action, params: fromJsonText<object>(action.params), body: fromJsonText<object>(action.body) };
+export function actionView(action: Action, repeat: boolean): ActionView {
+  const { id, operator, method, route, target, status, code, createdAt } = action;
+  const [params, body] = [fromJsonText<object>(action.params), fromJsonText<object>(action.body)];
+  return { id, operator, method, route, target, params, body, status, code, repeat, createdAt };
 }

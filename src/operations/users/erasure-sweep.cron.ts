@@ -53,6 +53,8 @@ export class ErasureSweepCron {
     // Its own row may show before the renamed rows on another shard do.
     if (stage === STAGES[0]) await this.database.outwaitCommits();
     const renaming = { userId: present(erasure.userId), alias: present(erasure.alias) };
+    if (stage === 'redis')
+      await this.database.session((sql) => this.rows.eraseLate(sql, renaming.userId, erasure.createdAt));
     const position =
       stage === 'redis' ? await this.clearRedis(renaming) : await this.rewriteNext(stage, erasure, renaming);
     const next = position === undefined ? present(STAGES[STAGES.indexOf(stage) + 1]) : stage;

@@ -1,10 +1,10 @@
-import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Journal, outwaitJournals, seal } from '../../gate';
 import {
   Answer,
   Clock,
   Database,
+  erasureDigestOf,
   idFloor,
   ignoreOutage,
   newAlias,
@@ -82,7 +82,7 @@ export class ErasuresService {
   }
 
   private async rename(tx: Tx, userId: string, askedAt: Date): Promise<Result<Erasure>> {
-    const [alias, digest] = [newAlias(), hash('sha256', userId, 'base64')];
+    const [alias, digest] = [newAlias(), erasureDigestOf(userId)];
     await this.ledger.lockOrCreate(tx, [{ userId }]);
     const changed = await this.rows.erase(tx, userId, alias);
     await this.closeBooks(tx, alias);

@@ -73,7 +73,7 @@ const actions: Mentions = {
       body: body === null ? null : JSON.stringify(kept),
     };
   },
-  show({ isOwn, subjectId: _, ...row }, userId) {
+  show({ isOwn, subjectId: _, retryDigest: __, ...row }, userId) {
     const [params, body] = [parsed(row.params), parsed(row.body)];
     const isListed = isRecord(body) && [body.userIds].flat().map(toUserId).includes(userId);
     if (!isOwn && !isListed && !belongsTo(params, userId) && !belongsTo(body, userId)) return [];

@@ -72,6 +72,12 @@ export class PersonalRowsRepository {
     return changed;
   }
 
+  /** For after `erase` has committed. */
+  async eraseLate(sql: Sql, userId: string, erasedAt: Date): Promise<void> {
+    for (const { eraseLate } of this.tables)
+      if (eraseLate) await sql.run(...named(eraseLate, { userId, erasedAt }));
+  }
+
   /** What ended after `askedAt` still counts as live, since its last entries may not be settled. */
   async obstaclesOf(sql: Sql, userId: string, askedAt: Date): Promise<Obstacle[]> {
     const parts = await this.partsOf(sql, userId);

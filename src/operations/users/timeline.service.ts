@@ -13,6 +13,7 @@ import {
   timeOfId,
   toPage,
 } from '../../platform';
+import { SubjectsRepository } from '../../reports';
 import { audienceView, QuotasRepository, SalesRepository, Stock } from '../../seckill';
 import { type Happening, TimelineRepository } from './timeline.repository';
 import { TimelineQuery } from './users.dto';
@@ -28,6 +29,7 @@ export class TimelineService {
     private readonly blocklist: BlocklistRepository,
     private readonly sales: SalesRepository,
     private readonly quotas: QuotasRepository,
+    private readonly subjects: SubjectsRepository,
   ) {}
 
   find(userId: string, query: TimelineQuery): Promise<Result<TimelineView>> {
@@ -41,8 +43,9 @@ export class TimelineService {
         ...blocks.map(happeningOf).filter(({ id }) => id < cursor),
       ];
       const page = toPage(sortedBy(found, ({ id }) => id).reverse(), limit, ({ id }) => id);
+      const subjects = await this.subjects.among(sql, page.items.map(subjectIdOf));
       return {
-        ...mapPage(page, itemView),
+        ...mapPage(page, (item) => itemView(item, subjects.get(subjectIdOf(item))?.title ?? null)),
         sale: stock ? await this.standingOf(sql, userId, stock, blocks) : null,
       };
     }, READ_TIMEOUT_MS);
@@ -90,24 +93,15 @@ function happeningOf({ number, state, createdAt }: BlockChange): Happening {
   return { type: 'block', id: idFloor(createdAt) + String(number).padStart(16, '0'), status: state };
 }
 
-function itemView(happening: Happening): TimelineItemView {
-  const { type, id, status, reason = null, amount = null, quantity = null, item = null } = happening;
+const subjectIdOf = ({ saleId, packetId, rainId }: Happening) => saleId ?? packetId ?? rainId ?? '';
+
+function itemView(happening: Happening, title: string | null): TimelineItemView {
+  const { type, id, status, reason = null, count = null, firstAt = null } = happening;
+  const { amount = null, quantity = null, item = null } = happening;
   const { saleId = null, orderId = null, packetId = null, rainId = null } = happening;
   return {
-    ...{
-      type,
-      id,
-      at: timeOfId(id),
-      status,
-      reason,
-      amount,
-      quantity,
-      item,
-      saleId,
-      orderId,
-      packetId,
-      rainId,
-    },
+    ...{ type, id, at: timeOfId(id), status, reason, count, firstAt, title },
+    ...{ amount, quantity, item, saleId, orderId, packetId, rainId },
     cancellation: cancellationView(happening),
     delivery: deliveryView(happening),
   };

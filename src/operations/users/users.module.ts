@@ -3,6 +3,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { AccessModule } from '../../access';
 import { EventsModule } from '../../events';
 import { GateModule } from '../../gate';
+import { ReportsModule } from '../../reports';
 import { SeckillModule } from '../../seckill';
 import { WalletsModule } from '../../wallets';
 import { ErasureSweepCron } from './erasure-sweep.cron';
@@ -22,6 +23,7 @@ import { UsersController } from './users.controller';
     AccessModule,
     EventsModule,
     GateModule,
+    ReportsModule,
     SeckillModule,
     WalletsModule,
   ],

@@ -5,15 +5,32 @@ import { Erasure } from './erasure.entity';
 
 /** One thing that happened, as it stands now. A field that its type does not have is `null`. */
 export class TimelineItemView {
-  /** A purchase that won is its `order`, so a `purchase` is one that was admitted and then rejected. `packet` is one that the user sent. */
+  /** A purchase that won is its `order`, so a `purchase` is one that was admitted and then rejected, like a `tap`. A `refusal` stands for all other refusals with one code at one subject, at the time of the last. `packet` is one that the user sent. */
   type!:
-    'purchase' | 'ticket' | 'place' | 'order' | 'payment' | 'refund' | 'packet' | 'claim' | 'win' | 'block';
+    | 'purchase'
+    | 'ticket'
+    | 'place'
+    | 'order'
+    | 'payment'
+    | 'refund'
+    | 'packet'
+    | 'claim'
+    | 'win'
+    | 'tap'
+    | 'refusal'
+    | 'block';
   id!: string;
   at!: Date;
   /** As in its own view. A payment has its outcome, and a block `blocked` or `lifted`. */
   status!: string;
-  /** Why it was rejected or passed over, or the cause of a refund. */
+  /** Why it was refused, rejected or passed over, or the cause of a refund. */
   reason!: string | null;
+  /** How many times a `refusal` was given. */
+  count!: number | null;
+  /** When a `refusal` was first given. */
+  firstAt!: Date | null;
+  /** Of its sale or rain, or its packet's greeting. */
+  title!: string | null;
   amount!: number | null;
   quantity!: number | null;
   /** The order's sku, or the title of the prize. */

@@ -1,7 +1,7 @@
 import { present } from '../collections';
 import { Sql } from '../database/sql';
 
-export type Chore = 'audit' | 'full-audit' | 'purge' | 'shard-keys';
+export type Chore = 'attempts' | 'audit' | 'full-audit' | 'purge' | 'shard-keys';
 
 /** Returns whether nobody else had it. */
 export async function takeChore(sql: Sql, name: Chore, forMs: number): Promise<boolean> {

@@ -9,9 +9,11 @@ export interface Table {
   timeline?: TimelineSource[];
   /** `RETENTION_DAYS` deletes its rows, by their `id` and `createdAt`. */
   isPurged?: true;
-  /** Its rows are subjects whose reports have the totals of refusals. */
-  countsRefusals?: true;
+  /** Its rows are subjects, whose refusals are recorded. `title` is the column that names one to an operator. */
+  rush?: { kind: RushKindName; title: string };
 }
+
+export type RushKindName = 'sale' | 'packet' | 'rain';
 
 export type Obstacle = 'blocked' | 'balance' | 'open_order' | 'money_owed' | 'live_part';
 
@@ -27,6 +29,8 @@ export interface PersonalRows {
   erase?: Record<string, string>;
   /** An UPDATE that takes the user out of other users' rows. */
   eraseElsewhere?: string;
+  /** For rows that are written behind: takes out those from before `:erasedAt` that the erasure could not see yet. */
+  eraseLate?: string;
   /** Text that the host chose. It stays unless it holds the user's id. `where` leaves out the rows in which it is not the host's. */
   hostText?: { column: string; where?: string; copiedTo?: string };
   /** Other rows of the user change only under these rows' locks, so an erasure takes them first. */

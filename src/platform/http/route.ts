@@ -17,8 +17,10 @@ import { Configured } from './route-config';
 declare module 'fastify' {
   interface FastifyContextConfig {
     long?: boolean;
-    /** Its body is personal data, which the action log leaves out. */
-    hasPrivateBody?: boolean;
+    /** Its body is personal data. The action log shows the values of these fields, and only the names of the others. */
+    loggedFields?: string[];
+    /** It answers 201 the first time, and 200 to a repeat, which changes nothing. */
+    repeatsWith200?: boolean;
   }
 }
 
@@ -32,17 +34,20 @@ export interface RouteDescription {
   statuses?: number[];
   /** Whether it needs an `Idempotency-Key`, and so answers 201 the first time and 200 after. */
   keyed?: boolean;
+  /** Whether it tells a repeat in the same way with no key. */
+  repeats?: boolean;
   /** The refusals particular to this route. */
   refuses?: Code[];
 }
 
 /** Sets a route's status, limits its `@Body()`, and describes it for OpenAPI. */
 export function Route(options: RouteDescription): MethodDecorator {
-  const { summary, returns, keyed, statuses = keyed ? [201, 200] : [200], refuses = [] } = options;
+  const { summary, returns, keyed, repeats = keyed, refuses = [] } = options;
+  const { statuses = repeats ? [201, 200] : [200] } = options;
   const keyRefusals: Code[] = keyed ? ['idempotency_key_required', 'idempotency_key_reused'] : [];
   return applyDecorators(
     HttpCode(statuses[0] ?? 200),
-    Configured({ long: options.long ?? Array.isArray(returns) }),
+    Configured({ long: options.long ?? Array.isArray(returns), repeatsWith200: repeats }),
     limitBodyParameter,
     ApiOperation({ summary }),
     ApiExtension('x-refusals', [...refuses, ...keyRefusals]),

@@ -15,14 +15,17 @@ type LoggedAction = Schemas['ActionView'];
 const deedOf = ({ method, route }: LoggedAction) => DEEDS[`${method} ${route.replace('/v1/admin/', '')}`];
 
 function Deed({ action }: { action: LoggedAction }) {
-  const { method, route, params, body } = action;
-  const { amount, quantity } = (body ?? {}) as Record<string, unknown>;
+  const { method, route, params, body, repeat } = action;
+  const { amount, quantity, option, address } = (body ?? {}) as Record<string, unknown>;
   const summary = [
     (params as { dryRun?: unknown } | null)?.dryRun?.toString() === 'true'
       ? t('Check a sheet')
       : (deedOf(action)?.[0] ?? route),
-    Number.isSafeInteger(amount) && money(amount as number),
-    typeof quantity === 'number' && `× ${count(quantity)}`,
+    // Only the request that made the change shows its figures, so that nobody adds them up twice.
+    !repeat && Number.isSafeInteger(amount) && money(amount as number),
+    !repeat && typeof quantity === 'number' && `× ${count(quantity)}`,
+    typeof option === 'string' && `· ${option}`,
+    address !== undefined && `· ${t('Address')}`,
   ];
   return (
     <details>
@@ -39,8 +42,9 @@ function targetOf(action: LoggedAction) {
   return page === 'users' ? <UserLink userId={target} /> : <IdLink page={page} id={target} />;
 }
 
-function outcomeOf({ status, code }: LoggedAction) {
+function outcomeOf({ status, code, repeat }: LoggedAction) {
   if (status === null || status >= 500) return <span class="badge waiting">{t('Unknown')}</span>;
+  if (repeat) return <span class="badge">{t('Repeat: no new change')}</span>;
   if (status < 400) return <span class="badge good">{t('Done')}</span>;
   return <span class="badge bad">{code ? word(code) : status}</span>;
 }

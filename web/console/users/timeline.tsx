@@ -12,18 +12,25 @@ import { Badge, Card, Facts } from '../parts/layout';
 import { IdLink } from '../parts/links';
 import { type Column, List } from '../parts/table';
 import { audienceNotes } from '../sales/audience';
+import { reasonText, ShedNotice, timesText } from './refusals';
+import { SubjectLink } from './subject-link';
 
 type Item = Schemas['TimelineItemView'];
 
-function subjectOf({ orderId, saleId, packetId, rainId }: Item) {
-  const [page, id] =
-    Object.entries({ orders: orderId, sales: saleId, packets: packetId, rains: rainId }).find(
-      ([, each]) => each,
-    ) ?? [];
-  return page && id && <IdLink page={page} id={id} short />;
+function subjectOf({ saleId, packetId, rainId, orderId, title }: Item) {
+  const id = saleId ?? packetId ?? rainId;
+  return (
+    <>
+      {id && <SubjectLink kind={saleId ? 'sale' : packetId ? 'packet' : 'rain'} id={id} title={title} />}{' '}
+      {orderId && <IdLink page="orders" id={orderId} short />}
+    </>
+  );
 }
 
-function detailsOf({ item, quantity, reason, cancellation, delivery }: Item): string {
+function detailsOf(happening: Item): string {
+  const { status, item, quantity, reason, cancellation, delivery } = happening;
+  if (reason && ['refused', 'rejected'].includes(status))
+    return `${reasonText(reason)} ${timesText(happening.count, happening.firstAt)}`.trim();
   const what = item && (quantity ? `${spellOut(item)} × ${count(quantity)}` : item);
   return [
     what,
@@ -37,17 +44,19 @@ function detailsOf({ item, quantity, reason, cancellation, delivery }: Item): st
 
 const COLUMNS: Column<Item>[] = [
   [t('Time'), ({ at }) => time(at), 'muted'],
-  [t('Kind'), ({ type }) => word(type)],
+  [t('Kind'), ({ type }) => word(type === 'refusal' ? 'attempt' : type)],
   // A block that is over must not read as if the user were blocked.
   [t('Status'), ({ status }) => <Badge status={status === 'blocked' ? 'added' : status} />],
   [t('Amount'), ({ amount }) => (amount === null ? '–' : money(amount)), 'number'],
   [t('Details'), detailsOf, 'text'],
-  [t('Subject'), subjectOf],
+  [t('Subject'), subjectOf, 'text'],
 ];
 
 export function TimelineCard({ userId, saleId }: { userId: string; saleId?: string }) {
   return (
     <Card title={t('Timeline')}>
+      <p class="muted">{t('Refusals show for seven days. A tap that missed in a rain is not one.')}</p>
+      <ShedNotice userId={userId} />
       <List
         load={(page) => api.get('/v1/admin/users/{userId}/timeline', { userId, query: { saleId, ...page } })}
         columns={COLUMNS}
@@ -59,7 +68,7 @@ export function TimelineCard({ userId, saleId }: { userId: string; saleId?: stri
 const heldText = ({ units, limit }: Schemas['HeldView']) =>
   `${count(units)} / ${limit === null ? '–' : count(limit)}`;
 
-/** Refusals are not stored one by one, so this is what explains them. */
+/** For what the timeline cannot tell: a refusal that was shed, or is over seven days old. */
 export function StandingCard({ userId, saleId }: { userId: string; saleId: string }) {
   const { data, problem } = useResource(
     () => api.get('/v1/admin/users/{userId}/timeline', { userId, query: { saleId, limit: 1 } }),

@@ -31,7 +31,7 @@ export function UsersPage({ search: { userId, saleId, prefix } }: { search: Sear
               saleId: optional(is.id, {
                 label: t('Sale id'),
                 value: saleId,
-                hint: t('To see why they got nothing'),
+                hint: t('To see only one sale'),
               }),
             }),
           }}

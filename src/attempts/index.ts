@@ -1,0 +1,2 @@
+export { AttemptRecorder } from './attempt-recorder';
+export { ATTEMPTS, AttemptsModule } from './attempts.module';
