@@ -9,7 +9,9 @@ import { is } from '../forms/kinds';
 import { RoomTerms } from '../rooms/room-terms';
 import { Switches } from '../sales/switches';
 import { checkWindow, isUnchanged, priceDoubt, titleField } from '../sales/terms';
+import { EditSlots } from './edit-slots';
 import { limitField, OFFER_FIELDS, offerOf } from './offers';
+import { PostponePromotion } from './postpone';
 
 export type Promotion = Schemas['AdminPromotionView'];
 
@@ -39,6 +41,8 @@ export function PromotionActions({ promotion }: { promotion: Promotion }) {
           return api.patch('/v1/admin/promotions/{id}', { id, body });
         }}
       />
+      <PostponePromotion promotion={promotion} />
+      {promotion.slots.length > 0 && <EditSlots promotion={promotion} />}
       {promotion.status === 'scheduled' && !promotion.waitingRoom && (
         <RoomTerms of="promotions" subject={promotion} />
       )}

@@ -1,5 +1,5 @@
 import { api } from '../../common/api';
-import { count, time } from '../../common/format';
+import { count } from '../../common/format';
 import { t } from '../../common/language';
 import { titleOf } from '../../common/names';
 import { Unread } from '../../common/notice';
@@ -11,6 +11,7 @@ import { may } from '../rights';
 import { RoomCard } from '../rooms/room-card';
 import { audienceNotes } from '../sales/audience';
 import { type Sale, saleStatusOf } from '../sales/sale-list';
+import { clockOf } from './clock';
 import { PromotionActions } from './promotion-actions';
 import { StockGrid } from './stock-grid';
 
@@ -38,8 +39,10 @@ export function PromotionPage({ id }: { id: string }) {
       limitPer === 'slot' ? t('Anew in each slot') : t('Over all its sales'),
     ],
   ];
+  const clock = clockOf(promotion);
   const note = [
-    `${time(startsAt)} – ${time(endsAt)}`,
+    `${clock.full(startsAt)} – ${clock.full(endsAt)}`,
+    clock.note,
     ...audienceNotes(promotion),
     ...deliveryNotes(promotion),
   ].join(' · ');
@@ -53,7 +56,10 @@ export function PromotionPage({ id }: { id: string }) {
       {promotion.roomId && (
         <RoomCard id={promotion.roomId} owner={{ of: 'promotions', subject: promotion }} />
       )}
-      <Card title={t('Stock')} aside={<span class="muted">{t('Units taken, of those loaded')}</span>}>
+      <Card
+        title={t('Stock')}
+        aside={<span class="muted">{`${t('Units taken, of those loaded')} · ${clock.note}`}</span>}
+      >
         <StockGrid promotion={promotion} />
       </Card>
       {may('GET promotions/{id}/report') && <PromotionReport {...promotion} />}

@@ -4,6 +4,7 @@ import { titleOf } from '../../common/names';
 import { Action } from '../forms/action';
 import { optional, required } from '../forms/fields';
 import { is } from '../forms/kinds';
+import { PostponeSale } from '../promotions/postpone';
 import { RoomTerms } from '../rooms/room-terms';
 import { EditSale } from './edit-sale';
 import type { Sale } from './sale-list';
@@ -20,6 +21,7 @@ export function SaleActions({ sale }: { sale: Sale }) {
     <>
       {isRunning && <StockActions sale={sale} />}
       <EditSale sale={sale} />
+      {isRunning && !sale.promotionId && <PostponeSale sale={sale} />}
       {sale.status === 'scheduled' && !hasLine && <RoomTerms of="sales" subject={sale} />}
       <Switches of="sales" subject={sale} />
     </>
@@ -45,7 +47,11 @@ function StockActions({ sale }: { sale: Sale }) {
         needs="POST sales/{id}/removals"
         label={t('Remove stock')}
         title={t('Remove stock from “{title}”', { title })}
-        note={t('Takes available units off sale.')}
+        note={
+          sale.status === 'scheduled'
+            ? t('Takes units from the opening stock.')
+            : t('Takes available units off sale.')
+        }
         fields={{ quantity }}
         submit={(body, key) => api.post('/v1/admin/sales/{id}/removals', { id, body, key })}
       />

@@ -4,6 +4,8 @@ import { count, time } from '../../common/format';
 import { t, word } from '../../common/language';
 import { titleOf } from '../../common/names';
 import { Action } from '../forms/action';
+import { required } from '../forms/fields';
+import { is } from '../forms/kinds';
 import { Badge, Bar, Card } from '../parts/layout';
 import { type Column, Table } from '../parts/table';
 
@@ -61,11 +63,29 @@ export function ReleasesCard({ sale }: { sale: Schemas['AdminSaleView'] }) {
       }
     />
   );
+  const reduce = ({ id, at, quantity }: Release) => (
+    <Action
+      needs="POST sales/{id}/removals"
+      label={t('Reduce')}
+      title={t('Remove stock from the release of “{title}” at {time}', {
+        title: titleOf(sale),
+        time: time(at),
+      })}
+      fields={{ quantity: required(is.integer(1, quantity), { label: t('Units to remove') }) }}
+      submit={(body, key) =>
+        api.post('/v1/admin/sales/{id}/removals', { id: sale.id, body: { ...body, releaseId: id }, key })
+      }
+    />
+  );
   const columns: Column<Release>[] = [
     [t('Time'), ({ at }) => time(at)],
     [t('Units'), ({ quantity }) => count(quantity), 'number'],
     [t('Status'), (release) => <Badge status={statusOf(release)} />],
-    ['', (release) => !hasEnded && !released.includes(release) && drop(release), 'actions'],
+    [
+      '',
+      (release) => !hasEnded && !released.includes(release) && [reduce(release), drop(release)],
+      'actions',
+    ],
   ];
   return (
     <Card title={t('Releases')}>
