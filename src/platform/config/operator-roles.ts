@@ -4,22 +4,45 @@ export const NARROW_ROLES = ['merchandiser', 'support', 'finance'] as const;
 /** `admin` is the role of a token that is not narrowed, and may call every route. */
 export type OperatorRole = 'admin' | (typeof NARROW_ROLES)[number];
 
-/** Reads `ann:merchandiser,bo:support+finance`. A mistake is told by its place, in case a token was pasted there. */
-export function rolesByName(value: string): [name: string, roles: OperatorRole[]][] {
-  const entries = value === '' ? [] : value.split(',').map((entry) => entry.split(':').map(trimmed));
-  return entries.map(([name, list, ...rest], index) => {
-    const flaw = (what: string) => new Error(`entry ${index + 1} ${what}`);
-    if (!name || !list || rest.length > 0)
-      throw flaw('must be name:role, or name:role+role, as in ann:merchandiser,bo:support+finance');
-    const first = entries.findIndex(([other]) => other === name);
-    if (first < index) throw flaw(`repeats the name of entry ${first + 1}. Join its roles with +`);
-    const asked = list.split('+').map(trimmed);
-    const roles = NARROW_ROLES.filter((role) => asked.includes(role));
-    if (new Set(asked).size < asked.length) throw flaw('has a role twice');
-    if (roles.length < asked.length)
-      throw flaw(`has an unknown role. The roles are ${NARROW_ROLES.join(', ')}`);
-    return [name, roles];
-  });
+type NamedRoles = [name: string, roles: OperatorRole[]];
+
+const MIN_TOKEN_LENGTH = 32;
+
+/** A long word may be a token that was pasted into the wrong place. */
+const quoted = (word: string) => (word.length < MIN_TOKEN_LENGTH ? `"${word}"` : '"…"');
+
+const split = (text: string, separator: string) => text.split(separator).map((part) => part.trim());
+
+/** Reads `ann:merchandiser,bo:support+finance`. */
+export function rolesByName(value: string): NamedRoles[] {
+  const entries = value === '' ? [] : split(value, ',').map(namedRoles);
+  const names = entries.map(([name]) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated) throw new Error(`names ${quoted(repeated)} twice. Join the roles of one name with +`);
+  return entries;
 }
 
-const trimmed = (text: string) => text.trim();
+function namedRoles(entry: string): NamedRoles {
+  const [name, list, ...rest] = split(entry, ':');
+  if (!name || !list || rest.length > 0)
+    throw new Error('must be names with their roles, such as ann:merchandiser,bo:support+finance');
+  if (name === 'admin') throw new Error('cannot narrow "admin", which is the name of ADMIN_TOKEN');
+  const asked = split(list, '+');
+  const unknown = asked.find((word) => !NARROW_ROLES.some((role) => role === word));
+  if (unknown !== undefined)
+    throw new Error(
+      `gives ${quoted(name)} the unknown role ${quoted(unknown)}. The roles are ${NARROW_ROLES.join(', ')}`,
+    );
+  if (new Set(asked).size < asked.length) throw new Error(`gives ${quoted(name)} a role twice`);
+  return [name, NARROW_ROLES.filter((role) => asked.includes(role))];
+}
+
+/** A misspelt name would leave the token that was meant with every right. */
+export function namesWithoutToken(entries: NamedRoles[], tokens: { name: string }[]): string[] {
+  return entries
+    .filter(([name]) => !tokens.some((token) => token.name === name))
+    .map(
+      ([name]) =>
+        `OPERATOR_ROLES names ${quoted(name)}, who has no token in OPERATOR_TOKENS or READ_ONLY_TOKENS`,
+    );
+}

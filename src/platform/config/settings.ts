@@ -1,4 +1,4 @@
-import { rolesByName } from './operator-roles';
+import { namesWithoutToken, rolesByName } from './operator-roles';
 import {
   addressRange,
   certificateFile,
@@ -133,6 +133,9 @@ export function loadSettings<N extends Name = Name>(
     faults.push(
       "JWT_JWKS_URL needs JWT_ISSUER or JWT_AUDIENCE, and best both, since the same keys may sign other applications' tokens",
     );
+  const { operatorRoles, operatorTokens, readOnlyTokens } = settings as Partial<Settings>;
+  if (operatorRoles && operatorTokens && readOnlyTokens)
+    faults.push(...namesWithoutToken(operatorRoles, [...operatorTokens, ...readOnlyTokens]));
   if ('publicUrl' in settings) faults.push(...missingProviderSettings(env));
   if (faults.length > 0) throw new SetupError(`Bad settings:\n  ${faults.join('\n  ')}`);
   return settings as Pick<Settings, N>;
