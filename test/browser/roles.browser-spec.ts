@@ -126,7 +126,7 @@ describe.each(LANGUAGES)('in $locale', ({ locale, t, word }) => {
   it('tells a merchandiser that a link is not for them, and leads them to their first page', async () => {
     const { page, forbidden } = await consoleOf(M, locale, `#/users?userId=${userId}`);
     await sees(page, t('Your token may not open this page. Ask whoever gave it to you for another role.'));
-    await sees(page.getByRole('complementary'), word(M));
+    await sees(page, `my-${M} · ${word(M)}`);
     await link(page.locator('main'), t('Overview')).click();
     await button(page, t('New sale')).waitFor();
     expect(forbidden).toEqual([]);

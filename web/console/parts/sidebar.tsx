@@ -7,6 +7,8 @@ import { openQueues, operator, signOut } from '../session';
 
 export function Sidebar({ current }: { current: Section }) {
   const { name, readOnly, roles } = operator;
+  const limits = roles.filter((role) => role !== 'admin').map(word);
+  if (readOnly) limits.push(t('read-only'));
   const queues = useTask();
   return (
     <aside>
@@ -28,8 +30,7 @@ export function Sidebar({ current }: { current: Section }) {
         <Failure problem={queues.problem} />
       </nav>
       <footer>
-        <strong>{readOnly ? `${name} · ${t('read-only')}` : name}</strong>
-        {!roles.includes('admin') && <span>{roles.map(word).join(' · ')}</span>}
+        <strong>{[name, ...limits].join(' · ')}</strong>
         <div class="spread">
           <button class="link" onClick={signOut}>
             {t('Sign out')}
