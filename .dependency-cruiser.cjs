@@ -45,6 +45,16 @@ const MODULES = {
   ],
   'operations/operators': ['platform', 'access', 'refunds'],
   'operations/spreadsheets': Object.keys(CORE),
+  'operations/exports': [...Object.keys(CORE), 'operations/spreadsheets'],
+  'operations/money': [
+    ...FOUNDATIONS,
+    'orders',
+    'providers',
+    'top-ups',
+    'reconciliation',
+    'operations/exports',
+    'operations/spreadsheets',
+  ],
   'operations/users': [
     ...FOUNDATIONS,
     'gate',

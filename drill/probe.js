@@ -123,6 +123,7 @@ class Probe {
       await Promise.all(providers.standIns.map(({ name }) => this.#seesStatementsChecked(name)));
       await until(SETTLING_MS, isSettled, 2_000);
     }
+    await this.client.finish(calls.readMoney());
   }
 
   /** Has the daily check read every day of this drill. */

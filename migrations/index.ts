@@ -30,6 +30,7 @@ import { RainGuards1800000000001 } from './1800000000001-rain-guards';
 import { ToppedUpPackets1800000000002 } from './1800000000002-topped-up-packets';
 import { TopUpsAndPayouts1800000000100 } from './1800000000100-top-ups-and-payouts';
 import { Attempts1800100000000 } from './1800100000000-attempts';
+import { MoneyByDay1800100000100 } from './1800100000100-money-by-day';
 import { EarlyRemovals1800100000200 } from './1800100000200-early-removals';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
@@ -66,5 +67,6 @@ export const migrations = [
   ToppedUpPackets1800000000002,
   TopUpsAndPayouts1800000000100,
   Attempts1800100000000,
+  MoneyByDay1800100000100,
   EarlyRemovals1800100000200,
 ];

@@ -5,7 +5,9 @@ import { FEATURES } from './features';
 import { GateModule } from './gate';
 import { ConsoleModule, DemoModule } from './operations/console';
 import { DoctorModule } from './operations/doctor';
+import { ExportsModule } from './operations/exports';
 import { MetricsModule } from './operations/metrics';
+import { MoneyModule } from './operations/money';
 import { OperatorsModule } from './operations/operators';
 import { RetentionModule } from './operations/retention';
 import { SpreadsheetsModule } from './operations/spreadsheets';
@@ -44,6 +46,8 @@ export class AppModule implements OnModuleInit {
         ReconciliationModule,
         StatementsModule,
         SpreadsheetsModule,
+        ExportsModule,
+        MoneyModule,
         UsersModule,
         RetentionModule,
         MetricsModule,

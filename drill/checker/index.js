@@ -5,6 +5,7 @@ const { checkDeliveries } = require('./deliveries');
 const { checkLeavers } = require('./leavers');
 const { checkLines } = require('./lines');
 const { checkMoney } = require('./money');
+const { checkMoneyReport } = require('./money-report');
 const { checkOnce } = require('./once');
 const { checkPayments } = require('./payments');
 const { checkProgress } = require('./progress');
@@ -25,6 +26,7 @@ const GUARANTEES = [
   ['G6', 'Every reported payment is applied or refunded', checkPayments],
   ['G6', "The providers' books equal ours", checkBooks],
   ['G6', "Top-ups and payouts in the providers' books equal the ledger", checkCash],
+  ['G6', "The report of money by day equals the providers' books", checkMoneyReport],
   ['G6', 'No order is paid without its delivery', checkDeliveries],
   ['G8', 'Draws are right, and units go to the next in line', checkLines],
   ['G8', 'A waiting room keeps its places and its order', checkRooms],

@@ -35,6 +35,8 @@ class Testimony {
   erasures = new Map();
   /** By sale, the report that was read after its close. */
   reports = new Map();
+  /** Money by day and provider, as it was shown at the end. */
+  moneyReport;
   places = new PlacesTold();
   cash = new CashTold();
   recoveries = [];
@@ -48,6 +50,7 @@ class Testimony {
       this.erasures.set(record.subject, this.erasures.get(record.subject) || record.status === 200);
     else if (record.op === 'read-report' && record.status === 200)
       this.reports.set(record.subject, record.body);
+    else if (record.op === 'read-money') this.moneyReport = record.body;
     else if (record.op.endsWith('place')) this.places.hear(record);
     else if (record.op !== 'fault' && record.op !== 'slow-recovery') this.#hearExchange(record);
   }

@@ -190,6 +190,12 @@ const approve = (subject, deliveryVersion) => ({
 
 const retryRefund = ({ id }) => ({ op: 'retry', path: `/v1/admin/refunds/${id}/retry`, subject: id });
 
+const readMoney = () => ({
+  op: 'read-money',
+  method: 'GET',
+  path: '/v1/admin/money?timeZone=Asia/Kathmandu',
+});
+
 const checkStatement = (provider, day) => ({
   op: 'check-statement',
   path: `/v1/admin/providers/${provider}/statements`,
@@ -295,6 +301,7 @@ module.exports = {
   restock,
   retryRefund,
   checkStatement,
+  readMoney,
   send,
   sendCampaign,
   takeTicket,

@@ -6,7 +6,7 @@ export { isSolution } from './challenges/challenges.dto';
 export { ChallengesService } from './challenges/challenges.service';
 export { networkOf } from './limits/network';
 export { RateLimits } from './limits/rate-limits';
-export { OwnBulkhead } from './overload/overload';
+export { OwnBulkhead, Paced } from './overload/overload';
 export { UserBulkhead } from './overload/user-bulkhead';
 export { isChange, type Operator } from './tokens/admin-tokens';
 export { type Caller, User, type MaybeRefusal, OperatorName } from './tokens/caller';

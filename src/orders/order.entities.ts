@@ -138,9 +138,10 @@ export class Payment {
   @Column('varchar') outcome!: PaymentOutcome;
   /** The refund of a payment that was not applied. */
   @Column('varchar') refundId!: string | null;
-  /** A new payment leaves these three out of its insert. They change under its order's lock. */
+  /** A new payment leaves these four out of its insert. They change under its order's lock. */
   @Column('varchar') disputeStatus?: Dispute['status'] | null;
   @Column('bigint') disputedAmount?: number | null;
+  @Column('datetime') disputedAt?: Date | null;
   /** When the provider was asked, so that a slow answer cannot replace a newer one. */
   @Column('datetime') disputeSeenAt?: Date | null;
   @Column('datetime') paidAt!: Date;

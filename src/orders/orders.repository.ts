@@ -5,6 +5,7 @@ import type { OrderChanges } from './locked-orders';
 import { AMENDABLE, Order, Restock } from './order.entities';
 import { OrdersQuery, SaleFilter } from './orders.dto';
 import { PaymentsRepository } from './payments.repository';
+import type { UnappliedView } from './reports/reports.view';
 
 /** What never changes about an order, and says which rows a step on it must lock. */
 export type OrderRef = Pick<Order, 'id' | 'saleId' | 'userId'>;
@@ -94,6 +95,16 @@ export class OrdersRepository extends RepositoryOf(Order) {
       idsOf(orders.filter(({ refundedAmount }) => refundedAmount > 0)),
     );
     return new Map(rows.map(({ orderId, amount }) => [orderId, amount]));
+  }
+
+  /** By order id, for those that have a late, duplicate or wrong payment. */
+  async unappliedOf(sql: Sql, orders: Order[]): Promise<Map<string, UnappliedView>> {
+    const rows = await sql.rowsIn<UnappliedView & { orderId: string }>(
+      `SELECT orderId, SUM(amount) AS received, SUM(IF(status = 'completed', 0, amount)) AS owed
+       FROM refunds FORCE INDEX (by_order) WHERE orderId IN (?) AND cause <> 'requested' GROUP BY orderId`,
+      idsOf(orders),
+    );
+    return new Map(rows.map(({ orderId, ...sums }) => [orderId, sums]));
   }
 
   queueChanges(tx: Tx, changes: OrderChanges): void {

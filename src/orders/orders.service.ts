@@ -20,26 +20,32 @@ export class OrdersService {
       const order = ownedBy(await this.orders.find(sql, id), userId);
       if (order instanceof Refusal) return order;
       this.looks.lookAt(order);
-      return shownTo(userId, (await this.viewerOf(sql, [order]))(order));
+      return (await this.viewerOf(sql, [order], userId))(order);
     });
   }
 
-  list(query: OrdersQuery): Promise<Page<OrderView>> {
+  /** Operators pass no `readerId`. */
+  list(query: OrdersQuery, readerId?: string): Promise<Page<OrderView>> {
     return this.database.session(async (sql) => {
       const page = await this.orders.pageOf(sql, query);
       if (query.userId !== undefined) for (const order of page.items) this.looks.lookAt(order);
-      return mapPage(page, await this.viewerOf(sql, page.items));
+      return mapPage(page, await this.viewerOf(sql, page.items, readerId));
     });
   }
 
-  async listOwn(userId: string, query: PageQuery): Promise<Page<OrderView>> {
-    return mapPage(await this.list({ ...query, userId }), (view) => shownTo(userId, view));
+  listOwn(userId: string, query: PageQuery): Promise<Page<OrderView>> {
+    return this.list({ ...query, userId }, userId);
   }
 
-  private async viewerOf(sql: Sql, orders: Order[]): Promise<(order: Order) => OrderView> {
+  private async viewerOf(sql: Sql, orders: Order[], userId?: string): Promise<(order: Order) => OrderView> {
     const [payments, owed] = await this.orders.moneyOf(sql, orders);
+    // A crowd of buyers polls its orders, and is spared this read.
+    const unapplied = await this.orders.unappliedOf(sql, userId === undefined ? orders : []);
     // A refund that was made after the order was read must not make more owed than refunded.
     const owedFor = ({ id, refundedAmount }: Order) => Math.min(owed.get(id) ?? 0, refundedAmount);
-    return (order) => orderView(order, payments.get(order.paymentId), owedFor(order));
+    return (order) => ({
+      ...shownTo(userId, orderView(order, payments.get(order.paymentId), owedFor(order))),
+      unapplied: unapplied.get(order.id),
+    });
   }
 }

@@ -8,6 +8,7 @@ import {
   totalOf,
   wasPaid,
 } from './order.entities';
+import { UnappliedView } from './reports/reports.view';
 import type { OrderStatus } from './transitions';
 
 export class DisputeView {
@@ -67,6 +68,8 @@ export class OrderView {
   refundedAmount!: number;
   /** The part of `refundedAmount` that has not reached the buyer: its refunds are `pending` or `failed`. */
   owedAmount!: number;
+  /** Its late, duplicate and wrong payments, which all go back. Only operators' reads have this, and only if there is one. */
+  unapplied?: UnappliedView;
   restockedQuantity!: number;
   metadata!: Record<string, string> | null;
   createdAt!: Date;

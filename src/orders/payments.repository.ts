@@ -17,7 +17,7 @@ export class PaymentsRepository extends RepositoryOf(Payment) {
   }
 
   queueDisputes(tx: Tx, payments: Iterable<Payment>): void {
-    this.queueUpdate(tx, payments, ['disputeStatus', 'disputedAmount', 'disputeSeenAt']);
+    this.queueUpdate(tx, payments, ['disputeStatus', 'disputedAmount', 'disputedAt', 'disputeSeenAt']);
   }
 
   /** At any provider. The index starts with the provider, and there are few of those. */

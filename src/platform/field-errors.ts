@@ -13,6 +13,7 @@ export const FIELD_ERRORS = {
   erased_user: 'It is the alias of an erased user.',
   not_a_time: 'It is not a time from 1970 to 2199.',
   not_a_day: 'It is not a day of the calendar.',
+  bad_period: 'The period does not have 1 to `maximum` days.',
   not_a_url: 'It is not a web address that is allowed there.',
   not_a_time_zone: 'It is not a time zone.',
   not_an_encoding: 'It is not an encoding.',

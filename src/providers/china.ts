@@ -20,6 +20,13 @@ export function toFen(yuan = ''): number {
   return Number(whole + fraction.padEnd(2, '0'));
 }
 
+/** Reads a time of a bill, such as `2030-11-11 20:00:00`. */
+export function timeInChina(text = ''): Date {
+  const time = new Date(`${text.replace(' ', 'T')}+08:00`);
+  if (Number.isNaN(time.getTime())) throw new ProviderError('a time cannot be read');
+  return time;
+}
+
 /** Both want to know what a transfer is for. The merchant must have applied for this scene. */
 export const CASH_PROMOTION = {
   wechatId: '1000',

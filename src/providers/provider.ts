@@ -83,6 +83,7 @@ export interface RefundsAtProvider {
 export interface Dispute {
   status: 'open' | 'won' | 'lost';
   amount: number;
+  openedAt: Date;
 }
 
 export interface RefundTerms {
@@ -111,6 +112,9 @@ export interface StatementLine {
   /** The provider's id for the payment, also on a refund's line, or for the payout. */
   paymentReference: string;
   amount: number;
+  at: Date;
+  /** The statement counts it, though it had not ended. The check asks the provider how it did. */
+  isUnsettled?: boolean;
 }
 
 export interface Channel {
@@ -143,7 +147,11 @@ export interface Provider {
   /** For how long a completed refund may still fail. */
   readonly refundsSettleInMs?: number;
   /** Reads the statement of one day. `zone` is the time zone in which the provider counts its days. */
-  readonly statements?: { zone: string; read(day: DateTime): AsyncIterable<StatementLine> };
+  readonly statements?: {
+    zone: string;
+    listsPayouts?: boolean;
+    read(day: DateTime): AsyncIterable<StatementLine>;
+  };
   readonly payouts: PayoutMethod;
 
   start(checkout: CheckoutTerms, buyer: BuyerContext): Promise<Result<Handout>>;

@@ -85,15 +85,14 @@ export class DisputesService implements OnModuleInit {
     );
     const [changed, tasks] = [new Set<Payment>(), [] as Task[]];
     return {
-      decide({ payment: { id, orderId }, dispute: { status, amount }, askedAt }) {
+      decide({ payment: { id, orderId }, dispute: { status, amount, openedAt }, askedAt }) {
         const order = orders.get(orderId);
         const isApplied = order.paymentId === id;
         const payment = present(isApplied ? orders.paymentOf(order) : payments.get(id));
         if (payment.disputeSeenAt && payment.disputeSeenAt > askedAt) return;
         const isNews = payment.disputeStatus !== status || payment.disputedAmount !== amount;
-        changed.add(
-          Object.assign(payment, { disputeStatus: status, disputedAmount: amount, disputeSeenAt: askedAt }),
-        );
+        const fields = { disputeStatus: status, disputedAmount: amount, disputedAt: openedAt };
+        changed.add(Object.assign(payment, fields, { disputeSeenAt: askedAt }));
         if (!isNews) return;
         if (isApplied) orders.emit('order.disputed', order);
         if (status === 'open')

@@ -1,10 +1,10 @@
 import { Counter } from 'prom-client';
 import type { EventType } from '../events';
 import type { Payout } from '../payouts';
-import { sum, toJsonText, type Tx } from '../platform';
+import { toJsonText, type Tx } from '../platform';
 import type { Charge, Dispute, Handout, OutsideRefund, Task } from '../providers';
 import type { LockedWallets } from '../wallets';
-import { outsideRefundsOf, type TopUp, topUpTask } from './top-up.entity';
+import { outsideRefundsOf, refundedOutside, type TopUp, topUpTask } from './top-up.entity';
 import { topUpView, type TopUpView } from './top-ups.view';
 
 export const FIRST_POLL_MS = 5_000;
@@ -35,8 +35,8 @@ export class TopUpChanges {
     const topUp: TopUp = {
       ...terms,
       ...{ status: 'open', handout: null, reference: null, paidAt: null, createdAt: this.tx.now },
-      ...{ disputeStatus: null, disputedAmount: 0, disputeSeenAt: null },
-      ...{ outsideRefunds: null, heldAmount: 0, chargedBackAmount: 0 },
+      ...{ disputeStatus: null, disputedAmount: 0, disputedAt: null, disputeSeenAt: null },
+      ...{ outsideRefunds: null, refundedOutsideAt: null, heldAmount: 0, chargedBackAmount: 0 },
     };
     this.changed.add(topUp);
     this.tasks.push({ ...topUpTask(topUp), delayMs: FIRST_POLL_MS });
@@ -61,27 +61,35 @@ export class TopUpChanges {
     if (topUp.status === 'open') this.end(topUp, { status: 'expired' });
   }
 
-  noteDispute(topUp: TopUp, { status, amount }: Dispute, askedAt: Date): void {
+  noteDispute(topUp: TopUp, { status, amount, openedAt }: Dispute, askedAt: Date): void {
     if (topUp.disputeSeenAt && topUp.disputeSeenAt > askedAt) return;
     const isNews = topUp.disputeStatus !== status || topUp.disputedAmount !== amount;
-    this.update(topUp, { disputeStatus: status, disputedAmount: amount, disputeSeenAt: askedAt });
+    this.update(topUp, {
+      disputeStatus: status,
+      disputedAmount: amount,
+      disputedAt: openedAt,
+      disputeSeenAt: askedAt,
+    });
     this.settle(topUp);
     if (isNews) this.update(topUp, {}, 'top_up.disputed');
   }
 
   noteOutsideRefunds(topUp: TopUp, refunds: OutsideRefund[]): void {
-    const amounts = outsideRefundsOf(topUp);
-    for (const { number, amount, status } of refunds)
-      if (amounts.get(number) !== 0) amounts.set(number, status === 'failed' ? 0 : amount);
-    this.update(topUp, { outsideRefunds: JSON.stringify([...amounts]) });
+    const known = outsideRefundsOf(topUp);
+    for (const { number, amount, status } of refunds) {
+      const { amount: before, atMs = this.tx.now.getTime() } = known.get(number) ?? {};
+      if (before !== 0) known.set(number, { amount: status === 'failed' ? 0 : amount, atMs });
+    }
+    const stored = [...known].map(([number, { amount, atMs }]) => [number, amount, atMs] as const);
+    const refundedOutsideAt = new Date(Math.max(0, ...stored.map(([, , atMs]) => atMs)));
+    this.update(topUp, { outsideRefunds: JSON.stringify(stored), refundedOutsideAt });
     this.settle(topUp);
   }
 
   /** Takes from the wallet what the user got back from the provider, and holds what it lacks or what is in dispute. */
   settle(topUp: TopUp): void {
     const { id: topUpId, userId, disputeStatus, disputedAmount } = topUp;
-    const gotBack =
-      sum([...outsideRefundsOf(topUp).values()], Number) + (disputeStatus === 'lost' ? disputedAmount : 0);
+    const gotBack = refundedOutside(topUp) + (disputeStatus === 'lost' ? disputedAmount : 0);
     const due = gotBack - topUp.chargedBackAmount;
     const taken = Math.min(due, this.wallets.balanceOf(userId));
     const heldAmount = due - taken + (disputeStatus === 'open' ? disputedAmount : 0);

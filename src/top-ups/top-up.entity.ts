@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import { fromJsonText, present } from '../platform';
+import { fromJsonText, present, sum } from '../platform';
 import { type Dispute, type Handout, numberOf, type StartedCheckout, type Task } from '../providers';
 
 export const TOP_UP_STATUSES = ['open', 'paid', 'expired'] as const;
@@ -22,9 +22,12 @@ export class TopUp {
   @Column('varbinary') reference!: string | null;
   @Column('varchar') disputeStatus!: Dispute['status'] | null;
   @Column('bigint') disputedAmount!: number;
+  @Column('datetime') disputedAt!: Date | null;
   @Column('datetime') disputeSeenAt!: Date | null;
-  /** The amounts of the refunds that were made at the provider, by their numbers, as JSON. One that failed has 0. */
+  /** The refunds that were made at the provider, as a JSON list of `StoredRefund`. */
   @Column('text') outsideRefunds!: string | null;
+  /** When Qiang learned of the last of them. */
+  @Column('datetime') refundedOutsideAt!: Date | null;
   /** What it holds of the wallet: an open dispute, and whatever is to be charged back that the wallet did not have. */
   @Column('bigint') heldAmount!: number;
   /** What was taken from the wallet for a lost dispute, or for refunds that were made at the provider. */
@@ -34,8 +37,17 @@ export class TopUp {
   @Column('datetime') createdAt!: Date;
 }
 
-export const outsideRefundsOf = ({ outsideRefunds }: TopUp) =>
-  new Map(fromJsonText<[number: string, amount: number][]>(outsideRefunds));
+/** One that failed has an amount of 0. One that was stored without the time at which Qiang learned of it has the top-up's. */
+type StoredRefund = [number: string, amount: number, atMs?: number];
+
+/** By their numbers. */
+export function outsideRefundsOf({ outsideRefunds, paidAt }: Pick<TopUp, 'outsideRefunds' | 'paidAt'>) {
+  const stored = fromJsonText<StoredRefund[]>(outsideRefunds) ?? [];
+  return new Map(stored.map(([number, amount, atMs = Number(paidAt)]) => [number, { amount, atMs }]));
+}
+
+export const refundedOutside = (topUp: TopUp) =>
+  sum([...outsideRefundsOf(topUp).values()], ({ amount }) => amount);
 
 export const topUpTask = ({ userId, id, provider }: TopUp): Task => ({
   ownerId: userId,

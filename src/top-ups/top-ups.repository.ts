@@ -3,8 +3,8 @@ import { idFloor, indexBy, overwriting, pairsIn, RepositoryOf, type Sql, type Tx
 import { TopUp } from './top-up.entity';
 
 const CHANGING = overwriting(
-  ...['amount', 'status', 'handout', 'reference', 'paidAt', 'outsideRefunds'],
-  ...['disputeStatus', 'disputedAmount', 'disputeSeenAt', 'heldAmount', 'chargedBackAmount'],
+  ...['amount', 'status', 'handout', 'reference', 'paidAt', 'outsideRefunds', 'refundedOutsideAt'],
+  ...['disputeStatus', 'disputedAmount', 'disputedAt', 'disputeSeenAt', 'heldAmount', 'chargedBackAmount'],
 );
 
 @Injectable()

@@ -1,6 +1,6 @@
 import { fromJsonText, sum } from '../platform';
 import { type Handout, numberOf } from '../providers';
-import { outsideRefundsOf, type TopUp, type TopUpStatus } from './top-up.entity';
+import { refundedOutside, type TopUp, type TopUpStatus } from './top-up.entity';
 
 export class TopUpView {
   id!: string;
@@ -48,8 +48,7 @@ export function topUpView(
   const handout = isOwn && status === 'open' ? fromJsonText<Handout>(topUp.handout) : null;
   const { url = null, qrCode = null, appParameters = null } = handout ?? {};
   const refundedAmount =
-    sum(refunds, (each) => (each.topUpId === id ? each.amount : 0)) +
-    sum([...outsideRefundsOf(topUp).values()], Number);
+    sum(refunds, (each) => (each.topUpId === id ? each.amount : 0)) + refundedOutside(topUp);
   return {
     ...{ id, userId, provider, channel, number: numberOf(id, 1), amount, status, url, qrCode, appParameters },
     ...{

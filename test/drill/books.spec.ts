@@ -1,4 +1,5 @@
 import { checkBooks } from '../../drill/checker/books';
+import { checkMoneyReport } from '../../drill/checker/money-report';
 
 const payment = { id: 'p1', provider: 'stripe', reference: 'pi_1', checkoutId: 'o11', amount: 500 };
 const taken = { number: 'o11', reference: 'pi_1', amount: 500 };
@@ -40,4 +41,22 @@ it.each([
   ],
 ])("the drill's check of the providers' books finds %s", (_, change, expected) => {
   expect(findings(change)).toMatch(expected);
+});
+
+it.each([
+  ['nothing in a true report', { taken: 500, refunded: 200 }, /^$/],
+  ['a top-up that is shown as taken too', { taken: 570, refunded: 200 }, /has 500 as taken/],
+  ['a missing refund', { taken: 500 }, /has 200 as refunded/],
+])("the drill's check of money by day finds %s", (_, amounts, expected) => {
+  const found = [];
+  const payments = [taken, { number: 't11', amount: 70 }];
+  checkMoneyReport({
+    tables: { topUps: [{ id: 't1' }] },
+    told: {
+      moneyReport: { providers: [{ provider: 'stripe', handledBy: 'qiang', toppedUp: 70, ...amounts }] },
+    },
+    books: { stripe: { payments, refunds: [paidBack], disputes: [], payouts: [] } },
+    must: (holds, text) => holds || found.push(text),
+  });
+  expect(found.join()).toMatch(expected);
 });

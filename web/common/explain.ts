@@ -30,6 +30,8 @@ export const MISTAKES = {
   not_an_id: () => t('An id has 6 to 32 digits and small letters.'),
   not_a_time: () => t('Enter a whole date and time, before the year 2200.'),
   not_a_day: () => t('Enter today, or a day of the last twelve weeks.'),
+  bad_period: ({ maximum }: Bounds) =>
+    t('A period has 1 to {maximum} days, from its first day to its last.', { maximum }),
   not_a_url: () => t('Enter a web address.'),
   not_a_time_zone: () => t('Enter a time zone, such as Asia/Shanghai or +08:00.'),
   not_an_encoding: () => t('Enter an encoding, such as utf-8 or gbk.'),

@@ -3,7 +3,7 @@ import type { Problem } from 'qiang/client';
 import { toProblem, useEvent } from './hooks';
 import { watchForOutage } from './outage';
 
-const CHANGED = 'qiang:changed';
+export const CHANGED = 'qiang:changed';
 const RETRY_MS = 1_000;
 
 export interface Resource<T> {

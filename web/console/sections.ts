@@ -3,6 +3,7 @@ import { t, word } from '../common/language';
 import { AuditPage } from './audit/audit-page';
 import type { Search } from './forms/filters';
 import { ActionsPage } from './log/actions-page';
+import { MoneyPage } from './money/money-page';
 import { OrderPage } from './orders/order-page';
 import { OrdersPage } from './orders/orders-page';
 import { OverviewPage } from './overview/overview-page';
@@ -50,6 +51,7 @@ export const SECTIONS: [Section, ...Section[]] = [
   { name: 'refunds', label: t('Refunds'), Page: RefundsPage, Detail: RefundPage, needs: ['GET refunds'] },
   { name: 'topups', label: word('top-ups'), Page: TopUpsPage, Detail: TopUpPage, needs: ['GET top-ups'] },
   { name: 'payouts', label: word('payouts'), Page: PayoutsPage, Detail: PayoutPage, needs: ['GET payouts'] },
+  { name: 'money', label: t('Money'), Page: MoneyPage, needs: ['GET money'] },
   { name: 'providers', label: t('Providers'), Page: ProvidersPage, needs: ['GET providers'] },
   { name: 'users', label: t('Users'), Page: UsersPage, needs: ['GET wallets/{userId}'] },
   {

@@ -41,13 +41,17 @@ export class LongReads {
   }
 
   /** For a route whose answer depends on who asks, or on headers. */
-  paced(handler: RouteHandlerMethod): RouteHandlerMethod {
+  paced(handler: RouteHandlerMethod, maxReadMs?: number): RouteHandlerMethod {
     const places = new Bulkhead(PLACES_PER_ROUTE, 1);
     return (request, reply) => {
       places
         .run(async () => {
           const startedAtMs = performance.now();
-          const payload = await this.answer(reply, () => handler.call(this.fastify, request, reply));
+          const payload = await this.answer(
+            reply,
+            () => handler.call(this.fastify, request, reply),
+            maxReadMs,
+          );
           await this.rest(startedAtMs, sizeOf(payload, reply));
         })
         .catch((error: unknown) => void reply.send(error));
@@ -86,13 +90,13 @@ export class LongReads {
   }
 
   /** Resolves with the payload as soon as it is made, so a client that is slow to take it holds no place. */
-  private answer(reply: FastifyReply, read: Read): Promise<unknown> {
+  private answer(reply: FastifyReply, read: Read, maxReadMs = MAX_READ_MS): Promise<unknown> {
     const made = new Promise((resolve) => this.awaitingPayload.set(reply.request, resolve));
     new Promise((resolve) => resolve(read())).then(
       (result) => void (result !== undefined && reply.send(result)),
       (error: unknown) => void reply.send(error),
     );
-    return withDeadline(made, MAX_READ_MS, 'The route');
+    return withDeadline(made, maxReadMs, 'The route');
   }
 
   /** A few at a time, with a rest in between. */

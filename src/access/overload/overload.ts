@@ -7,16 +7,22 @@ import { LongReads } from './long-reads';
 import { UserBulkhead } from './user-bulkhead';
 
 const SAMPLE_MS = 100;
+/** As long as MySQL's snapshot may last. */
+const MAX_REPORT_MS = 600_000;
 const OVERLOADED = refuse('try_again', 'The server is overloaded.');
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     ownBulkhead?: boolean;
+    paced?: boolean;
   }
 }
 
 /** For an operators' route that may wait for long, as for a locked row, and bounds its own use of MySQL. */
 export const OwnBulkhead = () => Configured({ ownBulkhead: true });
+
+/** For an operators' report that is both slow to make and long, so that it counts among the long reads. */
+export const Paced = () => Configured({ paced: true });
 
 /** Turns users away with 503 before any work is spent on them. Operators, health and metrics always pass. */
 @Injectable()
@@ -71,6 +77,7 @@ export class Overload implements OnModuleInit, OnModuleDestroy {
     } else if (isForOperators(route) && !route.config?.ownBulkhead) {
       // Each route has its own, so that a flood of one request leaves operators all the others.
       route.handler = direct ?? this.queued(route.handler, new Bulkhead(this.settings.mysqlPoolSize));
+      if (route.config?.paced) route.handler = this.longReads.paced(route.handler, MAX_REPORT_MS);
     }
   }
 

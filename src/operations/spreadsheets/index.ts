@@ -1,3 +1,4 @@
+export { asText } from './as-text';
 export { SaleImportsService } from './sale-imports.service';
 export { MAX_FILE_BYTES } from './sheet';
 export { ImportQuery } from './spreadsheets.dto';

@@ -2,7 +2,6 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { PromotionsModule } from '../../promotions';
 import { SeckillModule } from '../../seckill';
-import { ExportsService } from './exports.service';
 import { ImportedSale } from './imported-sale.entity';
 import { SaleImportsRepository } from './sale-imports.repository';
 import { SaleImportsService } from './sale-imports.service';
@@ -11,7 +10,7 @@ import { SpreadsheetsController } from './spreadsheets.controller';
 @Module({
   imports: [TypeOrmModule.forFeature([ImportedSale]), SeckillModule, PromotionsModule],
   controllers: [SpreadsheetsController],
-  providers: [SaleImportsRepository, SaleImportsService, ExportsService],
+  providers: [SaleImportsRepository, SaleImportsService],
   exports: [SaleImportsService],
 })
 export class SpreadsheetsModule {}

@@ -1,5 +1,5 @@
 import { unzipSync } from 'fflate';
-import { toFen } from '../china';
+import { timeInChina, toFen } from '../china';
 import { ProviderError, type StatementLine } from '../provider';
 
 const TIMEOUT_MS = 120_000;
@@ -27,6 +27,7 @@ export async function downloadAlipayBill(url: string): Promise<StatementLine[]> 
       number: cells[isRefund ? '退款批次号/请求号' : '商户订单号'] ?? '',
       paymentReference: cells['支付宝交易号'] ?? '',
       amount: toFen(cells['订单金额（元）']),
+      at: timeInChina(cells['完成时间']),
     };
   });
 }

@@ -1,6 +1,6 @@
 import type { DateTime } from 'luxon';
 import { type Diagnosis, present, refuse, type Result, type Settings } from '../../platform';
-import { CHINA, inChina, requireYuan, titleFor, toFen, YUAN } from '../china';
+import { CHINA, inChina, requireYuan, titleFor, timeInChina, toFen, YUAN } from '../china';
 import { isOwnNumber } from '../numbers';
 import {
   badNotification,
@@ -231,6 +231,6 @@ function chargeOf(trade: Fields, time: string | undefined): Charge {
     checkoutId: present(trade.out_trade_no),
     reference: present(trade.trade_no),
     amount: toFen(trade.total_amount),
-    paidAt: time ? new Date(`${time.replace(' ', 'T')}+08:00`) : new Date(),
+    paidAt: time ? timeInChina(time) : new Date(),
   };
 }

@@ -8,6 +8,8 @@ export const isLive = ({ stripeSecretKey }: Settings) => present(stripeSecretKey
 export const stripeIdOf = (object: string | { id: string } | null) =>
   typeof object === 'string' ? object : (object?.id ?? '');
 
+export const createdAtOf = ({ created }: { created: number }) => new Date(created * 1_000);
+
 export function numberOfRefund({ id, metadata }: Stripe.Refund): string {
   return isOwnNumber(metadata?.qiang_refund) ? metadata.qiang_refund : id;
 }

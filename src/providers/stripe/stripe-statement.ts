@@ -2,7 +2,7 @@ import type { DateTime } from 'luxon';
 import type Stripe from 'stripe';
 import type { StatementLine } from '../provider';
 import type { StripeApi } from './stripe-api';
-import { numberOfRefund, stripeIdOf } from './stripe-objects';
+import { createdAtOf, numberOfRefund, stripeIdOf } from './stripe-objects';
 
 /** Stripe has no daily bill, so this lists what was made on the day. */
 export async function* linesOf(
@@ -21,7 +21,8 @@ export async function* linesOf(
   if (!hasPayouts) return;
   for await (const sent of api.each(({ transfers }, page) => transfers.list({ created, ...page }))) {
     const [number, amount] = [sent.transfer_group ?? '', sent.amount - sent.amount_reversed];
-    if (amount > 0) yield { kind: 'payout', number, paymentReference: sent.id, amount };
+    if (amount > 0)
+      yield { kind: 'payout', number, paymentReference: sent.id, amount, at: createdAtOf(sent) };
   }
 }
 
@@ -30,5 +31,11 @@ function lineOf(
   number: string,
   money: Stripe.Charge | Stripe.Refund | Stripe.Dispute,
 ) {
-  return { kind, number, paymentReference: stripeIdOf(money.payment_intent), amount: money.amount };
+  return {
+    kind,
+    number,
+    paymentReference: stripeIdOf(money.payment_intent),
+    amount: money.amount,
+    at: createdAtOf(money),
+  };
 }

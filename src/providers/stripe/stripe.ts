@@ -31,7 +31,7 @@ import {
 import { isRefusal, StripeApi } from './stripe-api';
 import { checkStripe } from './stripe-check';
 import { readNotification } from './stripe-notifications';
-import { chargeOf, isLive, numberOfRefund } from './stripe-objects';
+import { chargeOf, createdAtOf, isLive, numberOfRefund } from './stripe-objects';
 import { StripePayouts } from './stripe-payouts';
 import { linesOf } from './stripe-statement';
 import { minimumIn, SLOW_METHODS } from './stripe-terms';
@@ -61,6 +61,7 @@ export class StripeProvider implements Provider {
   readonly refundsSettleInMs = 30 * DAY_MS;
   readonly statements = {
     zone: 'UTC',
+    listsPayouts: true,
     read: (day: DateTime) => linesOf(this.api, day, this.settings.payouts === 'on'),
   };
   readonly rate: number;
@@ -186,7 +187,9 @@ export class StripeProvider implements Provider {
     );
     for (const status of ['open', 'lost', 'won'] as const) {
       const those = data.filter((dispute) => (DISPUTE_ENDS[dispute.status] ?? 'open') === status);
-      if (those.length > 0) return { status, amount: sum(those, ({ amount }) => amount) };
+      // Stripe lists the newest first.
+      const first = those.at(-1);
+      if (first) return { status, amount: sum(those, ({ amount }) => amount), openedAt: createdAtOf(first) };
     }
     return undefined;
   }

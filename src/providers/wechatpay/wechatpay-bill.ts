@@ -1,14 +1,7 @@
 import { Formatter } from 'wechatpay-axios-plugin';
-import { toFen } from '../china';
+import { timeInChina, toFen } from '../china';
 import { isOwnNumber } from '../numbers';
 import type { StatementLine } from '../provider';
-
-/**
- * Whether a refund in the bill counts as paid out. The bill has the status of that night, which may be `PROCESSING`.
- * Our own refunds in that state are left out here, because the statement check asks about each of them.
- */
-const hasMoved = (status?: string, number?: string) =>
-  status === 'SUCCESS' || (status === 'PROCESSING' && !isOwnNumber(number));
 
 export function* linesOfWechatPayBill(bill: Buffer): Iterable<StatementLine> {
   const [header = '', ...rows] = bill.toString().trim().split(/\r?\n/);
@@ -25,9 +18,14 @@ export function* linesOfWechatPayBill(bill: Buffer): Iterable<StatementLine> {
       number: cells[numberColumn] ?? '',
       paymentReference: cells['微信订单号'] ?? '',
       amount: toFen(cells[amountColumn]),
+      at: timeInChina(cells['交易时间']),
     });
+    // A refund has the status of that night, and no later bill tells how it ended.
+    const isProcessing = cells['退款状态'] === 'PROCESSING';
     if (cells['交易状态'] === 'SUCCESS') yield line('payment', '商户订单号', paid);
-    else if (hasMoved(cells['退款状态'], cells['商户退款单号']))
-      yield line('refund', '商户退款单号', refunded);
+    else if (cells['退款状态'] === 'SUCCESS' || isProcessing) {
+      const refund = line('refund', '商户退款单号', refunded);
+      yield { ...refund, isUnsettled: isProcessing && isOwnNumber(refund.number) };
+    }
   }
 }

@@ -39,7 +39,7 @@ export class StatementCheck {
   ) {}
 
   async run(provider: string, day: DateTime) {
-    const tally = new Tally(provider);
+    const tally = new Tally(provider, day);
     const lines: StatementLine[] = [];
     await this.providers.ask(provider, 'read a statement', async ({ statements }) => {
       for await (const line of present(statements).read(day)) lines.push(line);
@@ -70,12 +70,14 @@ export class StatementCheck {
       // The rest is the merchant's other business.
       if (!isOwnNumber(number) && !payment?.checkoutId) continue;
       if (kind === 'dispute') {
+        tally.add('disputed', line);
         if (payment) await patiently(() => this.disputes.review(payment));
         continue;
       }
       const ours =
         kind === 'payment' ? payment?.amount : payment && (await this.paidBack(line, payment, refunds));
-      tally.compareLine({ ...line, kind }, payment?.orderId ?? null, ours || null);
+      const figure = kind === 'payment' ? 'taken' : 'refunded';
+      tally.compareLine(figure, { ...line, kind }, payment?.orderId ?? null, ours || null);
     }
   }
 
@@ -106,13 +108,18 @@ export class StatementCheck {
     const end = day.plus({ days: 1 }).toJSDate();
     const read = (sql: Sql, afterId: string) => this.statements.collected(sql, provider, afterId, end);
     for await (const payment of this.each(day, read)) {
-      const { checkoutId: id, saleId, reference, orderId, amount } = payment;
+      const { checkoutId: id, saleId, reference, orderId, amount, paidAt: at } = payment;
       if (tally.seen.has(reference)) continue;
       const found = await this.database.session((sql) => this.checkouts.named(sql, [{ saleId, id }]));
       const checkout = asStarted(found.get(id));
       const state = checkout && (await this.ask(tally, (each) => each.query(checkout)));
       const theirs = typeof state === 'object' && state.reference === reference ? state.amount : null;
-      tally.compare({ kind: 'payment', number: id, paymentReference: reference }, orderId, amount, theirs);
+      tally.compare(
+        { kind: 'payment', number: id, paymentReference: reference, at },
+        orderId,
+        amount,
+        theirs,
+      );
     }
   }
 
@@ -130,6 +137,7 @@ export class StatementCheck {
         kind: 'refund',
         number: terms.number,
         paymentReference: terms.payment.reference,
+        at: present(refund.completedAt),
       } as const;
       tally.compare(line, orderId, amount, state?.status === 'completed' ? amount : null);
     }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
-import { In, type Repository } from 'typeorm';
+import { Between, In, type Repository } from 'typeorm';
 import type { Payment } from '../../orders';
 import { idFloor, overwriting, type Sql, type Tx } from '../../platform';
 import type { Refund } from '../../refunds';
@@ -27,8 +27,24 @@ export class StatementsRepository {
     return new Map(rows.map(({ day, differenceCount }) => [day, differenceCount]));
   }
 
+  /** Without their lists of differences, oldest first. */
+  startingBetween(sql: Sql, from: Date, to: Date): Promise<Omit<Statement, 'differences'>[]> {
+    return sql.use(this.table).find({
+      select: { provider: true, day: true, lineCount: true, startsAt: true, sums: true, checkedAt: true },
+      where: { startsAt: Between(from, to) },
+      order: { startsAt: 'ASC' },
+    });
+  }
+
   queueSave(tx: Tx, statement: Statement): void {
-    const changes = overwriting('lineCount', 'differenceCount', 'differences', 'checkedAt');
+    const changes = overwriting(
+      'lineCount',
+      'differenceCount',
+      'differences',
+      'startsAt',
+      'sums',
+      'checkedAt',
+    );
     tx.queueInsert(Statement, [statement], changes);
   }
 

@@ -22,6 +22,7 @@ import {
   type Task,
   type TaskOutcome,
 } from '../../providers';
+import { QUARTER_HOUR_MS, type QuarterSums } from './statement.entity';
 import { StatementCheck } from './statement-check';
 import { StatementsRepository } from './statements.repository';
 import type { StatementDifferenceView, StatementView } from './statements.view';
@@ -33,6 +34,26 @@ const DAYS_BACK = [1, 2, 3];
 
 /** WeChat Pay has no older bill. */
 const DAYS_KEPT = 88;
+/** No provider counts its days in a zone whose clocks change. */
+const DAY_MS = 86_400_000;
+
+/** An operator may ask before the day is whole, and a bill that is late looks like an empty one. */
+const finalAt = (start: DateTime, lineCount: number) =>
+  start
+    .plus({ days: lineCount > 0 ? 1 : 2 })
+    .plus(READY_AFTER)
+    .toJSDate();
+
+/** What one check has read in a provider's books. */
+export interface CheckedDay {
+  provider: string;
+  startsAt: Date;
+  endsAt: Date;
+  checkedAt: Date;
+  /** The provider had closed the day when it was checked. */
+  isFinal: boolean;
+  quarters: { at: Date; sums: QuarterSums[number] }[];
+}
 
 const statementTask = (provider: string, day: string): Task => ({
   ownerId: provider,
@@ -83,11 +104,29 @@ export class StatementsService implements OnModuleInit {
     if (!this.providers.find(provider)) return refuse('not_found');
     const rows = await this.database.session((sql) => this.statements.latest(sql, provider));
     return onlyPage(
-      rows.map((row) => ({
+      rows.map(({ startsAt: _, sums: __, ...row }) => ({
         ...row,
         differences: present(fromJsonText<StatementDifferenceView[]>(row.differences)),
       })),
     );
+  }
+
+  /** The checks of every provider's days that reach into this period, oldest first. */
+  async checkedWithin(from: Date, to: Date): Promise<CheckedDay[]> {
+    const earliest = new Date(from.getTime() - DAY_MS);
+    const rows = await this.database.session((sql) => this.statements.startingBetween(sql, earliest, to));
+    return rows.map(({ provider, lineCount, checkedAt, ...row }) => {
+      const startsAt = present(row.startsAt);
+      const after = (ms: number) => new Date(startsAt.getTime() + ms);
+      const quarters = Object.entries(present(fromJsonText<QuarterSums>(row.sums))).map(
+        ([quarter, sums]) => ({
+          at: after(Number(quarter) * QUARTER_HOUR_MS),
+          sums,
+        }),
+      );
+      const isFinal = checkedAt >= finalAt(DateTime.fromJSDate(startsAt).toUTC(), lineCount);
+      return { provider, startsAt, endsAt: after(DAY_MS), checkedAt, isFinal, quarters };
+    });
   }
 
   /** The total over the days that the daily check covers. */
@@ -113,16 +152,13 @@ export class StatementsService implements OnModuleInit {
   private async pursue({ provider, id: day }: Task): Promise<TaskOutcome> {
     const start = this.startOf(provider, day);
     if (this.ageInDays(start) > DAYS_KEPT) return 'done';
-    const { lineCount, differenceCount, differences } = await this.check.run(provider, start);
+    const { lineCount, differenceCount, differences, sums } = await this.check.run(provider, start);
     const statement = { provider, day, lineCount, differenceCount, differences: JSON.stringify(differences) };
+    const figures = { startsAt: start.toJSDate(), sums: JSON.stringify(sums) };
     await this.database.transaction((tx) =>
-      this.statements.queueSave(tx, { ...statement, checkedAt: tx.now }),
+      this.statements.queueSave(tx, { ...statement, ...figures, checkedAt: tx.now }),
     );
-    // An operator may have asked before the day was whole, and a bill that is late looks like an empty one.
-    const againAt = start
-      .plus({ days: lineCount > 0 ? 1 : 2 })
-      .plus(READY_AFTER)
-      .toJSDate();
+    const againAt = finalAt(start, lineCount);
     return againAt > this.clock.now() ? againAt : 'done';
   }
 }

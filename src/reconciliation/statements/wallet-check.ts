@@ -40,12 +40,15 @@ export class WalletCheck {
       const { kind, number, paymentReference } = line;
       const [topUp, payout] = [topUps.get(paymentReference), payouts.get(idInNumber(number))];
       if (kind === 'payout') {
-        if (isOwnNumber(number)) tally.compareLine({ ...line, kind }, null, paidOut(payout));
+        if (isOwnNumber(number)) tally.compareLine('paidOut', { ...line, kind }, null, paidOut(payout));
       } else if (!topUp) others.push(line);
-      else if (kind === 'dispute') await patiently(() => this.news.reviewDispute(topUp));
-      else if (kind === 'payment') tally.compareLine({ ...line, kind }, null, topUp.amount);
+      else if (kind === 'dispute') {
+        tally.add('disputed', line);
+        await patiently(() => this.news.reviewDispute(topUp));
+      } else if (kind === 'payment') tally.compareLine('toppedUp', { ...line, kind }, null, topUp.amount);
       else
         tally.compareLine(
+          'refunded',
           { ...line, kind },
           null,
           payout ? paidOut(payout) : await this.refundedOutside(topUp, number),
@@ -65,7 +68,13 @@ export class WalletCheck {
           this.providers.ask(tally.provider, 'confirm a line', (each) => each.query(checkout)),
         ));
       const theirs = typeof state === 'object' && state.reference === paymentReference ? state.amount : null;
-      tally.compare({ kind: 'payment', number: checkout.id, paymentReference }, null, topUp.amount, theirs);
+      const line = {
+        kind: 'payment',
+        number: checkout.id,
+        paymentReference,
+        at: present(topUp.paidAt),
+      } as const;
+      tally.compare(line, null, topUp.amount, theirs);
     }
     let asking: Payout[] = [];
     const askAll = () => Promise.all(asking.map((sent) => this.comparePayout(tally, sent)));
@@ -83,9 +92,13 @@ export class WalletCheck {
       numberOf(payout.id, 1),
       payout.topUpReference ?? payout.reference ?? '',
     ];
+    const at = payout.endedAt ?? present(sent.sentAt);
+    // Whatever a statement can list counts on the day whose statement does, and not again here.
+    const isListed = payout.topUpId ?? this.providers.find(tally.provider)?.statements?.listsPayouts;
+    if (theirs && !isListed) tally.add('paidOut', { at, amount: theirs });
     tally.lineCount++;
     tally.compare(
-      { kind: payout.topUpId ? 'refund' : 'payout', number, paymentReference },
+      { kind: payout.topUpId ? 'refund' : 'payout', number, paymentReference, at },
       null,
       paidOut(payout),
       theirs,
@@ -95,9 +108,8 @@ export class WalletCheck {
   private async refundedOutside(topUp: TopUp, number: string): Promise<number | null> {
     // At Alipay, a refund that was made with no number of its own has the top-up's.
     if (isOwnNumber(number) && number !== numberOf(topUp.id, 1)) return null;
-    return (
-      outsideRefundsOf(await patiently(() => this.news.reviewRefunds(topUp, number))).get(number) ?? null
-    );
+    const reviewed = await patiently(() => this.news.reviewRefunds(topUp, number));
+    return outsideRefundsOf(reviewed).get(number)?.amount ?? null;
   }
 
   private async *each<T extends { id: string }>(

@@ -11,6 +11,7 @@ import { Card, Heading } from '../parts/layout';
 import { Exact, IdLink } from '../parts/links';
 import { type Column, List, Table } from '../parts/table';
 import { may } from '../rights';
+import { AsOf, type Dated, dated } from '../reports/as-of';
 
 const POLL_MS = 5_000;
 
@@ -56,7 +57,7 @@ async function auditInFull(onProgress: (share: number) => void): Promise<Schemas
 
 /** An audit runs when asked, and not whenever the page is opened. */
 function AuditCard() {
-  const { run, busy, result, problem } = useTask<Schemas['AuditView']>();
+  const { run, busy, result, problem } = useTask<Dated<Schemas['AuditView']>>();
   const [progress, setProgress] = useState<number>();
   const auditChanges = () => {
     setProgress(undefined);
@@ -64,10 +65,11 @@ function AuditCard() {
   };
   const buttons = (
     <>
-      <button class="primary" aria-disabled={busy} onClick={() => run(auditChanges)}>
+      <AsOf at={result?.asOf} />
+      <button class="primary" aria-disabled={busy} onClick={() => run(() => dated(auditChanges))}>
         {t('Run the audit')}
       </button>
-      <button aria-disabled={busy} onClick={() => run(() => auditInFull(setProgress))}>
+      <button aria-disabled={busy} onClick={() => run(() => dated(() => auditInFull(setProgress)))}>
         {t('Audit everything')}
       </button>
     </>
@@ -117,9 +119,11 @@ function WorkersAudit() {
 }
 
 function RepairsCard() {
-  const { run, busy, result, problem } = useTask<Schemas['ReconciliationView']>();
+  const { run, busy, result, problem } = useTask<Dated<Schemas['ReconciliationView']>>();
   const check = () =>
-    run(() => api.post('/v1/admin/reconciliations', { timeoutMs: LONG_WORK_MS }).finally(announceChange));
+    run(() =>
+      dated(() => api.post('/v1/admin/reconciliations', { timeoutMs: LONG_WORK_MS })).finally(announceChange),
+    );
   const button = (
     <button aria-disabled={busy} onClick={check}>
       {t('Check now')}
@@ -130,6 +134,7 @@ function RepairsCard() {
       <p class="muted">{t('Where Redis differs from MySQL, it is rebuilt from MySQL.')}</p>
       {problem && <Alert>{`${t('The check did not finish.')} ${explain(problem)}`}</Alert>}
       {result && <CheckVerdict {...result} />}
+      <AsOf at={result?.asOf} />
       <List
         load={(query) => api.get('/v1/admin/reconciliations', { query })}
         columns={REPAIR_COLUMNS}

@@ -14,6 +14,10 @@ export const moneyOrDash = (amount: number) => (amount ? money(amount) : '–');
 export const providerName = (provider = 'wallet') =>
   provider === 'wallet' ? word(provider) : spellOut(provider);
 
+/** A late, duplicate or wrong payment goes back too, though it never paid the order. */
+const dueBack = ({ refundedAmount, unapplied }: Order) => refundedAmount + (unapplied?.received ?? 0);
+export const owed = ({ owedAmount, unapplied }: Order) => owedAmount + (unapplied?.owed ?? 0);
+
 export const ORDER_COLUMNS: Column<Order>[] = [
   [t('Order'), ({ id }) => <IdLink page="orders" id={id} short />],
   [t('User'), ({ userId }) => <UserLink userId={userId} />, 'text'],
@@ -21,8 +25,8 @@ export const ORDER_COLUMNS: Column<Order>[] = [
   [t('Units'), ({ quantity }) => count(quantity), 'number'],
   [t('Total'), ({ total }) => money(total), 'number'],
   [t('Paid through'), ({ payment }) => (payment ? providerName(payment.provider) : '–')],
-  [t('Paid back'), ({ refundedAmount, owedAmount }) => moneyOrDash(refundedAmount - owedAmount), 'number'],
-  [t('Owed'), ({ owedAmount }) => moneyOrDash(owedAmount), 'number'],
+  [t('Paid back'), (order) => moneyOrDash(dueBack(order) - owed(order)), 'number'],
+  [t('Owed'), (order) => moneyOrDash(owed(order)), 'number'],
   [t('Status'), (order) => <Badge status={orderStatusOf(order)} />],
   [t('Time'), ({ createdAt }) => time(createdAt), 'muted'],
   ['', (order) => <OrderActions order={order} />, 'actions'],

@@ -7,6 +7,7 @@ import { Unread } from '../../common/notice';
 import { useResource } from '../../common/resource';
 import { AXIS, Chart, type ChartOptions, COUNT_AXIS, COUNT_SCALE } from '../parts/chart';
 import { Card } from '../parts/layout';
+import { AsOf, dated } from '../reports/as-of';
 
 /** A campaign may have millions of shares. The histogram is of the first 2,000. */
 const MAX_SHARES = 2_000;
@@ -26,7 +27,7 @@ const OPTIONS: ChartOptions = {
   ],
 };
 
-async function loadAmounts(id: string): Promise<number[]> {
+async function loadAmounts(id: string): Promise<{ amounts: number[] }> {
   const amounts: number[] = [];
   let cursor: string | undefined;
   do {
@@ -34,7 +35,7 @@ async function loadAmounts(id: string): Promise<number[]> {
     amounts.push(...page.items.map(({ amount }) => amount ?? 0));
     cursor = page.nextCursor ?? undefined;
   } while (cursor && amounts.length < MAX_SHARES);
-  return amounts;
+  return { amounts };
 }
 
 /** The middle and the size of each bin. An empty bin at each end keeps the outer bars whole. */
@@ -52,11 +53,12 @@ function toBins(amounts: number[]): uPlot.AlignedData {
 }
 
 export function SharesCard({ packet }: { packet: Schemas['PacketView'] }) {
-  const { data: amounts = [], problem } = useResource(() => loadAmounts(packet.id), 3_000);
+  const { data, problem } = useResource(() => dated(() => loadAmounts(packet.id)), 3_000);
+  const amounts = data?.amounts ?? [];
   const title = t('Shares by size');
   const sample = packet.claimedCount > MAX_SHARES && t('The first {number}', { number: count(MAX_SHARES) });
   return (
-    <Card title={title} aside={<span class="muted">{sample}</span>}>
+    <Card title={title} aside={[<span class="muted">{sample}</span>, <AsOf at={data?.asOf} />]}>
       <Unread problem={problem} />
       {amounts.length > 0 ? (
         <Chart label={title} options={OPTIONS} data={toBins(amounts)} />

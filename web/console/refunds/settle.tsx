@@ -1,4 +1,4 @@
-import type { Schemas } from 'qiang/client';
+import { Problem, type Schemas } from 'qiang/client';
 import { api } from '../../common/api';
 import { money } from '../../common/format';
 import { t } from '../../common/language';
@@ -40,6 +40,29 @@ export const namesOfRefund = ({ userId, amount }: Refund) => ({
   amount: money(amount),
 });
 
+/**
+ * The API takes a repeat of any earlier step as a success that changes nothing, since a provider's callbacks repeat. A
+ * person must be told. A step that was added since the dialog opened counts, as that is what a lost answer leaves.
+ */
+function expectStep(before: Refund, status: Refund['status'], { reference }: { reference?: string }) {
+  const isIt = (step: Refund['steps'][number]) =>
+    step.status === status && step.reference === (reference ?? null);
+  return ({ steps }: Refund): void => {
+    if (steps.slice(before.steps.length).some(isIt)) return;
+    const message = !steps.some(isIt)
+      ? t('Nothing was recorded, since this refund has too many failures on record.')
+      : status === 'completed'
+        ? t(
+            'Nothing was recorded: this reference has failed since, and the money is still owed. Another payment needs its own.',
+          )
+        : t('Nothing was recorded, since this refusal is on record already.');
+    const errors = [
+      { field: reference === undefined ? 'note' : 'reference', code: 'not_recorded', values: {}, message },
+    ];
+    throw new Problem({ code: 'invalid_state', status: 409, title: message, errors });
+  };
+}
+
 /** Records what a provider said of a refund. */
 function SettleByHand({ refund }: { refund: Refund }) {
   const { id, status, reference } = refund;
@@ -57,7 +80,11 @@ function SettleByHand({ refund }: { refund: Refund }) {
           ...names,
         })}
         fields={{ note: NOTE }}
-        submit={({ note }) => api.post('/v1/admin/refunds/{id}/fail', { id, body: { note, reference } })}
+        submit={({ note }) =>
+          api
+            .post('/v1/admin/refunds/{id}/fail', { id, body: { note, reference } })
+            .then(expectStep(refund, 'failed', { reference }))
+        }
       />
     );
   return (
@@ -68,7 +95,11 @@ function SettleByHand({ refund }: { refund: Refund }) {
         title={title}
         note={t('This records that {userId} has received {amount}.', names)}
         fields={{ reference: required(is.exact(255), REFERENCE) }}
-        submit={(body) => api.post('/v1/admin/refunds/{id}/complete', { id, body })}
+        submit={(body) =>
+          api
+            .post('/v1/admin/refunds/{id}/complete', { id, body })
+            .then(expectStep(refund, 'completed', body))
+        }
       />
       <Action
         needs="POST refunds/{id}/fail"
@@ -76,7 +107,9 @@ function SettleByHand({ refund }: { refund: Refund }) {
         title={title}
         note={t('The provider refused it. The money is still owed.')}
         fields={{ note: NOTE, reference: optional(is.exact(255), REFERENCE) }}
-        submit={(body) => api.post('/v1/admin/refunds/{id}/fail', { id, body })}
+        submit={(body) =>
+          api.post('/v1/admin/refunds/{id}/fail', { id, body }).then(expectStep(refund, 'failed', body))
+        }
       />
     </>
   );

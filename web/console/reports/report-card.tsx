@@ -1,10 +1,11 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { count } from '../../common/format';
-import { useTask } from '../../common/hooks';
 import { t, word } from '../../common/language';
 import { Failure } from '../../common/notice';
 import { Bar, Card } from '../parts/layout';
+import { MakeReport } from './as-of';
+import { useReport } from './use-report';
 
 interface Props<Report> {
   load: () => Promise<Report>;
@@ -13,18 +14,13 @@ interface Props<Report> {
 }
 
 /** A report reads every row of its subject, so until the end it is made only when asked for. */
-export function ReportCard<Report>({ load, hasEnded, children }: Props<Report>) {
-  const { run, busy, result, problem } = useTask<Report>();
-  useEffect(() => void (hasEnded && run(load)), [hasEnded]);
-  const button = (
-    <button aria-disabled={busy} onClick={() => run(load)}>
-      {busy ? t('Working…') : t('Add it up now')}
-    </button>
-  );
+export function ReportCard<Report extends object>({ load, hasEnded, children }: Props<Report>) {
+  const state = useReport(load);
+  useEffect(() => void (hasEnded && state.make()), [hasEnded]);
   return (
-    <Card title={t('Report')} aside={button}>
-      <Failure problem={problem} />
-      {result && children(result)}
+    <Card title={t('Report')} aside={<MakeReport {...state} />}>
+      <Failure problem={state.problem} />
+      {state.report && children(state.report)}
     </Card>
   );
 }

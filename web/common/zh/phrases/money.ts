@@ -113,6 +113,11 @@ export const MONEY = {
   'This records that {userId} has received {amount}.': '将记录 {userId} 已收到 {amount}。',
   Refused: '渠道拒绝',
   'The provider refused it. The money is still owed.': '支付渠道拒绝了退款，这笔钱仍需退还。',
+  'Nothing was recorded, since this refund has too many failures on record.':
+    '未作记录：这笔退款的失败记录过多。',
+  'Nothing was recorded: this reference has failed since, and the money is still owed. Another payment needs its own.':
+    '未作记录：该流水号后来已失败，这笔钱仍需退还。再次退款请填写新的流水号。',
+  'Nothing was recorded, since this refusal is on record already.': '未作记录：这次拒绝此前已经记录过。',
 
   'Held, because the user is blocked': '用户已被拉黑，暂缓打款',
   'Held, because the wallet cannot cover a dispute': '钱包不足以抵偿争议金额，暂缓打款',
@@ -169,6 +174,7 @@ export const MONEY = {
   Winners: '中奖人数',
   'Add it up now': '立即统计',
   Report: '报表',
+  'As of {time}': '截至 {time}',
   'Refusals, at least': '拒绝次数（下限）',
   Ordered: '已下单',
   Revenue: '销售额',
@@ -181,4 +187,29 @@ export const MONEY = {
   'Late, duplicate and wrong payments': '逾期、重复和金额不符的支付',
   '{received}, of which {owed} is still owed': '{received}，其中 {owed} 尚未退还',
   'Totals over time': '累计走势',
+
+  Money: '资金',
+  'What moved each day, beside the provider’s own figures.': '每天的资金进出，与支付渠道的账单并列。',
+  'A week, if left empty': '留空则为一周',
+  'Today, if left empty': '留空则为今天',
+  'Days of the time zone': '按此时区分日',
+  'A period has 1 to {maximum} days, from its first day to its last.':
+    '从起始日期到截止日期，须为 1 至 {maximum} 天。',
+  'By provider': '按渠道',
+  'By day': '按日',
+  '{firstDay} to {lastDay}, in {timeZone}. The totals above leave out wallets, whose money is counted when it comes in.':
+    '{firstDay} 至 {lastDay}，时区 {timeZone}。上方合计不含钱包，因为钱包里的钱在转入时已经计过。',
+  'Under each amount is the provider’s, for the same hours. The two can part though no line differs, as when a refund is sent before midnight and completes after it.':
+    '每个金额下方是渠道账单在同一时段的金额。即使逐笔都无差异，两者也可能不同，例如退款在午夜前发起、午夜后完成。',
+  'No money moved on these days.': '这些天没有资金进出。',
+  Taken: '收款',
+  Refunded: '退款',
+  Disputed: '争议',
+  'Top-ups': '充值',
+  'Paid out': '提现',
+  'As reported to Qiang': '由商城或运营上报',
+  'The provider’s books': '渠道账单',
+  'No line differs': '逐笔无差异',
+  'Not checked yet': '尚未核对',
+  Provisional: '初步核对',
 };

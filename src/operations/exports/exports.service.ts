@@ -1,7 +1,6 @@
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { stringify } from 'csv-stringify/sync';
 import { LRUCache } from 'lru-cache';
 import {
   Bulkhead,
@@ -18,6 +17,8 @@ import {
   type Sql,
   zoneNamed,
 } from '../../platform';
+import { csvHeader, csvLines } from './csv';
+import type { ExportQuery } from './exports.dto';
 import {
   type Locale,
   orderIdsOf,
@@ -27,14 +28,11 @@ import {
   type ReportRow,
   saleIdsOf,
 } from './reports.repository';
-import type { ExportQuery } from './spreadsheets.dto';
 
 const PAGE_SIZE = 1_000;
 /** A row may commit this long after the time in its id. */
 const COMMIT_LAG_MS = 10_000;
 const MINUTE_MS = 60_000;
-/** With another record delimiter named, csv-stringify would leave a lone line break unquoted. */
-const CSV = { record_delimiter: 'windows', quoted_match: /[\r\n;\t]/ } as const;
 
 type Pages = AsyncGenerator<ReportRow[]>;
 
@@ -89,13 +87,9 @@ export class ExportsService {
     const headers = Object.keys(columns).map((name) =>
       timeZone ? name.replace(/Utc$/, ` (${timeZone})`) : name,
     );
-    // The byte-order mark is what tells Excel that the file is UTF-8.
-    yield stringify([headers], { ...CSV, bom: true });
+    yield csvHeader(headers);
     for (let page = first; !page.done; page = await pages.next())
-      yield stringify(
-        page.value.map((row) => writers.map((write) => write(row as never, locale))),
-        CSV,
-      );
+      yield csvLines(page.value.map((row) => writers.map((write) => write(row as never, locale))));
   }
 
   private pages(report: Report, start: string, before: string): Pages {

@@ -12,8 +12,8 @@ import type { Refund } from '../../refunds';
 import { numberOf } from '../../providers';
 import type { TopUp } from '../../top-ups';
 import type { LedgerEntry } from '../../wallets';
-import { asText } from './as-text';
-import type { ExportQuery } from './spreadsheets.dto';
+import { asText } from '../spreadsheets';
+import type { ExportQuery } from './exports.dto';
 
 type Cell = string | number | null;
 type Writer<Row> = (row: Row, locale: Locale) => Cell;

@@ -1,0 +1,2 @@
+export { csvHeader, csvLines, downloadHeaders, ReturnsCsv } from './csv';
+export { ExportsModule } from './exports.module';
