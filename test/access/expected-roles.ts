@@ -98,6 +98,8 @@ export const EXPECTED_ROLES = {
   'GET providers/:provider/statements': [F],
   'POST providers/:provider/statements': [F],
   'GET exports/:report': [F],
+  'GET money': [F],
+  'GET exports/money': [F],
 
   'GET blocklist': [S],
   'GET blocklist/:userId': [S, F],

@@ -16,7 +16,7 @@ const RECORDS = ['packets', 'rains', 'orders', 'refunds', 'topups', 'payouts', '
 const SECTIONS = {
   [M]: [...SHARED, 'spreadsheets'],
   [S]: [...SHARED, ...RECORDS],
-  [F]: [...SHARED, ...RECORDS, 'providers', 'spreadsheets'],
+  [F]: [...SHARED, ...RECORDS, 'money', 'providers', 'spreadsheets'],
 };
 
 const userId = unique('buyer');
