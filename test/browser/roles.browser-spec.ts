@@ -61,6 +61,9 @@ beforeAll(async () => {
   };
 });
 
+const nextFrame = (page) =>
+  page.evaluate(() => new Promise((drawn) => globalThis.requestAnimationFrame(drawn)));
+
 /** The console of a role, with every request of it that was answered 403. */
 async function consoleOf(role, locale, hash = '') {
   const page = await stage.newPage({ locale });
@@ -77,15 +80,12 @@ async function consoleOf(role, locale, hash = '') {
 
   /** A card asks for its data just after the frame that draws it, and its answer may draw more cards. */
   async function open(address) {
-    await page.evaluate((hash) => {
-      document.querySelector('main').dataset.left = '';
-      location.hash = hash;
+    await page.locator('main').evaluate((main, hash) => {
+      main.dataset.left = '';
+      main.ownerDocument.location.hash = hash;
     }, `#/${address}`);
     await page.locator('main:not([data-left]) h1').waitFor();
-    do
-      await page.evaluate(
-        () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
-      );
+    do for (let frames = 0; frames < 2; frames++) await nextFrame(page);
     while (unanswered.size > 0);
   }
   return { page, forbidden, open };
@@ -110,14 +110,13 @@ it.each([
     const main = page.locator('main');
     for (const address of new Set([...sections, ...Object.keys(pages)])) {
       await open(address);
-      const isOpen = sections.includes(sectionOf(address));
       for (const [label, roles] of Object.entries(pages[address] ?? {})) {
         if (roles.includes(role)) await button(main, t(label)).first().waitFor();
         else expect([address, label, await button(main, t(label)).count()]).toEqual([address, label, 0]);
       }
       const deadEnds = (await linksIn(main)).filter((hash) => !sections.includes(sectionOf(hash)));
       expect({ address, deadEnds, forbidden }).toEqual({ address, deadEnds: [], forbidden: [] });
-      if (isOpen && role === M) expect(await main.textContent()).not.toContain(userId);
+      if (role === M) expect(await main.textContent()).not.toContain(userId);
     }
   },
 );
