@@ -199,6 +199,10 @@ function factOf({ op, user: userId, subject, key, asked, body }) {
           },
         }
       );
+    case 'edit-slots':
+      return { of: 'sale', row: { id: body.slots[0].saleIds[0], promotionId: subject } };
+    case 'postpone':
+      return { of: 'sale', row: { id: body.slots[0].saleIds[0], startsAtMs: Date.parse(asked.startsAt) } };
     case 'pay':
       return { of: 'order', row: { id: subject, paymentId: body.payment?.id ?? null } };
     case 'cancel':

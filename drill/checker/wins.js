@@ -8,6 +8,10 @@ const CANDIDATES = {
   win: (tables, { rainId }) => tables.winsOfRain(rainId),
   completion: (tables, { refundId }) => tables.stepsOfRefund(refundId),
   failure: (tables, { refundId }) => tables.stepsOfRefund(refundId),
+  sale: (tables, { id }) =>
+    tables.sales
+      .filter((sale) => sale.id === id)
+      .map((sale) => ({ ...sale, startsAtMs: Number(sale.startsAt) })),
   effect: (tables, { key }) => tables.effectsOfKey(key),
 };
 

@@ -31,8 +31,9 @@ const createSale = (fields) =>
   });
 
 /** `sales` are the terms of each size. */
-const createPromotion = (perUserLimit, sales) =>
+const createPromotion = (perUserLimit, sales, terms) =>
   keyed('create-promotion', '/v1/admin/promotions', 'title', {
+    ...terms,
     perUserLimit,
     sales: sales.map((fields) => createSale(fields).asked),
   });

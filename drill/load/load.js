@@ -8,6 +8,7 @@ const { Journeys } = require('./journeys');
 const { Leavers } = require('./leavers');
 const { Lines } = require('./lines');
 const { Manners } = require('./manners');
+const { Plans } = require('./plans');
 const { Rains } = require('./rains');
 const { Rooms } = require('./rooms');
 const { Shopping } = require('./shopping');
@@ -34,6 +35,7 @@ class Load {
     this.bursts = new Bursts(parts);
     this.lines = new Lines(parts);
     this.rooms = new Rooms(parts);
+    this.plans = new Plans(parts);
     this.rains = new Rains(parts);
     this.leavers = new Leavers(parts);
   }
@@ -58,6 +60,7 @@ class Load {
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => lines.joinWaitingList()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => rooms.holdDrop()),
       this.#repeat({ visitors: 1, pauseMs: 100 }, () => rains.holdRain()),
+      this.#repeat({ visitors: 1, pauseMs: 1_000 }, () => this.plans.changePlans()),
       this.#repeat({ visitors: 1, pauseMs: 3_000 }, () => leavers.buyAndLeave()),
       this.#repeat({ visitors: 1, pauseMs: 300 }, () => bursts.moveMoney()),
       this.#repeat({ visitors: 3, pauseMs: 300 }, () => bursts.goThroughSale()),
