@@ -1,14 +1,16 @@
-import { DateTime, type Zone } from 'luxon';
+import type { Zone } from 'luxon';
 
 const MINUTE_MS = 60_000;
 export const DAY_MS = 86_400_000;
 
 /** A zone's clock. A reading is the date and time that it shows, as milliseconds since it showed 1970. */
 export class LocalClock {
+  private readonly offsetsByDay = new Map<number, number>();
+
   constructor(private readonly zone: Zone) {}
 
   readingAt(time: Date): number {
-    return time.getTime() + this.zone.offset(time.getTime()) * MINUTE_MS;
+    return time.getTime() + this.offsetAt(time.getTime());
   }
 
   /** Such as `2030-11-11 10:00`. */
@@ -18,8 +20,12 @@ export class LocalClock {
 
   /** A reading that the clock repeats counts the first time, and one that it skips comes that much later. */
   timeOf(reading: number): number {
-    const local = DateTime.fromMillis(reading, { zone: 'utc' }).setZone(this.zone, { keepLocalTime: true });
-    return Math.min(...local.getPossibleOffsets().map((each) => each.toMillis()));
+    const [before, after] = [
+      reading - this.offsetAt(reading - DAY_MS),
+      reading - this.offsetAt(reading + DAY_MS),
+    ];
+    const shows = (ms: number) => ms + this.offsetAt(ms) === reading;
+    return !shows(before) && shows(after) ? after : before;
   }
 
   /** When the clock first shows this reading or a later one. For one that it skips, that is when it jumps. */
@@ -32,6 +38,19 @@ export class LocalClock {
       else after = middle;
     }
     return after;
+  }
+
+  /** Asking the zone is slow, and thousands of slots are laid out while rows are locked. No clock changes twice in a day. */
+  private offsetAt(ms: number): number {
+    const day = Math.floor(ms / DAY_MS);
+    const first = this.offsetOn(day);
+    return first === this.offsetOn(day + 1) ? first : this.zone.offset(ms) * MINUTE_MS;
+  }
+
+  private offsetOn(day: number): number {
+    const offset = this.offsetsByDay.get(day) ?? this.zone.offset(day * DAY_MS) * MINUTE_MS;
+    this.offsetsByDay.set(day, offset);
+    return offset;
   }
 }
 

@@ -10,7 +10,7 @@ import {
   obstructed,
   type Stock,
 } from '../seckill';
-import { DAY_MS } from './local-clock';
+import { DAY_MS, type LocalClock } from './local-clock';
 import { type PromotionPlan, repeatedSku } from './promotion-plan';
 import type { EditSlotsDto, PostponePromotionDto } from './promotions.dto';
 import { clockOf, type Hours, layOut, overlapping, skipped, type Slot, slotsOf, slotsText } from './slots';
@@ -21,6 +21,7 @@ export class Rescheduling {
   readonly changed = new Set<Stock>();
   readonly added: Stock[] = [];
   private readonly slots: Slot[];
+  private readonly clock: LocalClock;
   private readonly stocksBySlot: Map<number | null, Stock[]>;
   /** An edit of a single sale may have left these, which is no reason to refuse. */
   private readonly repeatedBefore: string[];
@@ -32,6 +33,7 @@ export class Rescheduling {
     private readonly now: Date,
   ) {
     this.slots = slotsOf(plan.promotion);
+    this.clock = clockOf(plan.promotion.timeZone ?? 'UTC');
     this.stocksBySlot = groupBy(plan.stocks, ({ sale }) => sale.slot);
     this.repeatedBefore = plan.repeatedSkus();
   }
@@ -218,10 +220,6 @@ export class Rescheduling {
 
   private nameOf({ startsAt }: Slot): string {
     return this.clock.nameOf(startsAt);
-  }
-
-  private get clock() {
-    return clockOf(present(this.plan.promotion.timeZone));
   }
 }
 
