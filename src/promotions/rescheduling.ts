@@ -39,10 +39,11 @@ export class Rescheduling {
   }
 
   postpone({ startsAt, from = new Date(0) }: PostponePromotionDto): Refusal | undefined {
-    const { promotion, stocks } = this.plan;
-    const starts = (this.slots.length > 0 ? this.slots : stocks.map(({ sale }) => sale)).map(
-      (each) => +each.startsAt,
-    );
+    const { promotion } = this.plan;
+    // A sale that ran and was closed is history.
+    const stocks = this.plan.stocks.filter(({ sale, opensAt }) => !sale.closedAt || sale.closedAt < opensAt);
+    const periods = this.slots.length > 0 ? this.slots : stocks.map(({ sale }) => sale);
+    const starts = periods.map((each) => +each.startsAt);
     const firstMs = Math.min(...starts.filter((startMs) => startMs >= +from));
     if (firstMs === Infinity) return invalid('from', 'not_a_slot', 'must not be after the last start');
     const ms = +startsAt - firstMs;
@@ -51,7 +52,12 @@ export class Rescheduling {
     if (firstMs === Math.min(...starts)) this.announcementMs = ms;
     moveAnnouncements(promotion, this.announcementMs, this.now);
     const refusal =
-      this.slots.length > 0 ? this.postponeSlots(firstMs, startsAt) : this.postponeSales(firstMs, ms);
+      this.slots.length > 0
+        ? this.postponeSlots(firstMs, startsAt)
+        : this.postponeSales(
+            stocks.filter(({ sale }) => +sale.startsAt >= firstMs),
+            ms,
+          );
     return refusal ?? this.finish('startsAt');
   }
 
@@ -85,8 +91,8 @@ export class Rescheduling {
     return this.finish(move.length > 0 ? 'move' : 'add');
   }
 
-  private postponeSales(firstMs: number, ms: number): Refusal | undefined {
-    for (const stock of this.plan.stocks.filter(({ sale }) => +sale.startsAt >= firstMs)) {
+  private postponeSales(stocks: Stock[], ms: number): Refusal | undefined {
+    for (const stock of stocks) {
       const obstacle = this.obstacleAmong([stock]);
       if (obstacle) return obstructed('startsAt', obstacle, stock.sale.sku);
       this.move(stock, ms, ms);

@@ -40,7 +40,7 @@ export function moveSale({ sale, releases }: Stock, startMs: number, endMs: numb
   sale.startsAt = later(sale.startsAt, startMs);
   sale.endsAt = later(sale.endsAt, endMs);
   if (startMs === 0) return;
-  sale.raffleClosesAt &&= later(sale.raffleClosesAt, startMs);
+  if (sale.rafflePhase === 'open') sale.raffleClosesAt &&= later(sale.raffleClosesAt, startMs);
   for (const release of releases) {
     release.at &&= later(release.at, startMs);
     release.soldOutAt = null;

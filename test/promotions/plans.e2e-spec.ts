@@ -127,6 +127,17 @@ describe('postponing a promotion', () => {
     expect(body.sales).toMatchObject([moved, moved]);
   });
 
+  it('leaves alone a sale that ran and was closed, and names one that runs', async () => {
+    const promotion = await qiang.createPromotion();
+    const [ran, other] = promotion.sales;
+    await placeOrder(ran);
+    await onSale(ran, 'close');
+    const postpone = () => onPromotion(promotion, 'postpone', { startsAt: on(20) });
+    expect(mistakeOf(await postpone())).toMatchObject({ code: 'has_begun', values: { name: other.sku } });
+    await onSale(other, 'postpone', { startsAt: on(10) });
+    expect((await postpone()).body.sales).toMatchObject([{ startsAt: ran.startsAt }, { startsAt: on(20) }]);
+  });
+
   it('names the slot that has begun or has orders, and moves those after it if asked', async () => {
     const promotion = await createDaily();
     const [, , second] = promotion.sales;
