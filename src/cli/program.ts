@@ -154,6 +154,8 @@ program
   .description('create sales and their releases from a CSV or .xlsx file, with the settings of `qiang serve`')
   .argument('<file>', 'the sheet')
   .option('--dry-run', 'check it and show what it would create')
+  .option('--edit', 'edit the sales whose rows have changed')
+  .option('--yes', 'do not ask before importing a sheet that has warnings')
   .option('--time-zone <zone>', 'of times that have no offset, such as Asia/Shanghai')
   .option('--date-order <order>', 'dmy, mdy or ymd, if no date in the file shows it')
   .option('--encoding <name>', 'such as gbk', 'utf-8')

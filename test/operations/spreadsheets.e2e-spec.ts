@@ -1,8 +1,9 @@
 import { parse } from 'csv-parse/sync';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
-import { resolve } from 'node:path';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { eventually, inSeconds, rush, tally, unique, useQiang } from '../support';
 
@@ -183,6 +184,131 @@ describe('importing sales', () => {
       code: 'validation_failed',
       errors: [{ field }],
     });
+  });
+});
+
+describe('a sheet that has changed', () => {
+  const EDIT = 'timeZone=UTC&edit=true';
+  const [START, END] = WINDOW.split(',');
+  const imported = async (sheet, query = 'timeZone=UTC') => (await send(sheet, query)).body;
+  const codesOf = ({ errors }) => errors.map(({ field, code }) => [field, code]);
+
+  it('offers its edits, applies them once, and keeps what was edited by hand', async () => {
+    const sku = unique('sku');
+    const sheet = (price, units, later, group) =>
+      `${HEADER},releaseAt,group\n${sku},Tea,${price},${units},${WINDOW},,${group}\n${sku},,,${later},${WINDOW},2099-11-11 11:00`;
+    const [{ id }] = (await imported(sheet(5, 50, 10, ''))).sales;
+    await qiang.admin.patch(`/v1/admin/sales/${id}`, { title: 'Green tea' });
+    const changed = sheet(4, 30, 15, 'gold');
+
+    expect(await imported(changed, `${EDIT}&dryRun=true`)).toMatchObject({
+      edited: 1,
+      sales: [
+        { id, changed: ['price', 'group', 'releases'], before: { price: 500, group: null }, price: 400 },
+      ],
+    });
+    expect(await salesOf(sku)).toMatchObject([{ price: 500, stock: { loaded: 60 } }]);
+
+    const answers = await rush(4, () =>
+      eventually(async () => {
+        const answer = await send(changed, EDIT);
+        return answer.status !== 503 && answer;
+      }),
+    );
+    expect(answers.map(({ body }) => body.refused)).toEqual([0, 0, 0, 0]);
+    expect(await salesOf(sku)).toMatchObject([
+      { title: 'Green tea', price: 400, group: 'gold', stock: { loaded: 45 } },
+    ]);
+    expect(await imported(changed)).toMatchObject({ unchanged: 1 });
+    expect(codesOf(await imported(changed.replace(',group', ',notes'), EDIT))).toEqual([
+      ['group', 'column_dropped'],
+    ]);
+    await qiang.admin.post(`/v1/admin/sales/${id}/postpone`, { startsAt: '2099-11-11T10:30:00Z' });
+    expect(codesOf(await imported(sheet(4, 30, 20, 'gold'), EDIT))).toEqual([['quantity', 'sale_moved']]);
+  });
+
+  it('moves a start with its opening stock, by command, and warns before that', async () => {
+    const sku = unique('sku');
+    await imported(sheetOf(`${sku},Tea,5,7,${WINDOW}`));
+    const file = join(tmpdir(), `${sku}.csv`);
+    writeFileSync(file, `${HEADER},Owner\n${sku},Tea,4.50,7,2099-11-11 11:00,${END},Ann`);
+    const { stdout } = await qiang
+      .cli(['import', file, '--time-zone', 'UTC', '--edit'])
+      .finally(() => rmSync(file));
+    expect(stdout).toMatch(
+      /^Warning: Row 1, column "Owner".*price: 5.00 CNY → 4.50 CNY.*0 created, 1 edited/s,
+    );
+    expect(await salesOf(sku)).toMatchObject([
+      { releases: [{ quantity: 7, at: '2099-11-11T11:00:00.000Z' }] },
+    ]);
+  });
+
+  it('adds stock to an open sale, but takes none from it', async () => {
+    const [sku, window] = [unique('sku'), `${inSeconds(-60)},${inSeconds(3600)}`];
+    const withUnits = (units) => imported(sheetOf(`${sku},Tea,5,${units},${window}`), EDIT);
+    await withUnits(5);
+    await withUnits(8);
+    await withUnits(9);
+    expect(codesOf(await withUnits(4))).toEqual([['quantity', 'release_opened']]);
+    expect(await salesOf(sku)).toMatchObject([{ available: 9 }]);
+  });
+
+  it("says which edit a sale's rules refused, makes the others, and offers it again", async () => {
+    const [a, b] = [unique('a'), unique('b')];
+    const sheet = (end) => sheetOf(`${a},Tea,5,7,${START},${end}`, `${b},Pot,5,7,${START},${end}`);
+    const [{ id }] = (await imported(sheet(END))).sales;
+    await qiang.admin.patch(`/v1/admin/sales/${id}`, { startsAt: '2099-11-11T11:30:00Z' });
+    expect(await imported(sheet('2099-11-11 11:00'), EDIT)).toMatchObject({
+      sales: [{ outcome: 'refused' }, { outcome: 'edited' }],
+      warnings: [{ row: 2, message: expect.stringContaining('endsAt must be after startsAt') }],
+    });
+    expect(await imported(sheet('2099-11-11 11:00'), `${EDIT}&dryRun=true`)).toMatchObject({
+      edited: 1,
+      unchanged: 1,
+    });
+  });
+
+  it('makes a raffle and moves its close, but does not unmake it', async () => {
+    const sku = unique('sku');
+    const closing = (at) => imported(`${HEADER},Raffle closes\n${sku},Tea,5,7,${WINDOW},${at}`, EDIT);
+    await closing('2099-11-11 11:00');
+    await closing('2099-11-11 11:30');
+    expect(codesOf(await closing(''))).toEqual([['raffleClosesAt', 'not_editable']]);
+    expect(await salesOf(sku)).toMatchObject([{ raffle: { closesAt: '2099-11-11T11:30:00.000Z' } }]);
+  });
+
+  it('becomes a promotion after it was imported without one, and is then edited in it', async () => {
+    const [a, b, open] = [unique('a'), unique('b'), unique('open')];
+    const rows = [`${a},Tea,5,7,${WINDOW},3`, `${open},Pot,5,7,${inSeconds(-60)},${inSeconds(3600)},`];
+    const sheet = (...lines) => [`${HEADER},limit`, ...lines].join('\n');
+    const named = 'timeZone=UTC&promotion=Week&perUserLimit=5';
+    const [apart, opened] = (await imported(sheet(...rows))).sales;
+    expect(codesOf(await imported(sheet(...rows), named))).toEqual([
+      ['sku', 'imported_apart'],
+      ['sku', 'opened_apart'],
+    ]);
+
+    await qiang.admin.post(`/v1/admin/sales/${opened.id}/close`);
+    const { promotionId, sales } = await imported(sheet(...rows), `${named}&edit=true`);
+    expect(sales).toMatchObject([
+      { outcome: 'created', replaces: apart.id },
+      { outcome: 'created', replaces: null },
+    ]);
+    expect(await salesOf(a)).toMatchObject([
+      { promotionId, status: 'scheduled' },
+      { id: apart.id, status: 'ended' },
+    ]);
+    expect(await imported(sheet(...rows), named)).toMatchObject({ promotionId, unchanged: 2 });
+
+    const unlimited = [rows[0].replace(/3$/, ''), rows[1]];
+    expect(await imported(sheet(...unlimited), `${named}&edit=true`)).toMatchObject({
+      promotionId,
+      edited: 1,
+    });
+    expect((await salesOf(a))[0]).toMatchObject({ perUserLimit: 5, followsPromotionLimit: true });
+    const grown = sheet(...unlimited, `${b},Cup,5,7,${WINDOW},`);
+    expect(codesOf(await imported(grown, named))).toEqual([['sku', 'not_in_promotion']]);
+    expect((await imported(grown)).warnings).toMatchObject([{ row: 4, code: 'made_outside_promotion' }]);
   });
 });
 

@@ -1,6 +1,7 @@
 import type { Zone } from 'luxon';
 import { type Currency, distinct, zoneNamed } from '../../platform';
 import { fromText } from './as-text';
+import { readGroup, readLength, readYesOrNo, yesOrNoOr } from './audience';
 import type { Column, Field } from './columns';
 import { type DateOrder, ordersThatFit } from './days';
 import { Unreadable } from './flaws';
@@ -13,7 +14,15 @@ export type Value = string | number | boolean;
 export type CellReaders = Record<Field, (text: string) => Value | Unreadable>;
 
 const SCALE = /\b(cents?|fen|minor|thousands?|k)\b|000|[分角千万]/i;
-const TIME_FIELDS: Field[] = ['startsAt', 'endsAt', 'releaseAt', 'visibleAt'];
+const TIME_FIELDS: Field[] = [
+  'startsAt',
+  'endsAt',
+  'releaseAt',
+  'visibleAt',
+  'earlyAccess',
+  'raffle',
+  'raffleClosesAt',
+];
 /** What people write for a time zone, as against a note such as `required` or `yyyy/mm/dd`. */
 const ZONE_HINTS = [
   /\b([A-Z]{1,4}T|MSK)\b/,
@@ -47,6 +56,10 @@ export function cellReaders(
   // A header such as `Start (UTC)` gives its offset to all the cells below it.
   const time = (field: Field, role?: 'end') =>
     timeReader(zoneNamed(sheet.columns.get(field)?.note ?? '') ?? zone, role, orders);
+  const earlyTime = time('earlyAccess');
+  const earlyAccess = (cell: string) =>
+    readLength(cell, sheet.columns.get('earlyAccess')?.header ?? '') ??
+    (/\d[-/.年]\d|\d{4}/.test(cell) ? earlyTime(cell) : new Unreadable('no_early_length'));
   return {
     sku: readSku,
     title: (cell) => fromText(cell).normalize('NFC'),
@@ -63,6 +76,13 @@ export function cellReaders(
     imageUrl: (cell) => cell,
     strategy: (cell) => cell.toLowerCase(),
     challenge: readYesOrNo,
+    group: readGroup,
+    membersOnly: yesOrNoOr(readGroup),
+    earlyGroup: readGroup,
+    earlyAccess,
+    raffle: yesOrNoOr(time('raffle', 'end')),
+    raffleClosesAt: yesOrNoOr(time('raffleClosesAt', 'end')),
+    waitingList: readYesOrNo,
   };
 }
 
@@ -96,9 +116,4 @@ function timeReader(
 
 function readSku(text: string): string | Unreadable {
   return isScientific(text) && text.includes('+') ? new Unreadable('rounded_sku') : fromText(text);
-}
-
-function readYesOrNo(text: string): boolean | Unreadable {
-  if (/^(yes|y|true|1|是)$/i.test(text)) return true;
-  return /^(no|n|false|0|否)$/i.test(text) ? false : new Unreadable('not_yes_or_no');
 }

@@ -15,6 +15,22 @@ const HEADERS = {
   imageUrl: 'imageurl image 图片 图片链接 图片地址 圖片',
   strategy: 'strategy 策略',
   challenge: 'challenge 人机验证 人機驗證',
+  group:
+    'group groups usergroup customergroup buyergroup membergroup membertier memberlevel audience ' +
+    '用户组 用户分组 人群 限定人群 适用人群 目标人群 会员组 会员等级 用戶組 適用人群 會員等級',
+  membersOnly: 'membersonly member members vip 会员 會員',
+  earlyGroup:
+    'earlygroup earlyaccessgroup earlyaccessfor presalegroup ' +
+    '提前购人群 提前购用户组 优先购人群 优先购用户组 抢先购人群 抢先购用户组 提前購人群 優先購人群',
+  earlyAccess:
+    'earlyaccess earlyaccessseconds earlyaccessminutes earlyaccesshours earlyaccessfrom earlyaccessat ' +
+    'earlyaccessstart earlyaccessstarts earlyaccesstime headstart ' +
+    '提前购 提前购时间 提前购时长 提前时长 提前秒数 提前分钟 优先购 优先购时间 优先购时长 抢先购 抢先购时间 提前購 優先購',
+  raffle: 'raffle lottery ballot 抽签 抽签发售 抽籤',
+  raffleClosesAt:
+    'raffleclosesat rafflecloses raffleclose raffleclosetime raffleends raffleend raffledeadline entriesclose ' +
+    '抽签截止 抽签截止时间 报名截止 报名截止时间 登记截止时间 抽籤截止時間 報名截止時間',
+  waitingList: 'waitinglist waitlist 候补 候补名单 候补队列 候补登记 开启候补 候補 候補名單',
 };
 
 /** Other headers for the price to charge; the first group wins. Next to one of them, `price` is the list price. */
@@ -32,12 +48,16 @@ const MAX_HEADER_LENGTH = 100;
 const MIN_MISSPELT_LENGTH = 5;
 const NOTE = /\(([^()]*)\)/g;
 
+/** There are too many ways to say "members only" to list them, and skipping one would open the sale to everyone. */
+const MEMBERS_ONLY =
+  /^(?!.*(price|[价價]))(?=.*(member|vip|subscriber|[会會][员員]))(?=.*(only|exclusive|[专專][享属屬供]|[仅僅]|限定|^限))/;
+
 const FIELDS = new Map<string, Field>();
 for (const [field, names] of Object.entries(HEADERS))
   for (const name of names.split(' ')) FIELDS.set(name, field as Field);
 for (const name of OFFER_PRICES.flat()) FIELDS.set(name, 'price');
 
-const simplify = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+const simplify = (text: string) => text.toLowerCase().replace(/^是否|[^\p{L}\p{N}]/gu, '');
 
 export interface Column {
   field: Field;
@@ -52,9 +72,18 @@ export function columnOf(header: string): Column | undefined {
   if (header.length > MAX_HEADER_LENGTH) return undefined;
   const text = header.normalize('NFKC');
   const name = [text, text.replace(NOTE, '')].map(simplify).find((each) => FIELDS.has(each)) ?? '';
-  const field = FIELDS.get(name);
+  const field = FIELDS.get(name) ?? (MEMBERS_ONLY.test(simplify(text)) ? 'membersOnly' : undefined);
   const note = [...text.matchAll(NOTE)].map(([, each]) => each?.trim()).join(' ');
   return field && { field, note, offerRank: OFFER_PRICES.findIndex((names) => names.includes(name)) };
+}
+
+/** The columns that may hold one of the API's fields, such as `earlyAccess.group`. */
+export function columnsFor(path: string): Field[] {
+  const [name] = path.split('.');
+  if (name === 'releases') return [path.endsWith('.at') ? 'releaseAt' : 'quantity'];
+  if (name === 'group') return ['group', 'membersOnly'];
+  if (name === 'raffle') return ['raffleClosesAt', 'raffle'];
+  return [path === 'earlyAccess.group' ? 'earlyGroup' : (name as Field)];
 }
 
 /** The fields whose header this is but for one letter that is missing, added, wrong or out of place. */

@@ -1,75 +1,79 @@
-import { fromJsonText, groupBy, indexBy, type Mistake, present } from '../../platform';
-import type { Field } from './columns';
+import { groupBy, indexBy, type Mistake, sortedBy } from '../../platform';
 import type { ImportedSale } from './imported-sale.entity';
 import type { PlannedSale } from './plan';
-import { remark, type Remark } from './remarks';
+import { remark } from './remarks';
+import type { Term } from './sale-edit';
 import { looseSku, type SaleRow } from './sale-imports.repository';
-import { salePlanView, type SalePlanView } from './spreadsheets.view';
+import { planText, planTexts, readPlan } from './stored-plan';
 
-interface Objection extends Mistake {
-  field: Field;
-}
+/** A sale that was closed before it sold anything has loaded no stock that counts. */
+export const stillCounts = ({ closedAt, held }: SaleRow) => !closedAt || held > 0;
 
-/** The fields that the first release's plans lack, with their defaults. A stored plan leaves such a default out. */
-const LATER_FIELDS = new Map<string, unknown>([['paymentGraceSeconds', 0]]);
-
-/** A plan is stored with a limit of `null` if its sale follows a promotion's. */
-function planText({ stock }: PlannedSale, followsLimit: boolean): string {
-  const fields = Object.entries({
-    ...salePlanView(stock),
-    ...(followsLimit && { perUserLimit: null }),
-  }).filter(([name, value]) => value !== LATER_FIELDS.get(name));
-  return JSON.stringify(Object.fromEntries(fields));
-}
-
-/** The ways in which an earlier import may have stored this plan. */
-function planTexts(planned: PlannedSale): string[] {
-  return (planned.dto.perUserLimit ? [false] : [false, true]).map((follows) => planText(planned, follows));
-}
+const overlaps = (row: SaleRow, { stock: { sale } }: PlannedSale) =>
+  !row.closedAt && row.startsAt < sale.endsAt && sale.startsAt < row.endsAt;
 
 /** The stored sales of a sheet's products, which decide whether a planned sale would load stock twice. */
 export class EarlierSales {
-  private readonly byPlan: Map<string | null, SaleRow>;
+  private readonly repeated: Map<PlannedSale, SaleRow | undefined>;
   /** Those that the sheet does not repeat exactly. */
   private readonly othersBySku: Map<string, SaleRow[]>;
 
   constructor(
     rows: SaleRow[],
-    planned: PlannedSale[],
+    private readonly planned: PlannedSale[],
     private readonly fileDigest: string,
   ) {
-    const plans = new Set<string | null>(planned.flatMap(planTexts));
-    this.byPlan = indexBy(rows, ({ plan }) => plan);
+    const texts = planned.map(planTexts);
+    const plans = new Set<string | null>(texts.flat());
+    // A sale that was replaced has the same plan as its successor, whose id is later.
+    const byPlan = indexBy(
+      sortedBy(rows, ({ id }) => id),
+      ({ plan }) => plan,
+    );
+    const repeatOf = (index: number) => texts[index]?.map((text) => byPlan.get(text)).find(Boolean);
+    this.repeated = new Map(planned.map((each, index) => [each, repeatOf(index)]));
     this.othersBySku = groupBy(
-      rows.filter(({ plan }) => !plans.has(plan)),
+      rows.filter((row) => !plans.has(row.plan) && stillCounts(row)),
       ({ sku }) => looseSku(sku),
     );
   }
 
   /** The sale that was made from the very same plan, whatever has become of it. */
   saleOf(planned: PlannedSale): SaleRow | undefined {
-    return planTexts(planned)
-      .map((text) => this.byPlan.get(text))
-      .find(Boolean);
+    return this.repeated.get(planned);
+  }
+
+  /** The sales whose rows have changed since: by sku and start, or, if starts may move, as the only one that overlaps. */
+  changedSales(mayMove: boolean): Map<PlannedSale, SaleRow> {
+    const found = new Map<PlannedSale, SaleRow>();
+    const unknown = this.planned.filter((planned) => !this.saleOf(planned));
+    for (const planned of unknown) {
+      const startsAt = planned.stock.sale.startsAt.toISOString();
+      const twin = this.othersOf(planned).find(({ plan }) => plan && readPlan(plan).startsAt === startsAt);
+      if (twin) found.set(planned, twin);
+    }
+    const taken = new Set(found.values());
+    for (const planned of mayMove ? unknown.filter((each) => !found.has(each)) : []) {
+      const [row, another] = this.othersOf(planned).filter(
+        (each) => overlaps(each, planned) && !taken.has(each),
+      );
+      if (!row?.plan || another || row.fileDigest === this.fileDigest) continue;
+      found.set(planned, row);
+      taken.add(row);
+    }
+    return found;
   }
 
   /** Why a plan that is new may not be stored. */
-  objectionsTo({ stock, dto }: PlannedSale, now: Date): Objection[] {
-    const { sku, startsAt, endsAt } = stock.sale;
-    // A sale that was closed before it sold anything has loaded no stock that counts.
-    const others = (this.othersBySku.get(looseSku(sku)) ?? []).filter(
-      ({ closedAt, held }) => !closedAt || held,
-    );
-    const twin = others.find(({ plan }) => fromJsonText(plan)?.startsAt === startsAt.toISOString());
-    if (twin) return changesFrom(twin, salePlanView(stock), dto.perUserLimit ?? null);
-
+  objectionsTo(planned: PlannedSale, now: Date): [Term, Mistake][] {
+    const { endsAt, raffleClosesAt } = planned.stock.sale;
+    const others = this.othersOf(planned);
     const sameFile = others.find(({ fileDigest }) => fileDigest === this.fileDigest);
-    const overlapping = others.find(
-      (sale) => !sale.closedAt && sale.startsAt < endsAt && startsAt < sale.endsAt,
-    );
-    if (sameFile) return [rivalry(sameFile, 'same_file_imported')];
-    if (overlapping) return [rivalry(overlapping, 'overlaps_sale')];
-    return endsAt <= now ? [{ field: 'endsAt', ...remark('already_over') }] : [];
+    const overlapping = others.find((row) => overlaps(row, planned));
+    if (sameFile) return [['startsAt', remark('same_file_imported', { saleId: sameFile.id })]];
+    if (overlapping) return [['startsAt', remark('overlaps_sale', { saleId: overlapping.id })]];
+    if (endsAt <= now) return [['endsAt', remark('already_over')]];
+    return raffleClosesAt && raffleClosesAt <= now ? [['raffle', remark('already_over')]] : [];
   }
 
   recordOf(planned: PlannedSale): ImportedSale {
@@ -77,22 +81,8 @@ export class EarlierSales {
     const plan = planText(planned, followsLimitAt !== null);
     return { saleId: id, looseSku: looseSku(sku), fileDigest: this.fileDigest, plan };
   }
-}
 
-function changesFrom({ id, plan }: SaleRow, now: SalePlanView, namedLimit: number | null): Objection[] {
-  const then = {
-    ...Object.fromEntries(LATER_FIELDS),
-    ...present(fromJsonText<Record<string, unknown>>(plan)),
-  };
-  return Object.entries(then.perUserLimit === null ? { ...now, perUserLimit: namedLimit } : now)
-    .filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(then[name]))
-    .map(([name]) =>
-      name === 'releases'
-        ? { field: 'quantity', ...remark('releases_changed_since_import', { saleId: id }) }
-        : { field: name as Field, ...remark('changed_since_import', { saleId: id }) },
-    );
-}
-
-function rivalry({ id }: SaleRow, reason: Remark): Objection {
-  return { field: 'startsAt', ...remark(reason, { saleId: id }) };
+  private othersOf({ stock }: PlannedSale): SaleRow[] {
+    return this.othersBySku.get(looseSku(stock.sale.sku)) ?? [];
+  }
 }

@@ -1,3 +1,4 @@
+import type { MergeRange } from 'hucre';
 import { refuse } from '../../platform';
 import { columnOf, REQUIRED_FIELDS } from './columns';
 
@@ -8,8 +9,15 @@ export const HEADER_SEARCH_ROWS = 30;
 export const TOO_MANY_ROWS = refuse('too_large', `The limit is ${MAX_ROWS} rows, counting empty ones.`);
 export const WANTED_HEADER = { rows: HEADER_SEARCH_ROWS, columns: REQUIRED_FIELDS.join(', ') };
 
+/** What a workbook has besides its cells. Rows and columns count from 0. */
+export interface Layout {
+  merges: MergeRange[];
+  hiddenRows: number[];
+  hiddenColumns: number[];
+}
+
 /** A file's cells as text. */
-export interface Grid {
+export interface Grid extends Partial<Layout> {
   records: string[][];
   headerIndex: number;
   /** A workbook has none. */

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** What a sheet said of a sale. It stays as it was, however the sale is edited later. */
+/** What a sheet last said of a sale. An edit by hand does not change it. */
 @Entity('imported_sales')
 export class ImportedSale {
   @PrimaryColumn('varchar') saleId!: string;

@@ -3,4 +3,4 @@ export { SaleImportsService } from './sale-imports.service';
 export { MAX_FILE_BYTES } from './sheet';
 export { ImportQuery } from './spreadsheets.dto';
 export { SpreadsheetsModule } from './spreadsheets.module';
-export { ImportView, SheetWarningView } from './spreadsheets.view';
+export { type ImportedSaleView, ImportView, type SalePlanView, SheetWarningView } from './spreadsheets.view';

@@ -11,6 +11,7 @@ import {
   validate,
 } from '../../platform';
 import { CreateSaleDto, MAX_RELEASES, newSale, type Stock } from '../../seckill';
+import { withAudience } from './audience';
 import {
   cellReaders,
   type CellReaders,
@@ -19,8 +20,9 @@ import {
   type Stated,
   type Value,
 } from './cells';
-import { type Field, REQUIRED_FIELDS } from './columns';
+import { columnsFor, type Field, REQUIRED_FIELDS } from './columns';
 import { type Flaw, flawInRow, Unreadable } from './flaws';
+import { ERROR_VALUE, NO_VALUE } from './no-value';
 import { remark } from './remarks';
 import { flawAt, type Row, type Sheet } from './sheet';
 
@@ -84,8 +86,9 @@ export class Planner {
   private readLine(row: Row): Line {
     const values: Line['values'] = {};
     for (const [field, text] of Object.entries(row.cells) as [Field, string][]) {
-      const value = this.readers[field](text);
-      if (value instanceof Unreadable) this.report(row.number, field, value.about(text));
+      const value = ERROR_VALUE.test(text) ? new Unreadable('error_value') : this.readers[field](text);
+      if (text === NO_VALUE) this.report(row.number, field, remark('formula_without_value'));
+      else if (value instanceof Unreadable) this.report(row.number, field, value.about(text));
       else values[field] = value;
     }
     for (const field of ON_EVERY_ROW)
@@ -102,8 +105,13 @@ export class Planner {
       at: releaseAt === terms.startsAt ? undefined : releaseAt,
     }));
     const rows = lines.map(({ number }) => number);
+    const offer = withAudience(terms, (field, mistake) => {
+      // The half that seems to be missing may be a cell that could not be read.
+      const line = lines.find(({ values }) => field in values);
+      if (line && !lines.some(hasUnreadCell)) this.report(line.number, field, mistake);
+    });
     const isFlawed = rows.some((row) => this.flawedRows.has(row));
-    const dto = validate(CreateSaleDto, { ...terms, releases }, { quick: true });
+    const dto = validate(CreateSaleDto, { ...offer, releases }, { quick: true });
     if (dto instanceof Refusal) return this.reportRefusal(dto, lines);
     const stock = newSale(newId(this.now), dto, this.now);
     if (stock instanceof Refusal) return this.reportRefusal(stock, lines);
@@ -143,8 +151,9 @@ export class Planner {
   /** Puts the API's own objections, such as one to `releases.1.quantity`, at the cells that they are about. */
   private reportRefusal({ fields }: Refusal, lines: Line[]): undefined {
     for (const { field: path, ...mistake } of fields.errors ?? []) {
-      const [name, index, part] = path.split('.');
-      const field = name !== 'releases' ? (name as Field) : part === 'at' ? 'releaseAt' : 'quantity';
+      const [, index, part] = path.startsWith('releases.') ? path.split('.') : [];
+      const field = columnsFor(path).find((each) => lines.some(({ values }) => each in values));
+      if (!field) continue;
       const line = index ? lines[Number(index)] : lines.find(({ values }) => field in values);
       // A cell that gave no value has been reported already, and so has a late release.
       if (!line || !(field in line.values) || (part === 'at' && this.flawedRows.has(line.number))) continue;
@@ -165,6 +174,8 @@ export class Planner {
     this.flawedRows.add(row);
   }
 }
+
+const hasUnreadCell = ({ cells, values }: Line) => Object.keys(cells).length > Object.keys(values).length;
 
 async function inTurns<T, U>(items: T[], map: (item: T) => U): Promise<U[]> {
   const results: U[] = [];

@@ -7,7 +7,8 @@ export const REMARKS = {
   no_header:
     'none of the first {rows} rows is a header with the columns {columns}, separated by commas, semicolons or tabs. ' +
     "If there is one, the file's encoding is not {encoding}",
-  no_header_in_workbook: 'none of the first {rows} rows is a header with the columns {columns}, on any sheet',
+  no_header_in_workbook:
+    'none of the first {rows} rows is a header with the columns {columns}, on any visible sheet',
   is_utf8:
     'the file is UTF-8, not {encoding}: name no encoding. If its text then looks wrong, save it as "CSV UTF-8"',
   wrong_encoding:
@@ -23,6 +24,7 @@ export const REMARKS = {
   repeated_column: 'means the same as the column {other}: keep one of them',
   misspelt_column:
     'looks like a misspelling of {meant}: correct it, or give the column a name that is less alike',
+  hidden_column: 'is hidden, and has values: show the column if they count, or else delete it',
   other_unit:
     'names another unit: prices are read in major units of {currency}, and quantities in single units',
   unknown_zone:
@@ -30,6 +32,9 @@ export const REMARKS = {
 
   // Cells. The message starts with the cell's text, which is the value `cell`.
   rounded_sku: 'is a long number that a spreadsheet has rounded: format the column as text, and retype it',
+  error_value: "is not a value but a spreadsheet's error: mend the formula, or type the value",
+  several_groups: 'names several groups, and a sale has one',
+  no_early_length: 'does not say how early: write a length such as 30 minutes, or a time before the start',
   not_yes_or_no: 'is neither yes nor no',
   not_a_count: 'is not a whole number above 0, such as 100',
   not_a_whole_number: 'is not a whole number, such as 0 or 60',
@@ -53,6 +58,19 @@ export const REMARKS = {
 
   // Rows
   empty_cell: 'is empty',
+  formula_without_value:
+    'is a formula whose result is not in the file: open and save the file in a spreadsheet, or type the value',
+  merged_quantity:
+    'is merged over several rows, which may share these units or each have them: give each row its own',
+  no_group:
+    "says that the sale is for a group, but not which: write the group's name as buyers' tokens have it, such as members, here or in a column Group",
+  no_early_group:
+    "needs a group's name as buyers' tokens have it, such as members, in a column Early access group",
+  no_early_access: 'needs a length such as 30 minutes, or a time before the start, in a column Early access',
+  early_access_not_early: 'must be before the start',
+  no_raffle_close:
+    'says that the sale is a raffle, but not when it closes: write that time here, or in a column Raffle closes',
+  contradicts_column: 'contradicts the column for {other}',
   too_many_cells: 'has more cells than the header: a cell that holds the separator needs quotation marks',
   terms_differ: 'differs from row {other}, which has the same sku and start',
   repeated_release:
@@ -64,17 +82,38 @@ export const REMARKS = {
   // Against the stored sales
   already_over: 'has already passed',
   changed_since_import:
-    'has changed since this was imported as sale {saleId}. An import never edits a sale: ' +
-    'edit it and leave this row as it was, or close it unsold and import again',
+    'has changed since this was imported as sale {saleId}: ask for edits (--edit, or edit=true) to see and apply the change',
   releases_changed_since_import:
-    'the releases have changed since this was imported as sale {saleId}. An import never edits a sale: ' +
-    'edit it and leave this row as it was, or close it unsold and import again',
+    'the releases have changed since this was imported as sale {saleId}: ask for edits (--edit, or edit=true) to see and apply the change',
+  column_dropped:
+    'is missing, though the sheet that made sale {saleId} had it: put the column back, and empty the cell if that is meant',
+  not_editable:
+    'has changed since this was imported as sale {saleId}, and no edit can change it: put it back, or close the sale unsold and import again',
+  sale_closed:
+    'has changed, but sale {saleId} has sold units and is closed: put it back, or give the row a new start',
+  sale_moved:
+    'changes a release of sale {saleId}, which has been moved to another time: give its rows the times that it has now',
+  release_opened:
+    "lowers or moves a release of sale {saleId} that has opened: put it back, and remove stock on the sale's page",
   same_file_imported:
     'sale {saleId} came from this same file, in another time zone or encoding: edit that sale, or close it first',
   overlaps_sale: 'sale {saleId} has this sku and overlaps these times: edit that sale, or close it first',
-  imported_apart: 'was imported before as sale {saleId}, and a sheet makes a promotion only of new sales',
+  imported_apart:
+    'was imported by itself as sale {saleId}: ask for edits (--edit, or edit=true) to close that sale and make it again in the promotion',
+  opened_apart:
+    'was imported by itself as sale {saleId}, which has opened: close it unsold and import again, or take this row out',
+  not_in_promotion:
+    "is not in promotion {promotionId}, as other rows are: take this row out, and add its sale on the promotion's page",
 
   // Warnings
+  skipped_column: 'has values, but is not a column that Qiang knows, and is skipped',
+  unnamed_column: 'column {number} has values but no header, and is skipped',
+  hidden_row: 'is hidden or filtered out, and is skipped',
+  hidden_rows: 'is hidden or filtered out, as are the rows up to {last}, and they are skipped',
+  made_outside_promotion:
+    "is new, so it does not join promotion {promotionId} or its limit: if it should, add it on the promotion's page instead",
+  replaces_edited_sale: 'replaces sale {saleId}, which has been edited: only what the sheet says now is kept',
+  edit_refused: 'its sale refused the edit, or a part of it: {reason}',
   totals_row: 'looks like totals, and is skipped',
   whole_day:
     'is read as a whole day, so the sale runs to the end of that day, here and in any later such row',

@@ -54,6 +54,21 @@ export class SaleImportsRepository {
     }));
   }
 
+  /** By sale. */
+  async lockPlans(tx: Tx, saleIds: string[]): Promise<Map<string, string>> {
+    const select = 'SELECT saleId, plan FROM imported_sales WHERE saleId IN (?) ORDER BY saleId FOR UPDATE';
+    const rows = await tx.rowsIn<ImportedSale>(select, saleIds);
+    return new Map(rows.map(({ saleId, plan }) => [saleId, plan]));
+  }
+
+  async updatePlan(tx: Tx, saleId: string, plan: string, fileDigest: string): Promise<void> {
+    await tx.run('UPDATE imported_sales SET plan = ?, fileDigest = ? WHERE saleId = ?', [
+      plan,
+      fileDigest,
+      saleId,
+    ]);
+  }
+
   queueInsert(tx: Tx, records: ImportedSale[]): void {
     for (const some of chunks(records, ROWS_PER_INSERT)) tx.queueInsert(ImportedSale, some);
   }

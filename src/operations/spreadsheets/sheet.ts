@@ -1,8 +1,9 @@
 import { type Mistake, present, Refusal, refuse, type Result, sum } from '../../platform';
 import { type Column, columnsOf, type Field, fieldsLike, REQUIRED_FIELDS } from './columns';
 import { readCsv } from './csv';
-import { type Flaw, quote, refuseFile, refuseSheet } from './flaws';
+import { type Flaw, flawInRow, quote, refuseSheet } from './flaws';
 import type { Grid } from './grid';
+import { flawsInLayout, hiddenRowRemarks, spreadSideways } from './layout';
 import { remark } from './remarks';
 import { isWorkbook, readWorkbook } from './workbook';
 
@@ -23,8 +24,8 @@ export interface Sheet {
   columns: Map<Field, Column & { header: string; index: number }>;
   ignoredColumns: string[];
   rows: Row[];
-  /** The numbers of the rows that only add others up. */
-  totalsRows: number[];
+  /** A warning for each row or column that has values and is not read. */
+  skipped: Flaw[];
   delimiter: Grid['delimiter'];
 }
 
@@ -39,7 +40,8 @@ export function flawAt(sheet: Sheet, row: number, field: Field, mistake: Mistake
   return { row, column: sheet.columns.get(field)?.header ?? field, field, ...mistake };
 }
 
-function tabulate({ records, headerIndex, delimiter }: Grid): Result<Sheet> {
+function tabulate(grid: Grid): Result<Sheet> {
+  const { records, headerIndex, delimiter } = grid;
   const headers = (records[headerIndex] ?? []).map(tidy);
   const headerRow = headerIndex + 1;
   const sheet: Sheet = {
@@ -47,30 +49,39 @@ function tabulate({ records, headerIndex, delimiter }: Grid): Result<Sheet> {
     columns: new Map(),
     ignoredColumns: [],
     rows: [],
-    totalsRows: [],
+    skipped: [],
     delimiter,
   };
-  const body = records.slice(headerRow);
-  const flaws = placeColumns(sheet, headers, (index) => body.some((record) => record[index]?.trim()));
+  const hidden = new Set(grid.hiddenRows);
+  const body = records.filter((_, index) => index > headerIndex && !hidden.has(index));
+  const isFilled = (index: number) => body.some((record) => record[index]?.trim());
+  const flaws = [...placeColumns(sheet, headers, isFilled), ...flawsInLayout(sheet, grid, isFilled)];
   if (flaws.length > 0) return refuseSheet(flaws);
-  const rows = body
+  spreadSideways(sheet, grid);
+  const all = records
+    .slice(headerRow)
     .map((record, index) => ({
       number: headerRow + index + 1,
       cells: cellsOf(record, sheet),
       overflows: record.slice(headers.length).some((cell) => tidy(cell) !== ''),
     }))
     .filter(({ cells }) => Object.keys(cells).length > 0);
+  const rows = all.filter(({ number }) => !hidden.has(number - 1));
+  const unseen = hiddenRowRemarks(all.map(({ number }) => number).filter((number) => hidden.has(number - 1)));
+  sheet.skipped.push(...unseen);
   for (const row of rows)
-    if (isTotals(row, rows)) sheet.totalsRows.push(row.number);
+    if (isTotals(row, all)) sheet.skipped.push(flawInRow(row.number, remark('totals_row')));
     else sheet.rows.push(row);
-  return sheet.rows.length > 0 ? sheet : refuseFile(remark('no_rows'), headerRow);
+  return sheet.rows.length > 0 ? sheet : refuseSheet([flawInRow(headerRow, remark('no_rows')), ...unseen]);
 }
 
 /** A totals row has no times. Either it is labelled so, or it is the last row, names no product and sums the units. */
 function isTotals(row: Row, rows: Row[]): boolean {
   const { sku, title, startsAt, endsAt, releaseAt } = row.cells;
-  if (startsAt || endsAt || releaseAt) return false;
-  if (sku || title) return TOTALS.test(sku ?? title ?? '');
+  const label = sku ?? title;
+  // A label may be merged across the columns of times.
+  if ([startsAt, endsAt, releaseAt].some((time) => time && time !== label)) return false;
+  if (label) return TOTALS.test(label);
   const digitsOf = ({ cells }: Row) => Number(cells.quantity?.replace(/\D/g, '') ?? 0);
   return row === rows.at(-1) && digitsOf(row) === sum(rows.slice(0, -1), digitsOf);
 }
@@ -84,7 +95,7 @@ function placeColumns(sheet: Sheet, headers: string[], isFilled: (index: number)
       const mistake = remark('repeated_column', { other: quote(first.header) });
       flaws.push({ row: sheet.headerRow, column: header, field: first.field, ...mistake });
     } else if (column) sheet.columns.set(column.field, { ...column, header, index });
-    else if (header !== '') sheet.ignoredColumns.push(header);
+    else skipColumn(sheet, header, index, isFilled(index));
   }
   const missing = REQUIRED_FIELDS.filter((field) => !sheet.columns.has(field));
   return [
@@ -94,6 +105,12 @@ function placeColumns(sheet: Sheet, headers: string[], isFilled: (index: number)
       .flatMap((header) => misspelling(sheet, header)),
     ...missing.map((field) => flawAt(sheet, sheet.headerRow, field, remark('missing_column'))),
   ];
+}
+
+function skipColumn(sheet: Sheet, header: string, index: number, hasValues: boolean): void {
+  if (header !== '') sheet.ignoredColumns.push(header);
+  const mistake = header ? remark('skipped_column') : remark('unnamed_column', { number: index + 1 });
+  if (hasValues) sheet.skipped.push({ ...flawInRow(sheet.headerRow, mistake), column: header || null });
 }
 
 /** If such a column were skipped, its field would take its default, and a sale might open all its stock at once. */

@@ -17,10 +17,11 @@ export class SpreadsheetsController {
   @For('merchandiser')
   @FileBody('text/csv', MAX_FILE_BYTES, SHEET_EXAMPLE)
   @Route({
-    summary: 'Create sales and their releases from a CSV or .xlsx file: all or nothing, and never twice',
+    summary:
+      'Create sales from a CSV or .xlsx file, all or none and never twice, and edit those that have changed',
     returns: ImportView,
     statuses: [201, 200],
-    refuses: ['too_large'],
+    refuses: ['too_large', 'beacon_required'],
   })
   import(@Req() request: FastifyRequest<{ Body?: Buffer }>, @Query() query: ImportQuery) {
     return this.imports.load(request.body ?? Buffer.alloc(0), query);

@@ -20,6 +20,10 @@ export class ImportQuery {
   @Optional(is.flag)
   dryRun: boolean = false;
 
+  /** Edit the sales whose rows have changed, which is otherwise an error. With `promotion`, also replace those that were imported without it. */
+  @Optional(is.flag)
+  edit: boolean = false;
+
   /** Of the times that have no offset. */
   @Optional(is.timeZone)
   timeZone?: string;

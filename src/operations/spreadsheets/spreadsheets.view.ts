@@ -1,11 +1,15 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { type Sale, type Stock, termsView } from '../../seckill';
-import type { PlannedSale } from './plan';
+import { audienceView, EarlyAccessView, type Stock, termsView } from '../../seckill';
+import type { Step } from './comparison';
 import { REMARKS } from './remarks';
 
 export class PlannedReleaseView {
   quantity!: number;
   at!: Date;
+}
+
+export class PlannedRaffleView {
+  closesAt!: Date;
 }
 
 /** All that a sheet says of a sale, in a form that does not depend on how the sheet was written. */
@@ -24,14 +28,24 @@ export class SalePlanView {
   paymentGraceSeconds!: number;
   strategy!: 'redis' | 'database';
   challenge!: boolean;
+  group!: string | null;
+  earlyAccess!: EarlyAccessView | null;
+  raffle!: PlannedRaffleView | null;
+  waitingList!: boolean;
   releases!: PlannedReleaseView[];
 }
 
 export class ImportedSaleView extends SalePlanView {
   /** Null for a sale that a dry run would create. */
   id!: string | null;
-  /** `unchanged` if an earlier import made it. */
-  outcome!: 'created' | 'unchanged';
+  /** `unchanged` if an earlier import made it so. `refused` if the sale's rules refused its edit, and a warning says why. */
+  outcome!: 'created' | 'unchanged' | 'edited' | 'refused';
+  /** The fields that an edit changes, from their values in `before` to those here. */
+  changed!: string[];
+  /** The sale before its edit. */
+  before!: SalePlanView | null;
+  /** The sale that is closed, so that this one can take its place in the promotion. */
+  replaces!: string | null;
   /** Its rows in the sheet. */
   rows!: number[];
 }
@@ -60,6 +74,10 @@ export class ImportView {
   created!: number;
   /** How many had been imported before. */
   unchanged!: number;
+  /** How many were edited, or would be. */
+  edited!: number;
+  /** How many refused their edit. */
+  refused!: number;
   /** The headers that name nothing that Qiang knows. */
   ignoredColumns!: string[];
   /** What is allowed, and yet may not be what was meant. */
@@ -67,10 +85,16 @@ export class ImportView {
   sales!: ImportedSaleView[];
 }
 
-/** Its JSON is stored and compared as text, so a new field needs a place among the `LATER_FIELDS` of `earlier-sales.ts`. */
+/** Its JSON is stored and compared as text, so a new field needs a place among the `LATER_FIELDS` of `stored-plan.ts`. */
 export function salePlanView(stock: Stock): SalePlanView {
+  const { raffleClosesAt, waitingListAt } = stock.sale;
+  const { group, earlyAccess } = audienceView(stock.sale);
   return {
     ...termsView(stock.sale),
+    group,
+    earlyAccess,
+    raffle: raffleClosesAt && { closesAt: raffleClosesAt },
+    waitingList: waitingListAt !== null,
     releases: stock.releases
       .map((release) => ({ quantity: release.quantity, at: stock.timeOf(release) }))
       .sort((a, b) => a.at.getTime() - b.at.getTime()),
@@ -78,11 +102,23 @@ export function salePlanView(stock: Stock): SalePlanView {
 }
 
 export function importedSaleView(
-  { stock, dto, rows }: PlannedSale,
-  earlier: Pick<Sale, 'id' | 'perUserLimit'> | undefined,
+  { planned: { stock, dto, rows }, stored, edit, replaces }: Step,
   dryRun: boolean,
+  isRefused: boolean,
 ): ImportedSaleView {
-  const id = earlier?.id ?? (dryRun ? null : stock.sale.id);
-  const perUserLimit = dto.perUserLimit ?? (earlier ?? stock.sale).perUserLimit;
-  return { id, outcome: earlier ? 'unchanged' : 'created', rows, ...salePlanView(stock), perUserLimit };
+  const id = stored?.id ?? (dryRun ? null : stock.sale.id);
+  const perUserLimit = dto.perUserLimit ?? (edit?.after ?? stored ?? stock.sale).perUserLimit;
+  const changed = edit?.changed ?? [];
+  const outcome = !stored ? 'created' : isRefused ? 'refused' : changed.length > 0 ? 'edited' : 'unchanged';
+  const before = edit && changed.length > 0 ? edit.before : null;
+  return {
+    id,
+    outcome,
+    rows,
+    ...salePlanView(stock),
+    perUserLimit,
+    changed,
+    before,
+    replaces: replaces?.id ?? null,
+  };
 }

@@ -1,6 +1,6 @@
 import { groupBy, sortedBy } from '../../platform';
 import type { Stock } from '../../seckill';
-import { firstByRow, type Flaw, flawInRow } from './flaws';
+import { firstByRow, type Flaw } from './flaws';
 import type { PlannedSale } from './plan';
 import { remark, type Remark } from './remarks';
 import { flawAt, type Sheet } from './sheet';
@@ -16,7 +16,7 @@ export function warningsOf(
 ): Flaw[] {
   const bySku = groupBy(sales, ({ stock }) => stock.sale.sku);
   return firstByRow([
-    ...sheet.totalsRows.map((row) => flawInRow(row, remark('totals_row'))),
+    ...sheet.skipped,
     ...wholeDays(sheet),
     ...sales
       .filter(isAboveListPrice)

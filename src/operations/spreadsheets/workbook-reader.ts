@@ -1,67 +1,113 @@
-import { type Unzipped, unzipSync, zipSync } from 'fflate';
+import { unzipSync } from 'fflate';
+import { type Cell, type CellValue, formatValue, type MergeRange, readXlsx, type Sheet } from 'hucre';
 import { buffer } from 'node:stream/consumers';
-import readWorkbookFile from 'read-excel-file/universal';
-import { type CellFormat, formatsOf, withStylesAsValues } from './cell-formats';
-import type { WorkbookReading } from './workbook';
+import { NO_VALUE } from './no-value';
+import type { Tab, WorkbookReading } from './workbook';
 
 const MAX_UNPACKED_BYTES = 64 * 1024 * 1024;
 /** What a spreadsheet keeps of a number. The digits after those are the noise of binary fractions. */
 const DIGITS = 15;
+const LITERALS = /".*?"|\\.|\[[^\]]*\]/g;
+/** The formats that show a number as something else: a code such as `00417` or `SKU-007`, or a percentage. */
+const CODE_OR_PERCENTAGE = /^[^.#,]*00[^.#,]*$|%/;
+/** A cell with no date is on the first day of its calendar, in 1899 or 1904. */
+const FIRST_DATE = new Date('1905-01-01');
 
 /** A program of its own, which `workbook.ts` runs. It takes an `.xlsx` file on stdin, and prints its cells as text. */
 async function read(): Promise<WorkbookReading> {
   const file = await buffer(process.stdin);
+  limitSize(file);
+  return { tabs: (await visibleSheetsOf(file)).map(tabOf) };
+}
+
+/** The library's own limit is 2 GB. This only reads the archive's directory, and watches memory in case that lies. */
+function limitSize(file: Buffer): void {
   let bytes = 0;
   unzipSync(file, { filter: ({ originalSize }) => (bytes += originalSize) < 0 });
   if (bytes > MAX_UNPACKED_BYTES) process.exit(1);
-  const parts = unzipSync(file);
-  const formats = formatsOf(Buffer.from(parts['xl/styles.xml'] ?? []).toString());
-  const sheets = await readSheets(parts, withErrorsAsText);
-  // The library does not show a cell's format, so it reads a copy too, which has those for values.
-  const styles = await readSheets(parts, withStylesAsValues);
-  return {
-    sheets: sheets.map(({ sheet: name, data }, index) => {
-      const formatAt = (row: number, column: number) => formats[Number(styles[index]?.data[row]?.[column])];
-      const records = data.map((cells, row) =>
-        cells.map((cell, column) => cellText(cell, formatAt(row, column))),
-      );
-      return { name, records };
+  setInterval(
+    () => process.memoryUsage().arrayBuffers > 3 * MAX_UNPACKED_BYTES && process.exit(1),
+    20,
+  ).unref();
+}
+
+/** The library names a tab that has no cells, such as a chart, only by failing on it. */
+async function visibleSheetsOf(file: Buffer, charts: string[] = []): Promise<Sheet[]> {
+  try {
+    const workbook = await readXlsx(file, {
+      readStyles: true,
+      sheets: ({ name, hidden, veryHidden }) => !hidden && !veryHidden && !charts.includes(name),
+    });
+    return workbook.sheets;
+  } catch (error) {
+    const { message } = error as Error;
+    if (/spans \d+ rows/.test(message)) process.exit(1);
+    const chart = /missing worksheet file for sheet "(.*)"$/s.exec(message)?.[1];
+    if (chart === undefined) throw error;
+    return visibleSheetsOf(file, [...charts, chart]);
+  }
+}
+
+function tabOf({
+  name,
+  rows,
+  cells = new Map<string, Cell>(),
+  merges = [],
+  rowDefs,
+  columns = [],
+}: Sheet): Tab {
+  const formulas = [...cells].filter(([, { formula }]) => formula !== undefined);
+  // Some programs that cannot calculate store 0 for every formula.
+  const isUncalculated = formulas.every(([, { value }]) => !value);
+  const unknown = formulas.filter(([, { value }]) => value === null || (isUncalculated && value === 0));
+  for (const [, cell] of unknown) cell.value = NO_VALUE;
+
+  const records = rows.map((values, row) =>
+    values.map((value, column) => {
+      const cell = cells.get(`${row},${column}`);
+      return cellText(cell?.value ?? value, cell?.style?.numFmt);
     }),
+  );
+  spreadDown(records, merges);
+  return {
+    name,
+    // Cells that are only formatted can reach far below the last value.
+    records: records.slice(0, records.findLastIndex((texts) => texts.some(Boolean)) + 1),
+    merges,
+    hiddenRows: [...(rowDefs ?? [])].flatMap(([row, { hidden, height }]) =>
+      hidden || height === 0 ? row : [],
+    ),
+    hiddenColumns: columns.flatMap(({ hidden, width }, column) => (hidden || width === 0 ? column : [])),
   };
 }
 
-function readSheets(parts: Unzipped, rewrite: (sheet: string) => string) {
-  const copy = { ...parts };
-  for (const [path, part] of Object.entries(parts))
-    if (/worksheets\/[^/]+\.xml$/.test(path)) copy[path] = Buffer.from(rewrite(Buffer.from(part).toString()));
-  return readWorkbookFile(new Uint8Array(zipSync(copy, { level: 0 })).buffer, { trim: false });
+/** A merged cell's value is stored in its first row alone. A row with nothing of its own only makes that one taller. */
+function spreadDown(records: string[][], merges: MergeRange[]): void {
+  for (const { startRow, endRow, startCol } of merges) {
+    const [first, ...others] = records.slice(startRow, endRow + 1);
+    for (const cells of others) if (cells.some(Boolean)) cells[startCol] = first?.[startCol] ?? '';
+  }
 }
 
-/** The library reads a cell such as `#N/A` as empty, and its column's default would then pass unnoticed. */
-function withErrorsAsText(sheet: string): string {
-  return sheet.replace(/(<(?:\w+:)?c [^<>]*\bt=)"e"/g, '$1"str"');
-}
-
-/** A midnight that is shown with no time is a whole day, and a number keeps the zeros that it is shown with. */
-function cellText(cell: unknown, format?: CellFormat): string {
-  if (cell instanceof Date)
-    return format?.showsTime ? wallTimeOf(cell) : wallTimeOf(cell).replace(' 00:00:00', '');
-  if (typeof cell === 'number')
-    return textOf(cell).replace(/^\d+$/, (digits) => digits.padStart(format?.width ?? 0, '0'));
-  return typeof cell === 'boolean' ? String(cell) : ((cell as string | null) ?? '');
+function cellText(value: CellValue, format = ''): string {
+  if (value instanceof Date) return timeText(value, /h/i.test(format.replace(LITERALS, '')));
+  if (typeof value !== 'number') return String(value ?? '');
+  // A longer number has lost digits, and its scientific notation makes that an error.
+  if (Math.abs(value) >= 10 ** DIGITS) return value.toExponential();
+  const isShownOtherwise =
+    CODE_OR_PERCENTAGE.test(format) && (Number.isInteger(value) || format.includes('%'));
+  return isShownOtherwise ? formatValue(value, format) : String(Number(value.toPrecision(DIGITS)));
 }
 
 /** A workbook's times have no zone, and are fractions of a day, which may fall just short of their second. */
-function wallTimeOf(date: Date): string {
+function timeText(date: Date, showsTime: boolean): string {
   if (Number.isNaN(date.getTime())) return '###';
-  return new Date(Math.round(date.getTime() / 1_000) * 1_000).toISOString().slice(0, 19).replace('T', ' ');
-}
-
-/** A longer number has lost digits, and its scientific notation makes that an error. */
-function textOf(number: number): string {
-  return Math.abs(number) >= 10 ** DIGITS
-    ? number.toExponential()
-    : String(Number(number.toPrecision(DIGITS)));
+  const [day = '', time = ''] = new Date(Math.round(date.getTime() / 1_000) * 1_000)
+    .toISOString()
+    .split(/[T.]/);
+  if (date < FIRST_DATE) return time;
+  // A midnight that is shown with no time is a whole day.
+  return time === '00:00:00' && !showsTime ? day : `${day} ${time}`;
 }
 
 void read()

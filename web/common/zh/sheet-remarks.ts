@@ -1,6 +1,6 @@
 import type { Schemas } from 'qiang/client';
 
-const EDIT_INSTEAD = '导入不会修改秒杀：请直接编辑它并把这一行改回原样，或在售出之前结束它再重新导入';
+const ASK_FOR_EDITS = '请加上 --edit 或 edit=true';
 
 /** The errors and warnings of a sheet in Chinese, by their code. */
 export const SHEET_REMARKS: Record<Schemas['SheetWarningView']['code'], string> = {
@@ -8,7 +8,7 @@ export const SHEET_REMARKS: Record<Schemas['SheetWarningView']['code'], string> 
   no_header:
     '前 {rows} 行里没有表头（需要 商品编码、商品名称、秒杀价、数量、开始时间、结束时间，以逗号、分号或制表符分隔）。如果确有表头，则文件编码不是 {encoding}',
   no_header_in_workbook:
-    '所有工作表的前 {rows} 行里都没有表头（需要 商品编码、商品名称、秒杀价、数量、开始时间、结束时间）',
+    '所有可见工作表的前 {rows} 行里都没有表头（需要 商品编码、商品名称、秒杀价、数量、开始时间、结束时间）',
   is_utf8: '文件是 UTF-8 编码，不是 {encoding}：请不要另选编码。若文字显示不对，请另存为“CSV UTF-8”',
   wrong_encoding: '文件不是 {encoding} 编码的文本：请另存为“CSV UTF-8”，或填写它的编码，例如 gbk',
   unclosed_quote: '有单元格以引号开头却没有以引号结束；这种单元格里的 " 要写成 ""',
@@ -19,10 +19,14 @@ export const SHEET_REMARKS: Record<Schemas['SheetWarningView']['code'], string> 
   missing_column: '缺少这一列',
   misspelt_column: '像是 {meant} 的拼写错误：请改正，或给这一列换一个不相近的名字',
   repeated_column: '与 {other} 列含义相同：请只保留一列',
+  hidden_column: '被隐藏但有内容：如果这些内容有效，请取消隐藏，否则请删除这一列',
   other_unit: '表头写了别的单位：价格按 {currency} 的主单位读取，数量按件读取',
   unknown_zone: '表头似乎写了时区，但无法识别：请写地区或时差，例如 (Asia/Shanghai) 或 (UTC+8)',
 
   rounded_sku: '{cell} 是被表格软件舍入过的长数字：请把这一列设为文本并重新输入',
+  error_value: '{cell} 是表格软件的错误值：请修正公式，或直接输入数值',
+  several_groups: '{cell} 写了多个用户组，而一场秒杀只能有一个',
+  no_early_length: '{cell} 没有说明提前多久：请写时长，例如 30 分钟，或开始之前的一个时间',
   not_yes_or_no: '{cell} 既不是“是”也不是“否”',
   not_a_count: '{cell} 不是大于 0 的整数，例如 100',
   not_a_whole_number: '{cell} 不是整数，例如 0 或 60',
@@ -42,6 +46,14 @@ export const SHEET_REMARKS: Record<Schemas['SheetWarningView']['code'], string> 
   repeated_time: '{cell} 有歧义，夏令时结束时它在 {zone} 出现两次：请加上 {first} 或 {second}',
 
   empty_cell: '不能为空',
+  formula_without_value: '是公式，但文件里没有保存结果：请用表格软件打开并保存，或直接输入数值',
+  merged_quantity: '合并了多行，无法判断是各行共用还是每行各有：请给每一行单独填写',
+  no_group: '表示仅限某个用户组，但没有写是哪一个：请在这里或“用户组”列写上买家令牌里的组名，例如 members',
+  no_early_group: '需要在“提前购人群”列写上买家令牌里的组名，例如 members',
+  no_early_access: '需要在“提前购”列写上时长，例如 30 分钟，或开始之前的一个时间',
+  early_access_not_early: '必须早于开始时间',
+  no_raffle_close: '表示抽签，但没有写截止时间：请在这里或“抽签截止时间”列写上时间',
+  contradicts_column: '与用户组或抽签截止时间那一列矛盾',
   too_many_cells: '单元格比表头多：含有分隔符的单元格需要加引号',
   terms_differ: '与第 {other} 行不一致，而两行的商品编码和开始时间相同',
   repeated_release: '商品编码、开始时间和投放时间都与第 {other} 行相同：请只保留一行，或填写不同的投放时间',
@@ -50,12 +62,28 @@ export const SHEET_REMARKS: Record<Schemas['SheetWarningView']['code'], string> 
   too_many_rows: '这场秒杀有 {rows} 行，而一场秒杀最多 {maximum} 个批次',
 
   already_over: '这个时间已经过去',
-  changed_since_import: `在导入为秒杀 {saleId} 之后有改动。${EDIT_INSTEAD}`,
-  releases_changed_since_import: `投放批次在导入为秒杀 {saleId} 之后有改动。${EDIT_INSTEAD}`,
+  changed_since_import: `在导入为秒杀 {saleId} 之后有改动：${ASK_FOR_EDITS}，以查看并应用修改`,
+  releases_changed_since_import: `投放批次在导入为秒杀 {saleId} 之后有改动：${ASK_FOR_EDITS}，以查看并应用修改`,
+  column_dropped: '缺少这一列，而创建秒杀 {saleId} 的表格里有：请加回这一列；如果确实要清除，请把单元格留空',
+  not_editable:
+    '在导入为秒杀 {saleId} 之后有改动，而这一项不能修改：请改回原样，或在售出之前结束它再重新导入',
+  sale_closed: '有改动，但秒杀 {saleId} 已有售出且已结束：请改回原样，或给这一行换一个开始时间',
+  sale_moved: '改动了秒杀 {saleId} 的批次，但它已改期：请把这几行改成它现在的时间',
+  release_opened: '减少或移动了秒杀 {saleId} 已经投放的批次：请改回原样，并在秒杀页面上减少库存',
   same_file_imported: '秒杀 {saleId} 来自同一个文件，只是时区或编码不同：请编辑它，或先结束它',
   overlaps_sale: '秒杀 {saleId} 的商品编码相同且时间重叠：请编辑它，或先结束它',
+  imported_apart: `此前已单独导入为秒杀 {saleId}：${ASK_FOR_EDITS}，以结束它并在活动里重新创建`,
+  opened_apart: '此前已单独导入为秒杀 {saleId}，且已经开始：请在售出之前结束它再重新导入，或删去这一行',
+  not_in_promotion: '不像其他行那样属于活动 {promotionId}：请删去这一行，并在活动页面上添加这场秒杀',
 
-  imported_apart: '此前已作为秒杀 {saleId} 导入，而表格只能用全新的秒杀创建活动',
+  skipped_column: '有内容，但不是可识别的列，已跳过',
+  unnamed_column: '第 {number} 列有内容却没有表头，已跳过',
+  hidden_row: '被隐藏或被筛选掉，已跳过',
+  hidden_rows: '从这一行到第 {last} 行被隐藏或被筛选掉，已跳过',
+  made_outside_promotion:
+    '是新增的，不会加入活动 {promotionId}，也不计入其限购：如需加入，请改在活动页面上添加',
+  replaces_edited_sale: '将替换秒杀 {saleId}，而它在导入后被改动过：只保留表格里的内容',
+  edit_refused: '这场秒杀拒绝了全部或部分修改：请在它的页面上编辑，以查看原因',
   totals_row: '看起来是合计行，已跳过',
   whole_day: '按一整天处理，秒杀持续到当天结束；后面同样的行也是如此',
   midnight: '按零点处理，秒杀在当天开始时结束；后面同样的行也是如此',

@@ -28,6 +28,8 @@ export const WORDS = {
   new: '待导入',
   created: '已创建',
   unchanged: '未变更',
+  to_edit: '待修改',
+  edited: '已修改',
 
   entered: '待抽签',
   waiting: '排队中',

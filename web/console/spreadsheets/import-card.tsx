@@ -35,7 +35,8 @@ interface Upload {
 
 async function upload(sheet: Upload, dryRun: boolean) {
   const { body, options } = sheet;
-  const query = { ...options, dryRun };
+  // The report shows every edit before it can be applied.
+  const query = { ...options, dryRun, edit: true };
   return {
     sheet,
     report: await api.post('/v1/admin/sales/imports', { body, query, timeoutMs: LONG_WORK_MS }),

@@ -7,39 +7,45 @@ import { Alert, Failure, Success } from '../../common/notice';
 import { spellOut } from '../../common/unseen';
 import { Badge } from '../parts/layout';
 import { type Column, Table } from '../parts/table';
+import { Particulars, SaleChanges, TERMS } from './sale-changes';
+
+type Report = Schemas['ImportView'];
 
 const MAX_SHOWN = 500;
 
 /** A column that the sheet lacks has no header, so the API calls it by its field. */
-const HEADERS: Partial<Record<string, string>> = {
-  body: '–',
-  sku: 'SKU',
-  title: t('Title'),
-  price: t('Price'),
-  quantity: t('Units'),
-  startsAt: t('Starts'),
-  endsAt: t('Ends'),
-};
+const headerOf = (field: string) =>
+  field === 'body' ? '–' : (TERMS[field === 'quantity' ? 'releases' : field]?.[0] ?? field);
 
 const remarkColumns = (title: string): Column<FieldError>[] => [
   [t('Row'), ({ row }) => row ?? '–'],
-  [
-    t('Column'),
-    ({ column, field }) => (column && column !== field ? column : (HEADERS[field] ?? field)),
-    'text',
-  ],
+  [t('Column'), ({ column, field }) => (column && column !== field ? column : headerOf(field)), 'text'],
   [title, explainField, 'text'],
 ];
 
-const SALE_COLUMNS: Column<Schemas['ImportedSaleView']>[] = [
+const saleColumns = (dryRun: boolean): Column<Schemas['ImportedSaleView']>[] => [
   [t('Row'), ({ rows }) => rows[0], 'muted'],
   ['SKU', ({ sku }) => spellOut(sku), 'text'],
-  [t('Title'), (sale) => (sale.id ? <a href={`#/sales/${sale.id}`}>{titleOf(sale)}</a> : sale.title), 'text'],
+  [
+    t('Title'),
+    (sale) => (
+      <>
+        {sale.id ? <a href={`#/sales/${sale.id}`}>{titleOf(sale)}</a> : sale.title}
+        <Particulars sale={sale} />
+      </>
+    ),
+    'text',
+  ],
   [t('Price'), ({ price }) => money(price), 'number'],
   [t('Units'), ({ releases }) => count(releases.reduce((sum, { quantity }) => sum + quantity, 0)), 'number'],
   [t('Starts'), ({ startsAt }) => time(startsAt), 'muted'],
   [t('Ends'), ({ endsAt }) => time(endsAt), 'muted'],
-  ['', ({ id, outcome }) => <Badge status={id ? outcome : 'new'} />],
+  [
+    '',
+    ({ id, outcome }) => (
+      <Badge status={!id ? 'new' : dryRun && outcome === 'edited' ? 'to_edit' : outcome} />
+    ),
+  ],
 ];
 
 export function ImportErrors({ problem }: { problem: Problem }) {
@@ -58,29 +64,49 @@ export function ImportErrors({ problem }: { problem: Problem }) {
   );
 }
 
-export function ImportReport({ report, onImport }: { report: Schemas['ImportView']; onImport: () => void }) {
-  const { dryRun, created, unchanged, ignoredColumns, warnings, sales, promotionId } = report;
+export function ImportReport({ report, onImport }: { report: Report; onImport: () => void }) {
+  const { dryRun, created, edited, refused, ignoredColumns, warnings, sales, promotionId } = report;
+  const earlier = sales.length - created;
+  const replaced = sales.filter(({ replaces }) => replaces).length;
+  const summary = dryRun
+    ? t('No errors. New sales: {created}. Imported before: {earlier}. Nothing is stored yet.', {
+        created,
+        earlier,
+      })
+    : t('Imported. New sales: {created}. Imported before: {earlier}.', { created, earlier });
   return (
     <>
       <Success>
-        {dryRun
-          ? t('No errors. New sales: {created}. Imported before: {unchanged}. Nothing is stored yet.', {
-              created,
-              unchanged,
-            })
-          : t('Imported. New sales: {created}. Imported before: {unchanged}.', { created, unchanged })}
+        {summary}
         {promotionId && <a href={`#/promotions/${promotionId}`}>{t('Open the promotion')}</a>}
-        {dryRun && created > 0 && (
-          <button class="primary" onClick={onImport}>
-            {t('Import')}
-          </button>
-        )}
       </Success>
+      {refused > 0 && (
+        <Alert>{t('Sales that refused their edit: {refused}. The warnings say why.', { refused })}</Alert>
+      )}
       {warnings.length > 0 && <Table columns={remarkColumns(t('Warning'))} rows={warnings} />}
+      {edited > 0 && (
+        <p>{dryRun ? t('Sales to edit: {edited}', { edited }) : t('Sales edited: {edited}', { edited })}</p>
+      )}
+      <SaleChanges sales={sales} />
+      {dryRun && replaced > 0 && (
+        <p>
+          {t(
+            'Sales that were imported without the promotion: {replaced}. They will be closed and made again in it, with new ids and links.',
+            { replaced },
+          )}
+        </p>
+      )}
+      {dryRun && created + edited > 0 && (
+        <div class="row">
+          <button class="primary" onClick={onImport}>
+            {edited > 0 ? t('Import and apply the edits') : t('Import')}
+          </button>
+        </div>
+      )}
       {ignoredColumns.length > 0 && (
         <p class="muted">{t('Ignored columns: {names}', { names: ignoredColumns.join(', ') })}</p>
       )}
-      <Table columns={SALE_COLUMNS} rows={sales.slice(0, MAX_SHOWN)} />
+      <Table columns={saleColumns(dryRun)} rows={sales.slice(0, MAX_SHOWN)} />
       {sales.length > MAX_SHOWN && <p class="muted">{t('The first {number}', { number: MAX_SHOWN })}</p>}
     </>
   );

@@ -22,12 +22,33 @@ export const SPREADSHEETS = {
   'The sheet is too large. It may have 5 MB and 25,000 rows. If it is a workbook, try it as CSV.':
     '表格过大：最多 5 MB、25,000 行。如果是工作簿，可以另存为 CSV 再试。',
   'Nothing was imported. Mend these, and check again.': '没有导入任何内容。请修改以下问题后重新检查。',
-  'No errors. New sales: {created}. Imported before: {unchanged}. Nothing is stored yet.':
-    '检查通过：新增 {created} 场，此前已导入 {unchanged} 场。尚未保存。',
-  'Imported. New sales: {created}. Imported before: {unchanged}.':
-    '导入完成：新增 {created} 场，此前已导入 {unchanged} 场。',
+  'No errors. New sales: {created}. Imported before: {earlier}. Nothing is stored yet.':
+    '检查通过：新增 {created} 场，此前已导入 {earlier} 场。尚未保存。',
+  'Imported. New sales: {created}. Imported before: {earlier}.':
+    '导入完成：新增 {created} 场，此前已导入 {earlier} 场。',
   'Open the promotion': '查看促销活动',
   Import: '导入',
+  'Import and apply the edits': '导入并应用修改',
+  'Sales to edit: {edited}': '将修改 {edited} 场：',
+  'Sales edited: {edited}': '已修改 {edited} 场：',
+  'Sales that refused their edit: {refused}. The warnings say why.': '有 {refused} 场未能修改，详见提醒。',
+  'Sales that were imported without the promotion: {replaced}. They will be closed and made again in it, with new ids and links.':
+    '有 {replaced} 场此前导入时不属于活动。它们将被结束，并在活动里重新创建，编号和链接会改变。',
+  Replaces: '替换',
+  'What changes': '修改项',
+  'Old value': '原值',
+  'New value': '新值',
+  '{name}: {value}': '{name}：{value}',
+  '{number} s': '{number} 秒',
+  '{group}, from {time}': '{group}，{time} 起',
+  Image: '图片',
+  'Visible from': '可见时间',
+  'Payment window': '支付时限',
+  'Payment grace': '支付宽限',
+  Challenge: '人机验证',
+  'Early access': '提前购',
+  'Raffle closes': '抽签截止时间',
+  'Waiting list': '候补名单',
   Warning: '提醒',
   'Ignored columns: {names}': '已忽略的列：{names}',
   'Write times in': '导出所用时区',
