@@ -1,5 +1,12 @@
 import { type Code, fromJsonText } from '../platform';
-import type { Claim, Packet, PacketKind, PacketStrategy, Visibility } from './packet.entities';
+import {
+  type Claim,
+  type Packet,
+  type PacketKind,
+  type PacketStrategy,
+  sharesRipen,
+  type Visibility,
+} from './packet.entities';
 
 export class ClaimView {
   packetId!: string;
@@ -43,6 +50,8 @@ export class PacketView {
   /** Whether a claim needs a solved challenge. */
   challenge!: boolean;
   claimsVisibility!: Visibility;
+  /** Whether its shares ripen, and can be taken back until then. Those of an ordinary gift between users do not. */
+  sharesRipen!: boolean;
   claimedCount!: number;
   claimedAmount!: number;
   refundedAmount!: number;
@@ -95,6 +104,7 @@ export function packetView(packet: Packet, now: Date): PacketView {
     hasPassphrase: packet.passphraseDigest !== null,
     challenge: packet.challengedAt !== null,
     claimsVisibility: packet.claimsVisibility,
+    sharesRipen: sharesRipen(packet),
     claimedCount: packet.claimedCount,
     claimedAmount: packet.claimedAmount,
     refundedAmount: packet.refundedAmount,

@@ -145,9 +145,7 @@ export class RainsService {
       return void (await this.ledger.credit(tx, [{ userId, amount: -amount, rainId, kind: 'rain_sent' }]));
     const wallets = await this.ledger.lock(tx, [{ userId }]);
     const paid = wallets.debit({ userId, amount, rainId, kind: 'rain_sent' });
-    if (!(paid instanceof Refusal)) return void wallets.write();
-    const detail = `The budget is ${amount}, and the wallet holds ${wallets.balanceOf(userId)}.`;
-    return refuse(paid.code, paid.fields.detail ?? detail);
+    return paid instanceof Refusal ? paid : void wallets.write();
   }
 
   private change(id: string, change: Change, timeoutMs?: number): Promise<Result<RainView>> {

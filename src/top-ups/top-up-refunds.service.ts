@@ -7,6 +7,7 @@ import {
   present,
   Refusal,
   refuse,
+  refuseField,
   type Result,
   sum,
   type Tx,
@@ -47,11 +48,25 @@ export class TopUpRefundsService {
     const refunds = await this.payouts.refundsOf(tx, [topUp, ...later]);
     const leftOf = (each: TopUp) => Math.max(each.amount - topUpView(each, refunds).refundedAmount, 0);
     const left = leftOf(topUp);
-    if ((asked ?? 1) > left) return refuse('refund_exceeds_payment', `${left} is left of the top-up.`);
+    if ((asked ?? 1) > left)
+      return refuseField(
+        'refund_exceeds_payment',
+        'amount',
+        'more_than_left',
+        `${left} is left of the top-up.`,
+        { maximum: left },
+      );
     // The oldest is spent first, so that one card's money never goes back to another. A lost one has gone back already.
     const ofLater = sum(later, (each) => (each.disputeStatus === 'lost' ? 0 : leftOf(each)));
     const unspent = Math.max(wallets.fundsOf(userId).refundable - ofLater, 0);
-    if ((asked ?? 1) > unspent) return refuse('insufficient_funds', `${unspent} of the top-up is unspent.`);
+    if ((asked ?? 1) > unspent)
+      return refuseField(
+        'insufficient_funds',
+        'amount',
+        'more_than_unspent',
+        `${unspent} of the top-up is unspent.`,
+        { maximum: unspent },
+      );
 
     const { changes, write } = this.payoutSteps.begin(tx, wallets);
     const terms = { id, userId, provider, amount: asked ?? Math.min(left, unspent) };

@@ -1,4 +1,4 @@
-import { indexBy, refuse, type Result, type Tx } from '../platform';
+import { indexBy, refuse, refuseField, type Result, type Tx } from '../platform';
 import { subjectOf, type Transfer, walletSide, withSystemSides } from './entries';
 import { emptyWallet, Purse, type Rules } from './purse';
 import type { LedgerEntry, SpentTopUp, Wallet } from './wallet.entities';
@@ -139,8 +139,18 @@ export const spendingOf = (transfer: Transfer) => ({
   subjectId: subjectOf(transfer),
 });
 
-function whyNotTaken({ wallet: { balance, toppedUp, held }, funds }: Purse, amount: number) {
-  if (balance < amount) return refuse('insufficient_funds');
-  const parts = `${funds.unripe} is unripe winnings, ${toppedUp ?? 0} was topped up and ${held ?? 0} is held`;
-  return refuse('not_withdrawable', `Of the balance of ${balance}, ${parts}.`);
+function whyNotTaken({ wallet, funds: { unripe } }: Purse, amount: number) {
+  const { balance } = wallet;
+  if (balance < amount) {
+    const message = `This takes ${amount}, and the wallet holds ${balance}.`;
+    return refuseField('insufficient_funds', 'amount', 'more_than_balance', message, { amount, balance });
+  }
+  const [toppedUp, held] = [wallet.toppedUp ?? 0, wallet.held ?? 0];
+  const message = `Of the balance of ${balance}, ${unripe} is unripe winnings, ${toppedUp} was topped up and ${held} is held.`;
+  return refuseField('not_withdrawable', 'amount', 'more_than_usable', message, {
+    balance,
+    unripe,
+    toppedUp,
+    held,
+  });
 }

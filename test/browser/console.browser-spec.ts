@@ -2,7 +2,7 @@ import { Redis } from 'ioredis';
 import { readFileSync } from 'node:fs';
 import { createConnection } from 'mysql2/promise';
 import { eventually, outcomeOf } from '../support';
-import { act, button, closed, figure, loseAnswer, sees } from './pages';
+import { act, button, closed, figure, loseAnswer, sees, submit } from './pages';
 import { useStage } from './stage';
 
 const HTML = '<img src=x onerror=alert(1)><b>bold</b>';
@@ -66,7 +66,7 @@ it('controls a running sale, names a bad field, and asks before closing', async 
   await act(page, 'Edit', { price: '0' });
   await sees(page, 'A price of 0 gives the units away: each order is paid at once.');
   await button(page, 'Back').click();
-  await act(page, 'Edit', { price: '0.29' });
+  await submit(page, { price: '0.29' });
   await act(page, 'Pause');
   await sees(page, 'Paused');
   await button(page, 'Close').click();

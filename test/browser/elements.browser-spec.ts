@@ -409,15 +409,20 @@ test('a page on an origin that is not allowed is told of CORS_ORIGINS, and one t
   await eventually(() => expect(said).toEqual([expect.stringContaining(`Add ${origin} to CORS_ORIGINS`)]));
 });
 
-test('a wrong base-url is named in the console, also where that site answers every path', async () => {
+test('a missing id is named in the console, as is a wrong base-url, also where that site answers every path', async () => {
   host.files.set('/v1/info', ['text/html', 'The home page']);
   const said = [];
   const prepare = (page) => page.on('console', (message) => said.push(message.text()));
   await refusalIn(
-    await host.show(`<qiang-wallet base-url="${host.url}"></qiang-wallet>`, { prepare }),
+    await host.show(`<qiang-wallet base-url="${host.url}"></qiang-wallet><qiang-sale></qiang-sale>`, {
+      prepare,
+    }),
     'not_found',
   );
   await eventually(() => expect(said).toContainEqual(expect.stringContaining('Set base-url')));
+  await eventually(() =>
+    expect(said).toContain('Qiang: <qiang-sale> shows nothing until it has the attribute sale-id.'),
+  );
 });
 
 const APPS = {

@@ -24,6 +24,13 @@ export async function act(place, label, values = {}) {
 
 export const closed = (page) => page.getByRole('dialog').waitFor({ state: 'detached' });
 
+/** Answers the open dialog's questions with yes, and submits it. */
+export async function insist(page, t) {
+  await page.getByLabel(t('Yes, that is what I mean')).check();
+  await submit(page);
+  await closed(page);
+}
+
 /** What each field that is marked as wrong says, by its name. */
 export async function mistakesOn(page) {
   const wrong = page.locator('[aria-invalid=true]');

@@ -1,6 +1,6 @@
 import { rush, unique } from '../support';
 import { tap } from '../support/steps';
-import { act, button, card, closed, figure, LANGUAGES, mistakesOn, sees, submit } from './pages';
+import { act, button, card, figure, insist, LANGUAGES, mistakesOn, sees, submit } from './pages';
 import { useStage } from './stage';
 
 const stage = useStage();
@@ -22,7 +22,7 @@ describe.each(LANGUAGES)('a rain, in $locale', ({ locale, t, word }) => {
     await page.getByRole('status').filter({ hasText: '15,000' }).filter({ hasText: '79%' }).waitFor();
     await page.locator('[name=isPaced]').uncheck();
     await submit(page, { 'rounds.0.amount': '100', odds: '100' });
-    await closed(page);
+    await insist(page, t);
     await sees(card(page, t('Rounds')), word('open'));
 
     const id = page.url().split('/').at(-1);

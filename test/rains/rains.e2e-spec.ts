@@ -196,7 +196,7 @@ it.each(
     ['maxShare', 'amount_out_of_range', [{}], { maxShare: 9 }],
     ['odds', 'not_a_fraction', [{}], { odds: 1.01 }],
     ['odds', 'not_a_fraction', [{}], { odds: -0.1 }],
-    [undefined, 'insufficient_funds', [{}, later(3)]],
+    ['amount', 'more_than_balance', [{}, later(3)]],
   ].map(([field, code, rounds, terms]) => ({ field, code, rounds, terms })),
 )('names $code at $field, and moves no money', async ({ field, code, rounds, terms }) => {
   const senderId = qiang.user().id;
@@ -205,9 +205,7 @@ it.each(
     ...{ senderId, title: 'Rain', tapsPerRound: 5, winsPerUser: 1, odds: 0.5, ...terms },
     rounds: rounds.map((round) => ({ ...later(1), amount: 100, count: 10, ...round })),
   });
-  expect(body).toMatchObject(
-    field ? { errors: [{ field, code }] } : { code, detail: expect.stringContaining('200') },
-  );
+  expect(body).toMatchObject({ errors: [{ field, code }] });
   expect(await qiang.balance(senderId)).toBe(150);
   expect(await qiang.sql('SELECT id FROM rains WHERE senderId = ?', [senderId])).toEqual([]);
 });

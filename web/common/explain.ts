@@ -1,6 +1,7 @@
 import type { FieldError, Problem } from 'qiang/client';
 import { count, money } from './format';
 import { fill, isChinese, t, word } from './language';
+import { CAUSES } from './zh/causes';
 import { SHEET_REMARKS } from './zh/sheet-remarks';
 
 type Bounds = Record<
@@ -26,12 +27,16 @@ export const MISTAKES = {
   bad_length: ({ maxLength }: Pick<Bounds, 'maxLength'>) =>
     t('Use at most {maxLength} characters.', { maxLength }),
   bad_list: ({ maxItems }: Bounds) => t('Give at most {maxItems}.', { maxItems }),
-  not_a_choice: () => t('This is not one of the choices.'),
+  not_a_choice: ({ choices }: { choices?: string }) =>
+    choices ? t('Enter one of these: {choices}.', { choices }) : t('This is not one of the choices.'),
   not_an_id: () => t('An id has 6 to 32 digits and small letters.'),
   not_a_time: () => t('Enter a whole date and time, before the year 2200.'),
-  not_a_day: () => t('Enter today, or a day of the last twelve weeks.'),
   bad_period: ({ maximum }: Bounds) =>
     t('A period has 1 to {maximum} days, from its first day to its last.', { maximum }),
+  not_a_day: ({ days }: { days?: number } = {}) =>
+    days
+      ? t('Enter today, or one of the last {days} days.', { days })
+      : t('Enter a day from the years 2000 to 2199.'),
   not_a_url: () => t('Enter a web address.'),
   not_a_time_zone: () => t('Enter a time zone, such as Asia/Shanghai or +08:00.'),
   not_an_encoding: () => t('Enter an encoding, such as utf-8 or gbk.'),
@@ -41,7 +46,10 @@ export const MISTAKES = {
   not_for_a_raffle: () => t('A raffle is its own waiting list.'),
   second_line: () => t('A sale has a waiting room, a raffle or a waiting list, and never two of them.'),
   total_too_high: ({ maximum }: Bounds) =>
-    t('The price times this limit may be at most {maximum}.', { maximum: money(maximum) }),
+    t(
+      'The price times the limit per user is above {maximum}, the most that an order may total. Lower one of them.',
+      { maximum: money(maximum) },
+    ),
   too_many_releases: ({ maximum }: Bounds) => t('A sale has at most {maximum} releases.', { maximum }),
   too_many_units: ({ maximum }: Bounds) =>
     t('A sale has at most {maximum} units.', { maximum: count(maximum) }),
@@ -84,6 +92,24 @@ export const MISTAKES = {
     t('A wallet holds at most {maximum}.', { maximum: money(maximum) }),
   more_than_left: ({ maximum }: Pick<Bounds, 'maximum'>) =>
     t('Only {maximum} is left to refund.', { maximum: money(maximum) }),
+  more_than_unspent: ({ maximum }: Bounds) =>
+    t('Only {maximum} of the top-up is unspent.', { maximum: money(maximum) }),
+  more_than_balance: ({ amount, balance }: Record<'amount' | 'balance', number>) =>
+    t('This needs {amount}, and the wallet holds {balance}: it is {shortfall} short.', {
+      amount: money(amount),
+      balance: money(balance),
+      shortfall: money(amount - balance),
+    }),
+  more_than_usable: (funds: Record<'balance' | 'unripe' | 'toppedUp' | 'held', number>) =>
+    t(
+      'Too little of the wallet’s {balance} can be used for this: {unripe} is unripe winnings, {toppedUp} was topped up, and {held} is held.',
+      {
+        balance: money(funds.balance),
+        unripe: money(funds.unripe),
+        toppedUp: money(funds.toppedUp),
+        held: money(funds.held),
+      },
+    ),
   more_than_held: ({ maximum }: Bounds) => t('The order holds only {maximum}.', { maximum: count(maximum) }),
   erased_user: () => t('This is the alias of an erased user.'),
   reference_failed: () => t('This reference was reported as failed. Another attempt needs its own.'),
@@ -95,13 +121,48 @@ export function explainField({
   values,
   message,
 }: Pick<FieldError, 'code' | 'values' | 'message'>): string {
-  if (Object.hasOwn(MISTAKES, code)) return MISTAKES[code as keyof typeof MISTAKES](values as Bounds & Names);
+  if (code === 'malformed') return t('This is not understood: it {mustBe}.', { mustBe: inOwnWords(message) });
+  if (Object.hasOwn(MISTAKES, code)) return MISTAKES[code as keyof typeof MISTAKES](values as never);
   const chinese = isChinese && SHEET_REMARKS[code as keyof typeof SHEET_REMARKS];
   return chinese ? fill(chinese, values) : message;
 }
 
-/** The API's own title and detail are English, so the Chinese goes by the code alone. */
-export function explain({ code, title, detail }: Problem): string {
+/** The API's fields that a form may be refused for, though it does not have them. */
+const LABELS: Partial<Record<string, string>> = {
+  'raffle.closesAt': t('Tickets close'),
+  'waitingRoom.opensAt': t('Places can be taken from'),
+};
+
+/** These would fit any field. */
+const GENERAL: string[] = [
+  ...['required', 'unknown_field', 'malformed', 'not_a_choice'],
+  ...['out_of_range', 'amount_out_of_range', 'bad_length', 'bad_list'],
+];
+
+const headed = (heading: string, text: string) => t('{heading}: {text}', { heading, text });
+
+/** For an error that is shown away from its field. */
+export function explainWithField(error: FieldError): string {
+  const label = LABELS[error.field] ?? (GENERAL.includes(error.code) && error.field);
+  return label ? headed(label, explainField(error)) : explainField(error);
+}
+
+const PATTERNS = Object.entries(CAUSES).map(([english, chinese]) => {
+  const literal = english.replace(/[.()?*+]/g, '\\$&');
+  return { pattern: new RegExp(`^${literal.replace(/\{(\w+)\}/g, '(?<$1>.+)')}$`, 's'), english, chinese };
+});
+
+/** The API gives a cause only in English. One that has no Chinese yet is shown as it came, and never dropped. */
+function inOwnWords(cause: string): string {
+  const known = PATTERNS.find(({ pattern }) => pattern.test(cause));
+  if (!known) return cause;
+  const { status = '', ...values } = known.pattern.exec(cause)?.groups ?? {};
+  return fill(isChinese ? known.chinese : known.english, { ...values, status: word(status).toLowerCase() });
+}
+
+export function explain({ code, title, detail, errors }: Problem): string {
   if (code === 'no_answer') return t('No answer came. Trying again is safe.');
-  return isChinese ? word(code) : [title, detail].filter(Boolean).join(': ');
+  if (errors.length > 0) return errors.map(explainWithField).join(' ');
+  const heading = isChinese ? word(code) : title;
+  return detail ? headed(heading, inOwnWords(detail)) : heading;
 }

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import type { Problem } from 'qiang/client';
-import { explain, explainField } from './explain';
+import { explain } from './explain';
 
-const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
+export const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
 
 /** What went wrong with something that the user did. It comes into view as it appears. */
 export function Alert({ children }: { children: ComponentChildren }) {
@@ -30,7 +30,7 @@ export function Unread({ problem }: { problem?: Problem }) {
   if (!problem || problem.code === 'no_answer') return null;
   return (
     <div class="notice" role="alert">
-      {problem.errors.length > 0 ? problem.errors.map(explainField).join(' ') : explain(problem)}
+      {explain(problem)}
     </div>
   );
 }

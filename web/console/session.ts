@@ -27,7 +27,8 @@ export async function signIn(token: string, onRevoked: () => void): Promise<void
 }
 
 export function signOut(): void {
-  sessionStorage.removeItem(STORED);
+  // The drafts of dialogs go with the token.
+  sessionStorage.clear();
   void api.send('DELETE', '/console/pass').finally(() => location.reload());
 }
 

@@ -95,7 +95,9 @@ export class StatementsService implements OnModuleInit {
     if (!this.providers.find(provider)?.statements) return refuse('not_found');
     const age = this.ageInDays(this.startOf(provider, day));
     if (age < 0 || age > DAYS_KEPT)
-      return invalid('day', 'not_a_day', `must be today or within the last ${DAYS_KEPT} days`);
+      return invalid('day', 'not_a_day', `must be today or within the last ${DAYS_KEPT} days`, {
+        days: DAYS_KEPT,
+      });
     await this.database.transaction((tx) => this.taskRows.queueSet(tx, [statementTask(provider, day)]));
     return undefined;
   }

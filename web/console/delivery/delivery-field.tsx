@@ -30,8 +30,8 @@ const optionFields = ({
   countries,
   needsAddress = true,
 }: Partial<Schemas['DeliveryOptionView']> = {}) => ({
-  title: required(is.text(200), { label: t('Delivery option'), value: title }),
-  code: required(is.exact(64), { label: t('Code'), value: code }),
+  title: required(is.title, { label: t('Delivery option'), value: title }),
+  code: required({ ...is.exact(64), isPrivate: false }, { label: t('Code'), value: code }),
   fee: required(is.price, { label: t('Delivery fee'), value: fee }),
   countries: optional(countryCodes, {
     label: t('Countries'),

@@ -42,7 +42,7 @@ export function Action<F extends Fields = Record<never, never>>({
       announceChange();
       returnFocus(button, place);
     };
-    show(<Dialog confirm={label} {...question} onClose={close} />);
+    show(<Dialog confirm={label} {...question} opener={button} onClose={close} />);
   };
   return (
     <button class={tone} onClick={({ currentTarget }) => ask(currentTarget)}>

@@ -1,10 +1,12 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { newKey, type Problem } from 'qiang/client';
-import { explain, explainField } from '../../common/explain';
+import type { Problem } from 'qiang/client';
+import { explain } from '../../common/explain';
 import { useTask } from '../../common/hooks';
 import { t } from '../../common/language';
-import { Alert } from '../../common/notice';
-import type { Fields, ValuesOf } from './fields';
+import { Alert, bringIntoView } from '../../common/notice';
+import { type Draft, useDraft } from './draft';
+import { DraftRows } from './entered';
+import { doubtsIn, type Fields, type ValuesOf } from './fields';
 import { type Check, useForm } from './form';
 
 export interface Question<F extends Fields> {
@@ -18,75 +20,93 @@ export interface Question<F extends Fields> {
   doubts?: (values: ValuesOf<F>) => (string | false)[];
   /** The form's names for the API's fields, where they differ. */
   names?: Record<string, string>;
-  /** The key is the same for as long as the dialog is open, so trying again cannot take effect twice. */
+  /** The key stays the same until the outcome is known, so trying again cannot take effect twice. */
   submit: (values: ValuesOf<F>, key: string) => Promise<unknown>;
 }
 
-const contentOf = (form: HTMLFormElement | null) => JSON.stringify(form && [...new FormData(form)]);
+type Props<F extends Fields> = Question<F> & { opener: HTMLElement; onClose: () => void };
 
-export function Dialog<F extends Fields>(props: Question<F> & { onClose: () => void }) {
-  const { title, note, confirm, fields = {} as F, check, names, submit, onClose } = props;
+export function Dialog<F extends Fields>(props: Props<F>) {
+  const [round, setRound] = useState(0);
+  return <DialogWithDraft key={round} {...props} onAfresh={() => setRound(round + 1)} />;
+}
+
+function DialogWithDraft<F extends Fields>(props: Props<F> & { onAfresh: () => void }) {
+  const { title, note, confirm, fields = {} as F, check, names, submit, opener, onClose, onAfresh } = props;
   const dialog = useRef<HTMLDialogElement>(null);
-  const firstContent = useRef('');
-  const [key] = useState(newKey);
   const [doubts, setDoubts] = useState<string[]>([]);
   const [isMeant, setMeant] = useState(false);
   const [isLeaving, setLeaving] = useState(false);
-  const [wasUnanswered, setUnanswered] = useState(false);
   const form = useForm(fields, check);
   const { run, busy, problem } = useTask();
+  const doubtsOfFields = () => (form.props.ref.current ? doubtsIn(form.props.ref.current) : []);
+  // An edit of a sale that is running has a start in the past, and that is no news.
+  const known = useRef<(string | false)[]>([]);
   useLayoutEffect(() => {
-    firstContent.current = contentOf(form.props.ref.current);
+    known.current = doubtsOfFields();
     dialog.current?.showModal();
   }, []);
+  const draft = useDraft(form.props.ref, opener, title);
   const close = () => dialog.current?.close();
-  const wentThrough = problem?.code === 'idempotency_key_reused';
-  const mayHaveActed = !wentThrough && (busy || wasUnanswered);
 
   function send(event: Event): void {
     event.preventDefault();
     setLeaving(false);
     const values = form.read();
     if (!values) return;
-    const open = props.doubts?.(values).filter((doubt) => doubt !== false) ?? [];
+    const fresh = doubtsOfFields().filter((doubt) => !known.current.includes(doubt));
+    const open = [...fresh, ...(props.doubts?.(values) ?? [])].filter((doubt) => doubt !== false);
     const areAnswered = isMeant && open.join() === doubts.join();
     setDoubts(open);
     setMeant(areAnswered);
     if (open.length > 0 && !areAnswered) return;
-    run(() => submit(values, key).then(close, refused));
+    run(() =>
+      draft.send((key) => submit(values, key)).then(close, (refusal: Problem) => form.place(refusal, names)),
+    );
   }
 
-  function refused(refusal: Problem): undefined {
-    if (refusal.isUndecided) setUnanswered(true);
-    return form.place(refusal, names);
+  /** One step: from the questions to the form, and from the form to the page. */
+  function back(): void {
+    if (draft.mayHaveActed() && !isLeaving) setLeaving(true);
+    else if (doubts.length > 0 && !isLeaving) setDoubts([]);
+    else close();
   }
 
   /** A browser lets a dialog refuse only the first of two cancels, so the key itself is stopped. */
   function escape(event: Event): void {
     if (event instanceof KeyboardEvent && event.key !== 'Escape') return;
-    const isFilled = !wentThrough && contentOf(form.props.ref.current) !== firstContent.current;
-    if (!mayHaveActed && !isFilled) return;
     event.preventDefault();
-    setLeaving(true);
+    if (!isLeaving) back();
+  }
+
+  function startAfresh(): void {
+    draft.discard();
+    onAfresh();
   }
 
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose} onCancel={escape} onKeyDown={escape}>
+    <dialog
+      ref={dialog}
+      aria-label={title}
+      onClose={onClose}
+      onCancel={escape}
+      onKeyDown={escape}
+      onInput={draft.save}
+    >
       <form {...form.props} onSubmit={send}>
         <h2>{title}</h2>
         {note && <p class="muted">{note}</p>}
-        <div class="fields">{form.fields}</div>
+        {draft.restored && !busy && <Restored draft={draft.restored} onAfresh={startAfresh} />}
+        <DraftRows.Provider value={draft.restored?.rows ?? {}}>
+          <div class="fields">{form.fields}</div>
+        </DraftRows.Provider>
         {doubts.length > 0 && <Doubts doubts={doubts} isMeant={isMeant} onAnswer={setMeant} />}
         {problem && <Alert>{refusalText(problem)}</Alert>}
         {isLeaving && (
-          <Alert>
-            {mayHaveActed
-              ? t('This may have gone through. If you leave, look before you do it again.')
-              : t('What you entered is not saved. Choose Leave to discard it.')}
-          </Alert>
+          <Alert>{t('This may have gone through. If you leave, look before you do it again.')}</Alert>
         )}
         <footer class="row">
-          <button type="button" onClick={() => (mayHaveActed && !isLeaving ? setLeaving(true) : close())}>
+          <button type="button" onClick={back}>
             {isLeaving ? t('Leave') : t('Back')}
           </button>
           <button class="primary" aria-disabled={busy}>
@@ -98,10 +118,26 @@ export function Dialog<F extends Fields>(props: Question<F> & { onClose: () => v
   );
 }
 
+function Restored({ draft, onAfresh }: { draft: Draft; onAfresh: () => void }) {
+  return (
+    <div class="notice restored spread">
+      <p role="note">
+        {draft.unansweredKey
+          ? t('You sent this before, and no answer came. Sending it again does not do it twice.')
+          : t('What you entered before is back.')}
+        {draft.lacksPrivate && ` ${t('Personal data, notes and secrets are not kept over a reload.')}`}
+      </p>
+      <button type="button" onClick={onAfresh}>
+        {t('Start afresh')}
+      </button>
+    </div>
+  );
+}
+
 function Doubts(props: { doubts: string[]; isMeant: boolean; onAnswer: (isMeant: boolean) => void }) {
   const { doubts, isMeant, onAnswer } = props;
   return (
-    <div class="notice doubt" role="alert">
+    <div class="notice doubt" role="alert" ref={bringIntoView}>
       {doubts.map((doubt) => (
         <p>{doubt}</p>
       ))}
@@ -120,5 +156,5 @@ function Doubts(props: { doubts: string[]; isMeant: boolean; onAnswer: (isMeant:
 function refusalText(problem: Problem): string {
   if (problem.code === 'idempotency_key_reused')
     return t('Your earlier try went through, as you sent it then. This change to it was not made.');
-  return [explain(problem), ...problem.errors.map(explainField)].join(' ');
+  return explain(problem);
 }

@@ -32,10 +32,12 @@ interface Wiring {
 
 const inputOf = (form: HTMLFormElement, name: string) => form.elements.namedItem(name) as HTMLInputElement;
 
-/** An input drops what it cannot show, such as a line break, so an edit is told by what it held at first. */
-function rememberText(input: HTMLInputElement | HTMLTextAreaElement | null): void {
-  if (input) input.dataset.first ??= input.value;
-}
+/** By input, so that they are found however deep in rows a field is. */
+const DOUBTS = new WeakMap<Element, () => string | false>();
+
+/** What the kinds of a form's fields ask about their values at this moment. */
+export const doubtsIn = (form: HTMLFormElement) =>
+  [...form.elements].map((input) => DOUBTS.get(input)?.() ?? false);
 
 export function Labelled(
   props: Look<unknown> & {
@@ -61,6 +63,30 @@ function typed<T>(kind: Kind<T>, look: Look<T>, isRequired: boolean): Field<T | 
   const { label, value } = look;
   const defaultValue = value == null ? '' : kind.show(value);
   const { type, ...attributes } = kind.attributes ?? {};
+
+  function valueIn(input: HTMLInputElement | HTMLTextAreaElement): T | Wrong | undefined {
+    if (value != null && input.value === input.dataset.first) return value;
+    // 30 February has no value, nor has a date with no time of day. Neither must pass for an empty field.
+    if (input.validity.badInput)
+      return new Wrong(
+        type === 'date'
+          ? t('There is no such day, or a part of it is missing.')
+          : t('There is no such day, or a part of the date or the time is missing.'),
+      );
+    if (trimBlanks(input.value) !== '') return kind.parse(input.value.trim());
+    return isRequired ? new Wrong(MISTAKES.required()) : undefined;
+  }
+
+  function adopt(input: HTMLInputElement | HTMLTextAreaElement | null): void {
+    if (!input) return;
+    // An input drops what it cannot show, such as a line break, so an edit is told by what it held at first.
+    input.dataset.first ??= input.value;
+    DOUBTS.set(input, () => {
+      const entered = valueIn(input);
+      return entered !== undefined && !(entered instanceof Wrong) && (kind.doubt?.(entered, label) ?? false);
+    });
+  }
+
   return {
     draw: (name, mistakes) => (
       <Labelled
@@ -70,7 +96,14 @@ function typed<T>(kind: Kind<T>, look: Look<T>, isRequired: boolean): Field<T | 
         mistake={mistakes[name]}
       >
         {(wiring) => {
-          const shared = { ...wiring, name, defaultValue, required: isRequired, ref: rememberText };
+          const shared = {
+            ...wiring,
+            name,
+            defaultValue,
+            required: isRequired,
+            ref: adopt,
+            'data-public': !kind.isPrivate,
+          };
           if (/[\r\n]/.test(defaultValue)) return <textarea {...shared} />;
           return type ? (
             <input {...shared} {...attributes} type={type} />
@@ -81,17 +114,10 @@ function typed<T>(kind: Kind<T>, look: Look<T>, isRequired: boolean): Field<T | 
       </Labelled>
     ),
     read(name, form, mistakes) {
-      const input = inputOf(form, name);
-      if (value != null && input.value === input.dataset.first) return value;
-      // A date with no time of day has no value, and must not pass for an empty field.
-      if (input.validity.badInput) mistakes[name] = MISTAKES.not_a_time();
-      else if (trimBlanks(input.value) === '') mistakes[name] = isRequired && MISTAKES.required();
-      else {
-        const parsed = kind.parse(input.value.trim());
-        if (!(parsed instanceof Wrong)) return parsed;
-        mistakes[name] = parsed.message;
-      }
-      return undefined;
+      const entered = valueIn(inputOf(form, name));
+      const isWrong = entered instanceof Wrong;
+      mistakes[name] = isWrong ? entered.message : entered !== undefined && kind.mistake?.(entered);
+      return isWrong || mistakes[name] ? undefined : entered;
     },
   };
 }
@@ -113,7 +139,7 @@ export function choice<const T extends string>(
     draw: (name, mistakes) => (
       <Labelled {...look} mistake={mistakes[name]}>
         {(wiring) => (
-          <select {...wiring} name={name}>
+          <select {...wiring} name={name} data-public>
             {choices.map(option)}
           </select>
         )}
@@ -127,7 +153,9 @@ export function checkbox(look: Look<boolean>): Field<boolean> {
   return {
     draw: (name) => (
       <Labelled {...look} type="checkbox">
-        {(wiring) => <input {...wiring} type="checkbox" name={name} defaultChecked={look.value ?? false} />}
+        {(wiring) => (
+          <input {...wiring} type="checkbox" name={name} defaultChecked={look.value ?? false} data-public />
+        )}
       </Labelled>
     ),
     read: (name, form) => inputOf(form, name).checked,

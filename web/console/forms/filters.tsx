@@ -28,8 +28,8 @@ export function Filters<F extends SearchFields>(props: { page: string; fields: F
 export function periodFields({ from, to }: Search = {}) {
   const given = (instant?: string) => (instant && !Number.isNaN(Date.parse(instant)) ? instant : undefined);
   return {
-    from: optional(is.time, { label: t('From'), value: given(from) }),
-    to: optional(is.time, { label: t('Until'), value: given(to) }),
+    from: optional(is.anyTime, { label: t('From'), value: given(from) }),
+    to: optional(is.anyTime, { label: t('Until'), value: given(to) }),
   };
 }
 

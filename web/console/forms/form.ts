@@ -1,17 +1,10 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Problem } from 'qiang/client';
-import { explain, explainField } from '../../common/explain';
+import { blame } from './blame';
 import { drawAll, type Fields, type Mistakes, readAll, type ValuesOf } from './fields';
 
 /** Finds the mistakes between fields. A field that is wrong by itself has no value here. */
 export type Check<F extends Fields> = (values: Partial<ValuesOf<F>>) => Mistakes;
-
-/** The field to blame for a refusal that names none. */
-const BLAMED: Partial<Record<Problem['code'], string>> = {
-  insufficient_funds: 'amount',
-  not_withdrawable: 'amount',
-  insufficient_stock: 'quantity',
-};
 
 const found = (mistakes: Mistakes) => Object.fromEntries(Object.entries(mistakes).filter(([, text]) => text));
 
@@ -55,16 +48,13 @@ export function useForm<F extends Fields>(fields: F, check?: Check<F>) {
 
     /** For `.catch()`. It throws again what cannot be said at the fields. */
     place(this: void, problem: Problem, names: Record<string, string> = {}): undefined {
-      const blamed = BLAMED[problem.code];
-      const placed = blamed
-        ? [[blamed, explain(problem)] as const]
-        : (problem.errors ?? []).map(
-            (error) => [names[error.field] ?? error.field, explainField(error)] as const,
-          );
-      const hasPlace = ([name]: readonly [string, string]) => ref.current?.elements.namedItem(name);
-      if (placed.length === 0 || !placed.every(hasPlace)) throw problem;
-      fromApi.current = Object.fromEntries(placed);
-      refuse({ ...fromApi.current });
+      const inputs = [...(ref.current?.querySelectorAll('[name]') ?? [])].map(
+        (input) => input.getAttribute('name') ?? '',
+      );
+      const placed = blame(problem, inputs, names);
+      if (!placed) throw problem;
+      fromApi.current = placed;
+      refuse({ ...placed });
     },
   };
 }

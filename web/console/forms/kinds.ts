@@ -1,6 +1,6 @@
 import type { InputHTMLAttributes } from 'preact';
 import { MISTAKES } from '../../common/explain';
-import { currency, currencySign, decimals } from '../../common/format';
+import { currency, currencySign, decimals, time as timeInWords } from '../../common/format';
 import { t } from '../../common/language';
 import { readSpelling, spellOut, trimBlanks } from '../../common/unseen';
 
@@ -19,11 +19,18 @@ export interface Kind<T> {
   };
   /** Follows the label. */
   unit?: string;
+  /** It may hold personal data or a secret, so a draft never takes it into the browser's storage. */
+  isPrivate?: boolean;
   show(value: T): string;
   parse(text: string): T | Wrong;
+  /** What is wrong with a value by now, even if the field began with it. */
+  mistake?(value: T): string | false;
+  /** What the operator must confirm about a value, in any dialog that has such a field. */
+  doubt?(value: T, label: string): string | false;
 }
 
 const text = (maxLength: number): Kind<string> => ({
+  isPrivate: true,
   show: String,
   parse: (typed) => ([...typed].length <= maxLength ? typed : new Wrong(MISTAKES.bad_length({ maxLength }))),
 });
@@ -31,6 +38,7 @@ const text = (maxLength: number): Kind<string> => ({
 /** Text that is compared exactly, such as a user id. It is written as the lists show it. */
 const exact = (maxLength: number): Kind<string> => ({
   attributes: { spellcheck: false },
+  isPrivate: true,
   show: spellOut,
   parse(typed) {
     const trimmed = trimBlanks(typed);
@@ -122,7 +130,11 @@ const percent: Kind<number> = {
   },
 };
 
-const day: Kind<string> = { attributes: { type: 'date' }, show: String, parse: String };
+const day: Kind<string> = {
+  attributes: { type: 'date', max: '2199-12-31' },
+  show: String,
+  parse: (typed) => (/^2[01]\d\d-/.test(typed) ? typed : new Wrong(MISTAKES.not_a_day())),
+};
 
 /** Takes `10:00, 20:00` and `9:00 21:00`. */
 const timesOfDay: Kind<string[]> = {
@@ -145,7 +157,7 @@ function toLocalText(instant: string): string {
 }
 
 /** Its values are in UTC, as the API's are, so they compare as text. */
-const time: Kind<string> = {
+const anyTime: Kind<string> = {
   attributes: { type: 'datetime-local', step: 1, max: '2199-12-31T00:00' },
   show: toLocalText,
   parse(typed) {
@@ -161,11 +173,16 @@ const time: Kind<string> = {
 export const hasPassed = (instant: string) => Date.parse(instant) <= Date.now();
 
 const futureTime: Kind<string> = {
-  ...time,
-  parse(typed) {
-    const instant = time.parse(typed);
-    return instant instanceof Wrong || !hasPassed(instant) ? instant : new Wrong(t('This time has passed.'));
-  },
+  ...anyTime,
+  mistake: (instant) => hasPassed(instant) && t('This time has passed.'),
+};
+
+/** When something opens. */
+const time: Kind<string> = {
+  ...anyTime,
+  doubt: (instant, label) =>
+    hasPassed(instant) &&
+    t('{label}: {time} has passed, so this opens at once.', { label, time: timeInWords(instant) }),
 };
 
 /** The kinds of field: `required(is.money, …)`, `optional(is.text(200), …)`. */
@@ -174,6 +191,10 @@ export const is = {
   exact,
   id,
   userId: exact(128),
+  title: { ...text(200), isPrivate: false },
+  /** A SKU, or the name of a group. */
+  code: { ...exact(128), isPrivate: false },
+  timeZone: { ...text(40), isPrivate: false },
   integer,
   units: integer(1),
   money: moneyFrom(1),
@@ -184,4 +205,5 @@ export const is = {
   timesOfDay,
   time,
   futureTime,
+  anyTime,
 };

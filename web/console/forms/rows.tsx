@@ -1,5 +1,6 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { t } from '../../common/language';
+import { DraftRows } from './entered';
 import { drawAll, type Field, type Fields, type Mistakes, readAll, type ValuesOf } from './fields';
 
 interface Look {
@@ -33,8 +34,9 @@ function Rows({
   least = 0,
   filled = [],
 }: Look & { name: string; fields: Fields; mistakes: Mistakes }) {
-  const [keys, setKeys] = useState(() => [...Array(Math.max(least, filled.length)).keys()]);
-  const nextKey = useRef(keys.length);
+  const firstKeys = [...Array(Math.max(least, filled.length)).keys()];
+  const [keys, setKeys] = useState(useContext(DraftRows)[name] ?? firstKeys);
+  const nextKey = useRef(Math.max(-1, ...firstKeys, ...keys) + 1);
   const addButton = useRef<HTMLButtonElement>(null);
   // The rows have new names, so the form must look for its mistakes again.
   useLayoutEffect(() => void addButton.current?.dispatchEvent(new Event('input', { bubbles: true })), [keys]);
@@ -43,7 +45,7 @@ function Rows({
     addButton.current?.focus();
   };
   return (
-    <div class="rows">
+    <div class="rows" data-changed-rows={keys.join() === firstKeys.join() ? undefined : name}>
       {keys.map((key, index) => (
         <div key={key} data-key={key} data-row={`${name}.${first + index}.`}>
           {drawAll(filled[key] ?? fields, mistakes, `${name}.${first + index}.`)}

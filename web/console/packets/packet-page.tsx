@@ -50,7 +50,7 @@ export function PacketPage({ id }: { id: string }) {
             submit={() => api.post('/v1/admin/packets/{id}/expire', { id })}
           />
         )}
-        <TakeBack of="packets" id={id} onDone={setTakenBack} />
+        {packet.sharesRipen && <TakeBack of="packets" id={id} onDone={setTakenBack} />}
       </Heading>
       <TakenBackNote result={takenBack} />
       <Unread problem={problem} />

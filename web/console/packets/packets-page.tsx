@@ -35,7 +35,7 @@ const COLUMNS: Column<Schemas['PacketView']>[] = [
 ];
 
 const FIELDS = {
-  greeting: optional(is.text(200), { label: t('Greeting'), wide: true }),
+  greeting: optional(is.title, { label: t('Greeting'), wide: true }),
   senderId: required(is.userId, { label: t('Sender'), hint: t('The user whose wallet pays') }),
   kind: choice(['lucky', 'equal'], { label: t('Kind') }),
   amount: required(is.money, { label: t('Amount') }),
@@ -43,7 +43,7 @@ const FIELDS = {
   startsAt: optional(is.time, { label: t('Starts'), hint: t('Now, if left empty') }),
   endsAt: optional(is.futureTime, { label: t('Ends'), hint: t('After 24 hours, if left empty') }),
   passphrase: optional(is.text(200), { label: t('Passphrase') }),
-  group: optional(is.userId, { label: t('Only for the group') }),
+  group: optional(is.code, { label: t('Only for the group') }),
 };
 
 const checkCampaign: Check<typeof FIELDS> = ({ amount = Infinity, count: shares = 1, startsAt, endsAt }) => ({

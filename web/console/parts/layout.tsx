@@ -85,7 +85,7 @@ export function Figures({ figures }: { figures: Figure[] }) {
       {figures.map(([label, value, note]) => (
         <div class="card" role="group" aria-label={label}>
           <span class="muted">{label}</span>
-          <strong>{value}</strong>
+          <strong style={{ '--length': String(value.length) }}>{value}</strong>
           <small class="muted">{note}</small>
         </div>
       ))}

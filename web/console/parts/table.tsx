@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { ignoreNotFound } from 'qiang/client';
+import { useEvent } from '../../common/hooks';
 import { t } from '../../common/language';
 import { Unread } from '../../common/notice';
 import { useResource } from '../../common/resource';
@@ -25,24 +26,46 @@ const keyOf = (row: object) => ('id' in row ? row.id : 'userId' in row ? row.use
 export function Table<Row extends object>({ columns, rows, empty }: Look<Row> & { rows: Row[] }) {
   if (rows.length === 0) return <p class="empty">{empty ?? t('Nothing here yet.')}</p>;
   return (
-    // It may scroll sideways, which a keyboard can do only where it can go.
-    <div class="table" tabIndex={0}>
-      <table>
-        <thead>
-          <tr>
-            {columns.map(([heading, , style]) => (heading ? <th class={style}>{heading}</th> : <td />))}
+    <FittedTable>
+      <thead>
+        <tr>{columns.map(([heading, , style]) => (heading ? <th class={style}>{heading}</th> : <td />))}</tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <tr key={keyOf(row)}>
+            {columns.map(([heading, cell, style]) => (
+              <td class={style} data-heading={heading || undefined}>
+                {cell(row)}
+              </td>
+            ))}
           </tr>
-        </thead>
-        <tbody>
-          {rows.map((row) => (
-            <tr key={keyOf(row)}>
-              {columns.map(([, cell, style]) => (
-                <td class={style}>{cell(row)}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+        ))}
+      </tbody>
+    </FittedTable>
+  );
+}
+
+/** Where its columns do not fit side by side, each row becomes a block of labelled cells, so nothing is out of sight. */
+function FittedTable({ children }: { children: ComponentChildren }) {
+  const place = useRef<HTMLDivElement>(null);
+  const table = useRef<HTMLTableElement>(null);
+  const neededWidth = useRef(0);
+  function fit(): void {
+    if (!place.current || !table.current) return;
+    const { classList, clientWidth } = place.current;
+    // Trying the columns again at every refresh would shorten the page for a moment, and lose its scroll position.
+    if (classList.contains('stacked') && clientWidth < neededWidth.current) return;
+    classList.remove('stacked');
+    if (table.current.offsetWidth <= clientWidth + 1) return;
+    neededWidth.current = table.current.offsetWidth;
+    classList.add('stacked');
+  }
+  useLayoutEffect(fit);
+  useEvent('resize', fit);
+  return (
+    // Opening a cell's details changes its width too.
+    <div class="table" ref={place} onToggleCapture={fit}>
+      <table ref={table}>{children}</table>
     </div>
   );
 }

@@ -9,12 +9,10 @@ import { rows } from '../forms/rows';
 import { ROOM_NAMES, roomRateField, roomWith } from '../rooms/room-terms';
 import { audienceFields, checkAudience, withAudience } from '../sales/audience';
 import { checkWindow, priceDoubt, titleField } from '../sales/terms';
+import { clockOf } from './clock';
 import { limitField, OFFER_FIELDS, offerOf } from './offers';
 
 const LIMIT_SCOPES = { promotion: t('Once for all slots'), slot: t('Anew in each slot') };
-const SLOT_NAMES = ['timeZone', 'from', 'until', 'times', 'minutes'].map(
-  (name) => [`slots.${name}`, name] as const,
-);
 
 export function NewPromotion() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
@@ -32,24 +30,35 @@ export function NewPromotion() {
         until: required(is.day, { label: t('Last day') }),
         times: required(is.timesOfDay, { label: t('Slots start at'), value: ['10:00', '20:00'] }),
         minutes: required(is.integer(1, 7 * 24 * 60), { label: t('Minutes in a slot'), value: 60 }),
-        timeZone: required(is.text(40), { label: t('Time zone'), value: timeZone, wide: true }),
+        timeZone: required(is.timeZone, { label: t('Time zone'), value: timeZone, wide: true }),
         perUserLimit: limitField(1),
         limitPer: choice(['promotion', 'slot'], { label: t('It counts'), labels: LIMIT_SCOPES }),
         ...lastFields(),
       }}
-      names={{ ...ROOM_NAMES, ...Object.fromEntries(SLOT_NAMES), slots: 'until', sales: 'until' }}
+      names={{ ...ROOM_NAMES, slots: 'until', sales: 'until' }}
       check={({ from = '', until, ...others }) => ({
         ...checkAudience(others),
         until: until !== undefined && until < from && t('This is before the first day.'),
       })}
-      doubts={(values) => [
-        hasPassed(`${values.until}T23:59:59`) && t('The last day has passed, so nothing will go on sale.'),
-        ...priceDoubts(values),
-      ]}
+      doubts={(values) => [slotsDoubt(values), ...priceDoubts(values)]}
       submit={({ timeZone, from, until, times, minutes, ...terms }, key) =>
         create({ ...bodyOf(terms), slots: { timeZone, from, until, times, minutes } }, key)
       }
     />
+  );
+}
+
+function slotsDoubt({ timeZone, from, until, times }: Omit<Schemas['SlotsDto'], 'minutes'>): string | false {
+  const { kind, full } = clockOf({ timeZone });
+  const [first, last] = [`${from}T${times.toSorted()[0]}`, `${until}T23:59`].map((text) => kind.parse(text));
+  if (typeof last === 'string' && hasPassed(last))
+    return t('The last day has passed, so nothing will go on sale.');
+  return (
+    typeof first === 'string' &&
+    hasPassed(first) &&
+    t('The first slot’s start, {time}, has passed. A slot that is under way opens at once.', {
+      time: full(first),
+    })
   );
 }
 

@@ -4,8 +4,8 @@ import { is } from '../forms/kinds';
 
 /** What a promotion's form asks of each sale. Its other terms can be edited on its own page. */
 export const OFFER_FIELDS = {
-  sku: required(is.exact(128), { label: 'SKU' }),
-  title: required(is.text(200), { label: t('Name') }),
+  sku: required(is.code, { label: 'SKU' }),
+  title: required(is.title, { label: t('Name') }),
   price: required(is.price, { label: t('Price') }),
   quantity: required(is.units, { label: t('Units') }),
 };

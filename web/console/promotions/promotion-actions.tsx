@@ -5,7 +5,7 @@ import { titleOf } from '../../common/names';
 import { deliveryField } from '../delivery/delivery-field';
 import { Action } from '../forms/action';
 import { optional, required } from '../forms/fields';
-import { is } from '../forms/kinds';
+import { hasPassed, is } from '../forms/kinds';
 import { RoomTerms } from '../rooms/room-terms';
 import { Switches } from '../sales/switches';
 import { checkWindow, isUnchanged, priceDoubt, titleField } from '../sales/terms';
@@ -62,7 +62,11 @@ function AddSale({ promotion }: { promotion: Promotion }) {
       api.post('/v1/admin/promotions/{id}/sales', { id, key, body: offerOf(offer) }),
   };
   const hours = {
-    startsAt: optional(is.time, { label: t('Starts'), value: startsAt }),
+    startsAt: optional(is.time, {
+      label: t('Starts'),
+      value: hasPassed(startsAt) ? null : startsAt,
+      hint: t('Now, if left empty'),
+    }),
     endsAt: required(is.futureTime, { label: t('Ends'), value: endsAt }),
   };
   return slots.length > 0 ? (

@@ -62,8 +62,7 @@ function MoveClose({ sale, closesAt }: { sale: Sale; closesAt: string }) {
       label={t('Move the close')}
       title={title}
       confirm={t('Save')}
-      fields={{ closesAt: required(is.time, { label: t('Tickets close'), value: closesAt }) }}
-      names={{ 'raffle.closesAt': 'closesAt' }}
+      fields={{ closesAt: required(is.anyTime, { label: t('Tickets close'), value: closesAt }) }}
       doubts={(values) => [
         hasPassed(values.closesAt) && t('This time has passed, so the raffle closes at once, for good.'),
       ]}

@@ -28,14 +28,13 @@ export function NewRaffle() {
       confirm={t('Create')}
       fields={{
         title: titleField(),
-        sku: required(is.exact(128), { label: 'SKU' }),
+        sku: required(is.code, { label: 'SKU' }),
         quantity: required(is.units, { label: t('Units') }),
         closesAt: required(is.futureTime, { label: t('Tickets close'), value: inHours(1) }),
         ...terms,
         ...audienceFields(),
         delivery: deliveryField(),
       }}
-      names={{ 'raffle.closesAt': 'closesAt', 'releases.0.quantity': 'quantity' }}
       check={(values) => ({ ...checkWindow(values), ...checkClose(values), ...checkAudience(values) })}
       doubts={(values) => [priceDoubt(values)]}
       submit={async ({ quantity, closesAt, ...others }, key) => {

@@ -29,7 +29,6 @@ export function EditRain({ rain }: { rain: Schemas['RainView'] }) {
 }
 
 export function EditRound({ id, round }: { id: string; round: Schemas['RoundView'] }) {
-  const fields = roundFields(round);
   return (
     <Action
       needs="PATCH rains/{id}"
@@ -37,8 +36,8 @@ export function EditRound({ id, round }: { id: string; round: Schemas['RoundView
       title={t('Edit round {round}', { round: round.round })}
       note={t('A change of the amount leaves the sender’s wallet, or goes back to it.')}
       confirm={t('Save')}
-      fields={fields}
-      names={Object.fromEntries(Object.keys(fields).map((name) => [`rounds.0.${name}`, name]))}
+      fields={roundFields(round)}
+      names={{ 'rounds.0.round': 'startsAt' }}
       submit={(values) => {
         const rounds = [{ round: round.round, ...changesTo(round, values) }];
         return api.patch('/v1/admin/rains/{id}', { id, body: { rounds } });

@@ -13,7 +13,7 @@ import { prizesField, roundFields, tapFields } from './round-fields';
 const TERMS = {
   title: titleField(),
   senderId: required(is.userId, { label: t('Sender'), hint: t('The user whose wallet pays') }),
-  group: optional(is.userId, { label: t('Only for the group') }),
+  group: optional(is.code, { label: t('Only for the group') }),
   rounds: rows(roundFields(), { add: t('Add a round'), least: 1 }),
   prizes: prizesField(t('Add a prize to every round')),
   minShare: optional(is.money, { label: t('Smallest share') }),
@@ -33,6 +33,7 @@ export function NewRain() {
       note={t('The whole amount leaves the sender’s wallet at once.')}
       confirm={t('Create')}
       fields={{ ...TERMS, forecast: { draw: () => <Forecast />, read: () => undefined } }}
+      names={{ amount: 'rounds.0.amount' }}
       submit={async ({ rounds, prizes, isPaced, crowd, forecast, ...terms }, key) => {
         const body = {
           ...terms,

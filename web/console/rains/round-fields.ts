@@ -30,8 +30,8 @@ export const tapFields = (rain = { tapsPerRound: 30, winsPerUser: 3, odds: 0.05,
 export const prizesField = (add: string) =>
   rows(
     {
-      title: required(is.text(200), { label: t('Prize') }),
-      code: required(is.exact(128), { label: t('Code'), hint: t('Your application issues it by this') }),
+      title: required(is.title, { label: t('Prize') }),
+      code: required(is.code, { label: t('Code'), hint: t('Your application issues it by this') }),
       count: required(is.integer(1, MAX_WINS), { label: t('How many') }),
     },
     { add },

@@ -46,7 +46,7 @@ export function RoomTerms({ of, subject }: RoomOwner) {
           hint: t('As soon as it is visible, if left empty'),
         }),
       }}
-      names={{ waitingRoom: 'rate', 'waitingRoom.rate': 'rate', 'waitingRoom.opensAt': 'opensAt' }}
+      names={{ waitingRoom: 'rate' }}
       submit={({ opensAt = null, ...others }) =>
         api.patch(`/v1/admin/${of}/{id}`, { id, body: { waitingRoom: { ...others, opensAt } } })
       }

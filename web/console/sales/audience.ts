@@ -12,12 +12,12 @@ type Entered = Partial<ValuesOf<ReturnType<typeof audienceFields>>>;
 /** Who may buy, for a sale or a promotion. */
 export function audienceFields({ group, earlyAccess, hideFigures }: Partial<Audience> = {}) {
   return {
-    group: optional(is.exact(128), {
+    group: optional(is.code, {
       label: t('Only for the group'),
       value: group,
       hint: t('Anyone, if left empty'),
     }),
-    earlyGroup: optional(is.exact(128), { label: t('Group with early access'), value: earlyAccess?.group }),
+    earlyGroup: optional(is.code, { label: t('Group with early access'), value: earlyAccess?.group }),
     earlySeconds: optional(is.integer(1, YEAR_SECONDS), {
       label: t('Seconds early'),
       value: earlyAccess?.seconds,

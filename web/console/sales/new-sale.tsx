@@ -4,7 +4,7 @@ import { t } from '../../common/language';
 import { deliveryField } from '../delivery/delivery-field';
 import { Action } from '../forms/action';
 import { required } from '../forms/fields';
-import { hasPassed, is } from '../forms/kinds';
+import { is } from '../forms/kinds';
 import { rows } from '../forms/rows';
 import { ROOM_NAMES, roomRateField, roomWith } from '../rooms/room-terms';
 import { audienceFields, checkAudience, withAudience } from './audience';
@@ -27,7 +27,7 @@ export function NewSale() {
       confirm={t('Create')}
       fields={{
         title: titleField(),
-        sku: required(is.exact(128), { label: 'SKU' }),
+        sku: required(is.code, { label: 'SKU' }),
         quantity: required(is.units, { label: t('Units'), hint: t('On sale from the start') }),
         ...termFields({ endsAt, perUserLimit: 1, paymentWindowSeconds: 900, paymentGraceSeconds: 0 }),
         ...audienceFields(),
@@ -36,11 +36,10 @@ export function NewSale() {
         releases: rows(release, { add: t('Add a timed release'), first: 1 }),
         delivery: deliveryField(),
       }}
-      names={{ ...ROOM_NAMES, releases: 'quantity', 'releases.0.quantity': 'quantity' }}
+      names={{ ...ROOM_NAMES, releases: 'quantity' }}
       check={({ startsAt, endsAt, releases = [], ...others }) => ({
         ...checkAudience(others),
-        endsAt:
-          endsAt && hasPassed(endsAt) ? t('This time has passed.') : checkWindow({ startsAt, endsAt }).endsAt,
+        ...checkWindow({ startsAt, endsAt }),
         ...Object.fromEntries(
           releases.map(({ at }, index) => [`releases.${index + 1}.at`, releaseMistake(at, startsAt, endsAt)]),
         ),

@@ -15,7 +15,7 @@ export function termFields(sale: Partial<Sale>) {
     startsAt: sale.id
       ? required(is.time, { label: t('Starts'), value: sale.startsAt })
       : optional(is.time, { label: t('Starts'), hint: t('Now, if left empty') }),
-    endsAt: required(sale.id ? is.time : is.futureTime, { label: t('Ends'), value: sale.endsAt }),
+    endsAt: required(sale.id ? is.anyTime : is.futureTime, { label: t('Ends'), value: sale.endsAt }),
     perUserLimit: required(is.units, { label: t('Limit per user'), value: sale.perUserLimit }),
     paymentWindowSeconds: required(is.integer(1, YEAR_SECONDS), {
       label: t('Seconds to pay'),
@@ -35,8 +35,7 @@ const withoutNulls = (value: unknown) => JSON.stringify(value, (_, each: unknown
 export const isUnchanged = (entered: unknown, shown: unknown) =>
   withoutNulls(entered) === withoutNulls(shown);
 
-export const titleField = (value?: string) =>
-  required(is.text(200), { label: t('Title'), value, wide: true });
+export const titleField = (value?: string) => required(is.title, { label: t('Title'), value, wide: true });
 
 export const checkWindow = ({ startsAt = '', endsAt }: { startsAt?: string; endsAt?: string }) => ({
   endsAt: endsAt !== undefined && endsAt <= startsAt && MISTAKES.not_after_start(),

@@ -12,9 +12,14 @@ type Name = keyof Omit<Host, keyof HTMLElement>;
 
 const COMMON: Name[] = ['baseUrl', 'token', 'tokenUrl', 'signInUrl', 'texts'];
 const IN_JSON: Name[] = ['texts', 'address'];
+/** A page may set an element's id a moment after it has made the element. */
+const ID_WAIT_MS = 2_000;
 
 /** React writes `saleId` as the attribute `saleid` if it draws before the script has come. */
 const attributesOf = (name: string) => [name.replace(/[A-Z]/g, '-$&').toLowerCase(), name.toLowerCase()];
+
+const missId = (tag: string, idName: Name) =>
+  tellDeveloper(`<${tag}> shows nothing until it has the attribute ${attributesOf(idName)[0]}.`);
 
 function parse(name: Name, json: string): unknown {
   try {
@@ -52,6 +57,7 @@ export function define(
     readonly #values: Partial<Record<Name, unknown>> = {};
     readonly #pageLanguage = new MutationObserver(() => this.#update());
     #isDue = false;
+    #wait?: ReturnType<typeof setTimeout>;
 
     // A property is never copied to its attribute, so a token does not show in the markup.
     static {
@@ -116,6 +122,8 @@ export function define(
           </Frame>
         );
         render(view || null, this.#root);
+        clearTimeout(this.#wait);
+        if (idName && this.isConnected && !id) this.#wait = setTimeout(() => missId(tag, idName), ID_WAIT_MS);
       });
     }
   }

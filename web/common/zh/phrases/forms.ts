@@ -12,7 +12,14 @@ export const FORMS = {
   'This is not one of the choices.': '不在可选范围内。',
   'An id has 6 to 32 digits and small letters.': 'ID 由 6 到 32 位数字和小写字母组成。',
   'Enter a whole date and time, before the year 2200.': '请输入完整的日期和时间，且早于 2200 年。',
-  'Enter today, or a day of the last twelve weeks.': '请输入今天或最近十二周内的日期。',
+  'Enter today, or one of the last {days} days.': '请输入今天或最近 {days} 天内的日期。',
+  'Enter a day from the years 2000 to 2199.': '请输入 2000 年到 2199 年之间的日期。',
+  'There is no such day, or a part of it is missing.': '没有这一天，或者日期没有填完整。',
+  'There is no such day, or a part of the date or the time is missing.':
+    '没有这一天，或者日期、时间没有填完整。',
+  'Enter one of these: {choices}.': '请输入其中之一：{choices}。',
+  'This is not understood: it {mustBe}.': '无法识别：{mustBe}。',
+  '{heading}: {text}': '{heading}：{text}',
   'Enter a web address.': '请输入网址。',
   'Enter a time zone, such as Asia/Shanghai or +08:00.': '请输入时区，例如 Asia/Shanghai 或 +08:00。',
   'Enter an encoding, such as utf-8 or gbk.': '请输入编码，例如 utf-8 或 gbk。',
@@ -20,7 +27,8 @@ export const FORMS = {
   'This must be after the start.': '必须晚于开始时间。',
   'This must be before the end of the sale.': '必须早于秒杀的结束时间。',
   'A raffle is its own waiting list.': '抽签本身就带有候补顺序。',
-  'The price times this limit may be at most {maximum}.': '价格乘以限购数量不能超过 {maximum}。',
+  'The price times the limit per user is above {maximum}, the most that an order may total. Lower one of them.':
+    '价格乘以每人限购数量超过了单笔订单的上限 {maximum}，请调低其中一项。',
   'A sale has at most {maximum} releases.': '一场秒杀最多 {maximum} 个批次。',
   'A sale has at most {maximum} units.': '一场秒杀最多 {maximum} 件。',
   'A promotion has at most {maximum} sales, over all its slots.':
@@ -40,6 +48,11 @@ export const FORMS = {
   'This is too long. Use shorter titles or fewer countries.': '内容过长，请缩短名称或减少国家和地区。',
   'A wallet holds at most {maximum}.': '钱包余额不能超过 {maximum}。',
   'Only {maximum} is left to refund.': '可退金额只剩 {maximum}。',
+  'Only {maximum} of the top-up is unspent.': '这笔充值只剩 {maximum} 未使用。',
+  'This needs {amount}, and the wallet holds {balance}: it is {shortfall} short.':
+    '需要 {amount}，钱包余额为 {balance}，还差 {shortfall}。',
+  'Too little of the wallet’s {balance} can be used for this: {unripe} is unripe winnings, {toppedUp} was topped up, and {held} is held.':
+    '钱包余额 {balance} 中可用于此操作的部分不足：{unripe} 是冻结期内的奖金，{toppedUp} 来自充值，{held} 因争议冻结。',
   'The order holds only {maximum}.': '订单只剩 {maximum} 件。',
   'This reference was reported as failed. Another attempt needs its own.':
     '这个流水号已记为失败，再次退款需要新的流水号。',
@@ -50,7 +63,15 @@ export const FORMS = {
 
   'This may have gone through. If you leave, look before you do it again.':
     '这次操作可能已经生效。如果离开，再次操作前请先核对。',
-  'What you entered is not saved. Choose Leave to discard it.': '填写的内容尚未保存。选择“离开”将放弃它。',
+  'What you entered before is back.': '已恢复你上次填写的内容。',
+  'You sent this before, and no answer came. Sending it again does not do it twice.':
+    '你此前提交过，但没有收到响应。再次提交不会重复生效。',
+  'Personal data, notes and secrets are not kept over a reload.':
+    '个人信息、备注和口令在页面刷新后不会保留。',
+  'The first slot’s start, {time}, has passed. A slot that is under way opens at once.':
+    '第一场的开始时间 {time} 已经过去，正在进行的场次会立即开放。',
+  'Start afresh': '重新填写',
+  '{label}: {time} has passed, so this opens at once.': '{label}：{time} 已经过去，提交后会立即开放。',
   Leave: '离开',
   Back: '返回',
   'Working…': '处理中…',
