@@ -13,7 +13,9 @@ export interface WaitingRow extends Tally {
   userId: string;
 }
 
-/** Each counts rows, except `groups`. A group is one code at one subject. */
+/** The refusals with one code at one subject, by user. */
+type Group = Map<string, Tally>;
+
 const LIMITS = { rows: 50_000, rowsOfGroup: 25_000, rowsOfUser: 50, groups: 10_000 };
 
 /**
@@ -21,10 +23,12 @@ const LIMITS = { rows: 50_000, rowsOfGroup: 25_000, rowsOfUser: 50, groups: 10_0
  * that finds none is shed: it is still counted, in a row of its group that names no user.
  */
 export class Backlog {
-  /** By subject and code, and then by user. The group whose turn is next comes first. */
-  private readonly groups = new Map<string, Map<string, Tally>>();
+  /** By subject and code. The one whose turn is next comes first. */
+  private readonly groups = new Map<string, Group>();
   private readonly rowsByUser = new Map<string, number>();
   private rows = 0;
+  /** A crowd's refusals are all alike, so this spares most of them the making of a key. */
+  private latest?: { subjectId: string; code: string; group: Group };
 
   constructor(private readonly limits = LIMITS) {}
 
@@ -33,16 +37,11 @@ export class Backlog {
   }
 
   add(subjectId: string, code: string, userId: string, tally: Tally): void {
-    const key = `${subjectId} ${code}`;
-    let group = this.groups.get(key);
-    if (!group) {
-      if (subjectId !== SHED && !isId(subjectId)) return;
-      // A request may name any id, so a user who has used up their rows starts no group either.
-      if (subjectId !== SHED && (this.groups.size >= this.limits.groups || this.isGreedy(userId)))
-        return this.add(SHED, code, SHED, tally);
-      this.groups.set(key, (group = new Map<string, Tally>()));
-    }
-    const holder = group.has(userId) || this.takeRoom(group, userId) ? userId : SHED;
+    const group = this.groupFor(subjectId, code, userId);
+    if (!group) return isId(subjectId) ? this.add(SHED, code, SHED, tally) : undefined;
+    // Most of a crowd finds its group full, and is shed without a look at who it is.
+    const isKept = group.size < this.limits.rowsOfGroup && (group.has(userId) || this.takeRoom(userId));
+    const holder = isKept ? userId : SHED;
     const earlier = group.get(holder);
     if (earlier) addTo(earlier, tally);
     else group.set(holder, tally);
@@ -50,6 +49,7 @@ export class Backlog {
 
   /** Takes from each group in turn, so that a few refusals do not wait behind a crowd's. */
   take(limit: number): WaitingRow[] {
+    this.latest = undefined;
     const rows: WaitingRow[] = [];
     const share = Math.ceil(limit / this.groups.size);
     for (const [key, group] of this.groups) {
@@ -75,19 +75,32 @@ export class Backlog {
     for (const { subjectId, code, userId, ...tally } of rows) this.add(subjectId, code, userId, tally);
   }
 
+  private groupFor(subjectId: string, code: string, userId: string): Group | undefined {
+    if (this.latest?.subjectId === subjectId && this.latest.code === code) return this.latest.group;
+    const key = `${subjectId} ${code}`;
+    let group = this.groups.get(key);
+    if (!group) {
+      // A request may name any id, so a user who has used up their rows starts no group either.
+      const hasRoom = this.groups.size < this.limits.groups && !this.isGreedy(userId);
+      if (subjectId !== SHED && !(hasRoom && isId(subjectId))) return undefined;
+      this.groups.set(key, (group = new Map<string, Tally>()));
+    }
+    this.latest = { subjectId, code, group };
+    return group;
+  }
+
   private isGreedy(userId: string): boolean {
     return (this.rowsByUser.get(userId) ?? 0) >= this.limits.rowsOfUser;
   }
 
-  private takeRoom(group: Map<string, Tally>, userId: string): boolean {
-    if (group.size >= this.limits.rowsOfGroup || this.rows >= this.limits.rows) return false;
-    if (userId === SHED || this.isGreedy(userId)) return false;
+  private takeRoom(userId: string): boolean {
+    if (userId === SHED || this.rows >= this.limits.rows || this.isGreedy(userId)) return false;
     this.rowsByUser.set(userId, (this.rowsByUser.get(userId) ?? 0) + 1);
     this.rows++;
     return true;
   }
 
-  private remove(group: Map<string, Tally>, userId: string): Tally {
+  private remove(group: Group, userId: string): Tally {
     const tally = present(group.get(userId));
     group.delete(userId);
     if (userId === SHED) return tally;

@@ -25,10 +25,10 @@ it("adds up a user's refusals with one code at one subject", () => {
 });
 
 it('counts what a crowd has no room for, tells that first, and lets others pass the crowd', () => {
-  const backlog = backlogWith(...crowd('teapot sold_out', 10), 'teapot sold_out u3', 'kettle blocked li');
+  const backlog = backlogWith('teapot sold_out u0', ...crowd('teapot sold_out', 10), 'kettle blocked li');
   expect(texts(backlog.take(2))).toEqual(['teapot sold_out ? 6', 'kettle blocked li 1']);
   expect(texts(backlog.take(9))).toEqual(
-    ['u0 1', 'u1 1', 'u2 1', 'u3 2'].map((end) => `teapot sold_out ${end}`),
+    ['u0 2', 'u1 1', 'u2 1', 'u3 1'].map((end) => `teapot sold_out ${end}`),
   );
 });
 
