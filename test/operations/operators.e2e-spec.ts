@@ -143,6 +143,18 @@ describe('the action log', () => {
     expect(items.map(({ repeat }) => repeat)).toEqual([false, true, false]);
   });
 
+  it('tells an import that found its sales from the one that made them, and from a dry run', async () => {
+    const sheet = `sku,title,price,quantity,endsAt\n${unique('cup')},Cup,5.00,3,2099-01-01T00:00:00Z`;
+    for (const dryRun of [true, false, false])
+      await alice.post(`/v1/admin/sales/imports?dryRun=${dryRun}`, sheet);
+    const { items } = (await alice.get('/v1/admin/actions?limit=3')).body;
+    expect(items.map(({ status, repeat }) => [status, repeat])).toEqual([
+      [200, true],
+      [201, false],
+      [200, false],
+    ]);
+  });
+
   it('tells what a change of a delivery set, and keeps the address out', async () => {
     const sale = await qiang.createSale({ delivery: { options: [{ code: 'post', title: 'Post', fee: 0 }] } });
     const { id } = await stepsOf(qiang).placeOrder(sale);

@@ -2,8 +2,15 @@ import { createClient } from 'qiang/client';
 
 let dialogKey: string | undefined;
 
-/** While a dialog is open, its change has one `Idempotency-Key`, so that Qiang and its action log know a retry. */
-export const setDialogKey = (key: string | undefined) => void (dialogKey = key);
+/** Gives whatever a dialog sends its `Idempotency-Key`, so that the action log knows a retry on any route. */
+export async function withKey<T>(key: string, submit: () => Promise<T>): Promise<T> {
+  dialogKey = key;
+  try {
+    return await submit();
+  } finally {
+    dialogKey = undefined;
+  }
+}
 
 /** A page says at once that a call has failed, and its reads come round again by themselves. */
 const SETTINGS = { baseUrl: '', retryForMs: 0, key: () => dialogKey };

@@ -10,9 +10,10 @@ const STAYS_DONE =
   /:\w+\/(pause|resume|close|cancel|expire|end|approve|reject|complete|coupons)$|:releaseId$/;
 /** The same holds for these, unless one of `WIDE_CHANGES` came in between. */
 const EDIT =
-  /^PATCH \/v1\/admin\/(sales|promotions|packets|rains)\/|\/blocklist\/:userId$|^DELETE .*\/payee$/;
+  /^PATCH \/v1\/admin\/(sales|promotions|packets|rains)\/|\/postpone$|\/blocklist\/:userId$|^DELETE .*\/payee$/;
 /** They change more than their own target. */
 const WIDE_CHANGES = '/(sales|promotions)/:id(/postpone|/slots)?$|/imports$|/blocklist$|/take-back$';
+const IMPORT = /\/imports$|^qiang import$/;
 /** Bounds the searches that no index by target serves. A retry comes sooner. */
 const RETRY_WINDOW_MS = 600_000;
 
@@ -34,6 +35,7 @@ export class Repeats {
     const { method, route, status, retryDigest } = action;
     if (!isSuccess(action)) return false;
     if (this.creating.has(route)) return status === 200;
+    if (isImportOfNothing(action)) return true;
     const since = new Date(action.createdAt.getTime() - RETRY_WINDOW_MS);
     // Its path names no target, or the log does not keep that.
     if (!route.includes(':') || action.params === '{}')
@@ -50,6 +52,10 @@ export class Repeats {
 }
 
 const isSuccess = ({ status }: Action) => status !== null && status < 400;
+
+/** An import is answered 200 if all its sales were there. It has then changed nothing, unless it may edit them. */
+const isImportOfNothing = ({ route, status, params }: Action) =>
+  IMPORT.test(route) && status === 200 && !/"(dryRun|edit)":"?true/.test(params ?? '');
 
 const nameOf = ({ method, route, params }: Action) => `${method} ${route} ${params}`;
 
