@@ -37,7 +37,7 @@ describe.each(LANGUAGES)('in $locale', ({ locale, t }) => {
     await timeline
       .getByText(t('Under load, some refusals were counted without their users. Theirs may be among them.'))
       .click();
-    await link(timeline.getByRole('row').filter({ hasText: '12,345' }), soldOut.title).waitFor();
+    await link(timeline.getByRole('listitem').filter({ hasText: '12,345' }), soldOut.title).waitFor();
   });
 
   it('the action log shows a change whose answer was lost, and that was sent again, as one', async () => {

@@ -144,9 +144,9 @@ describe('the action log', () => {
   });
 
   it('tells an import that found its sales from the one that made them, and from a dry run', async () => {
-    const sheet = `sku,title,price,quantity,endsAt\n${unique('cup')},Cup,5.00,3,2099-01-01T00:00:00Z`;
+    const sheet = `sku,title,price,quantity,startsAt,endsAt\n${unique('cup')},Cup,5.00,3,2099-01-01 10:00,2099-01-02 10:00`;
     for (const dryRun of [true, false, false])
-      await alice.post(`/v1/admin/sales/imports?dryRun=${dryRun}`, sheet);
+      await alice.post(`/v1/admin/sales/imports?timeZone=UTC&dryRun=${dryRun}`, sheet);
     const { items } = (await alice.get('/v1/admin/actions?limit=3')).body;
     expect(items.map(({ status, repeat }) => [status, repeat])).toEqual([
       [200, true],

@@ -3,7 +3,6 @@ import { api } from '../../common/api';
 import { count, time } from '../../common/format';
 import { t, word } from '../../common/language';
 import { useResource } from '../../common/resource';
-import { type Column, Table } from '../parts/table';
 import { SubjectLink } from './subject-link';
 
 const REASONS: Partial<Record<string, string>> = {
@@ -36,17 +35,15 @@ export const timesText = (times: number | null, firstAt: string | null) =>
     ? t('{count} times since {time}', { count: count(times), time: time(firstAt) })
     : '';
 
-const SHED_COLUMNS: Column<Schemas['AttemptView']>[] = [
-  [t('Time'), ({ firstAt, lastAt }) => `${time(firstAt)} – ${time(lastAt)}`, 'muted'],
-  [
-    t('Subject'),
-    ({ kind, subjectId, title }) =>
-      kind && subjectId ? <SubjectLink kind={kind} id={subjectId} title={title} /> : '–',
-    'text',
-  ],
-  [t('Details'), ({ code }) => word(code), 'text'],
-  [t('Refusals'), (row) => count(row.count), 'number'],
-];
+function ShedLine({ shed }: { shed: Schemas['AttemptView'] }) {
+  const { kind, subjectId, title, code, firstAt, lastAt } = shed;
+  return (
+    <li>
+      {kind && subjectId ? <SubjectLink kind={kind} id={subjectId} title={title} /> : t('Elsewhere')}
+      {` · ${word(code)} × ${count(shed.count)} · ${time(firstAt)} – ${time(lastAt)}`}
+    </li>
+  );
+}
 
 /** Says where the timeline may lack a refusal. */
 export function ShedNotice({ userId }: { userId: string }) {
@@ -60,7 +57,11 @@ export function ShedNotice({ userId }: { userId: string }) {
       <summary>
         {t('Under load, some refusals were counted without their users. Theirs may be among them.')}
       </summary>
-      <Table rows={data.shed} columns={SHED_COLUMNS} />
+      <ul>
+        {data.shed.map((shed) => (
+          <ShedLine shed={shed} />
+        ))}
+      </ul>
     </details>
   );
 }

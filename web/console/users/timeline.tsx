@@ -17,14 +17,9 @@ import { SubjectLink } from './subject-link';
 
 type Item = Schemas['TimelineItemView'];
 
-function subjectOf({ saleId, packetId, rainId, orderId, title }: Item) {
+function subjectOf({ saleId, packetId, rainId, title }: Item) {
   const id = saleId ?? packetId ?? rainId;
-  return (
-    <>
-      {id && <SubjectLink kind={saleId ? 'sale' : packetId ? 'packet' : 'rain'} id={id} title={title} />}{' '}
-      {orderId && <IdLink page="orders" id={orderId} short />}
-    </>
-  );
+  return id && <SubjectLink kind={saleId ? 'sale' : packetId ? 'packet' : 'rain'} id={id} title={title} />;
 }
 
 function detailsOf(happening: Item): string {
@@ -50,6 +45,7 @@ const COLUMNS: Column<Item>[] = [
   [t('Amount'), ({ amount }) => (amount === null ? '–' : money(amount)), 'number'],
   [t('Details'), detailsOf, 'text'],
   [t('Subject'), subjectOf, 'text'],
+  [word('order'), ({ orderId }) => orderId && <IdLink page="orders" id={orderId} short />],
 ];
 
 export function TimelineCard({ userId, saleId }: { userId: string; saleId?: string }) {

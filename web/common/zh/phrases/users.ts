@@ -47,6 +47,7 @@ export const USERS = {
     '被拒绝的记录保留七天。红包雨中没点中不算被拒绝。',
   'Under load, some refusals were counted without their users. Theirs may be among them.':
     '高峰期有部分拒绝只记了次数，没有记下用户，其中可能有该用户的。',
+  Elsewhere: '其他活动',
   '{count} times since {time}': '自 {time} 起共 {count} 次',
   'They came before it opened.': '来得太早，还没开始。',
   'They came after it had ended.': '来得太晚，已经结束。',
