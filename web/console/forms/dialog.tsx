@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Problem } from 'qiang/client';
+import { withKey } from '../../common/api';
 import { explain } from '../../common/explain';
 import { useTask } from '../../common/hooks';
 import { t } from '../../common/language';
@@ -61,7 +62,9 @@ function DialogWithDraft<F extends Fields>(props: Props<F> & { onAfresh: () => v
     setMeant(areAnswered);
     if (open.length > 0 && !areAnswered) return;
     run(() =>
-      draft.send((key) => submit(values, key)).then(close, (refusal: Problem) => form.place(refusal, names)),
+      draft
+        .send((key) => withKey(key, () => submit(values, key)))
+        .then(close, (refusal: Problem) => form.place(refusal, names)),
     );
   }
 
