@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { eventually, unique } from '../support';
-import { act, button, card, closed, figure, LANGUAGES, loseAnswer, mistakesOn, sees, submit } from './pages';
+import { act, button, card, closed, LANGUAGES, loseAnswer, mistakesOn, sees, submit } from './pages';
 import { useStage } from './stage';
 
 const stage = useStage();
@@ -29,7 +29,7 @@ describe.each(LANGUAGES.map((language, place) => ({ ...language, year: 2024 + pl
 
       const page = await stage.console(`#/money?firstDay=${day}&lastDay=${day}`, { locale });
       const days = card(page, t('By day'));
-      await sees(figure(page, t('Taken')), '¥5.00');
+      await sees(rowOf(page, t('In all')), '¥5.00');
       expect(await cellsOf(rowOf(days, 'alipay'))).toEqual([
         ...[day, 'alipay', '¥0.00\n¥0.70', '–', '–', '–', '–'],
         t('Differences: {count}', { count: 1 }),

@@ -161,7 +161,8 @@ it('counts every kind of money once, as the providers do, and an erasure changes
 it("cuts a day in another zone out of Beijing's, and shows only real differences", async () => {
   const midnight = DateTime.now().setZone('UTC+8').minus({ days: 10 }).startOf('day');
   const [before, after] = [midnight.minus({ days: 1 }).toISODate(), midnight.toISODate()];
-  for (const standIn of [wechatpay, alipay])
+  let last;
+  for (const standIn of [alipay, wechatpay])
     for (const [price, minutes] of [
       [300, -10],
       [400, 10],
@@ -173,7 +174,13 @@ it("cuts a day in another zone out of Beijing's, and shows only real differences
         at.toSQL({ includeOffset: false }),
         order.id,
       ]);
+      last = { order, trade };
     }
+  // WeChat Pay's bill counts a refund on the day when it was asked for, though it is still on its way.
+  wechatpay.refundFate = 'hang';
+  await till.refund(last.order, { amount: 9 });
+  await eventually(() => last.trade.refunds.length === 1);
+  last.trade.refunds[0].details.createdAt = last.trade.paidAt;
   const number = `${(await till.order()).id}9`;
   wechatpay.addStrayPayment({ number, amount: 55 });
   wechatpay.trades.get(number).paidAt = midnight.plus({ hours: 9 }).toMillis();
@@ -207,6 +214,10 @@ it("cuts a day in another zone out of Beijing's, and shows only real differences
       `${after},wechatpay,0,final,55,1`,
     ]),
   );
+  expect((await moneyOf({ firstDay: before, lastDay: before })).days[1]).toMatchObject({
+    refunded: 0,
+    statement: { amounts: { refunded: 9 } },
+  });
 });
 
 it.each([

@@ -5,10 +5,11 @@ import { moneyOrDash, providerName } from '../orders/order-list';
 import type { Column } from '../parts/table';
 
 type Figure = keyof Schemas['AmountsView'];
-type ProviderRow = Schemas['ProviderMoneyView'];
+/** The total's row has no provider. */
+type ProviderRow = Schemas['AmountsView'] & Partial<Schemas['ProviderMoneyView']>;
 type DayRow = Schemas['DayMoneyView'];
 
-export const FIGURES: [name: Figure, label: string][] = [
+const FIGURES: [name: Figure, label: string][] = [
   ['taken', t('Taken')],
   ['refunded', t('Refunded')],
   ['disputed', t('Disputed')],
@@ -20,7 +21,7 @@ const PROVIDER: Column<ProviderRow> = [
   t('Through'),
   ({ provider, handledBy }) => (
     <>
-      {providerName(provider)}
+      {provider === undefined ? <b>{t('In all')}</b> : providerName(provider)}
       {handledBy === 'host' && <div class="muted">{t('As reported to Qiang')}</div>}
     </>
   ),
@@ -35,8 +36,8 @@ export const PROVIDER_COLUMNS: Column<ProviderRow>[] = [
 export const DAY_COLUMNS: Column<DayRow>[] = [
   [t('Day'), ({ day }) => day],
   PROVIDER,
-  ...FIGURES.map(([name, label]): Column<DayRow> => [label, (row) => bothOf(row, name), 'number']),
-  [t('The provider’s books'), verdictOf],
+  ...FIGURES.map(([name, label]): Column<DayRow> => [label, (row) => bothOf(row, name), 'number tall']),
+  [t('The provider’s books'), verdictOf, 'tall'],
 ];
 
 function bothOf(row: DayRow, name: Figure) {

@@ -1,7 +1,6 @@
 import { useEffect } from 'preact/hooks';
 import type { Schemas } from 'qiang/client';
 import { api, LONG_WORK_MS } from '../../common/api';
-import { money } from '../../common/format';
 import { useTask } from '../../common/hooks';
 import { t } from '../../common/language';
 import { Failure, Unread } from '../../common/notice';
@@ -9,11 +8,11 @@ import { saveFile } from '../../common/save-file';
 import { optional, required } from '../forms/fields';
 import { Filters, type Search } from '../forms/filters';
 import { is } from '../forms/kinds';
-import { Card, Figures, Heading } from '../parts/layout';
+import { Card, Heading } from '../parts/layout';
 import { Table } from '../parts/table';
 import { MakeReport } from '../reports/as-of';
 import { useReport } from '../reports/use-report';
-import { DAY_COLUMNS, FIGURES, PROVIDER_COLUMNS } from './money-columns';
+import { DAY_COLUMNS, PROVIDER_COLUMNS } from './money-columns';
 
 type Money = Schemas['MoneyView'];
 
@@ -61,21 +60,24 @@ function Report({ report: { total, providers, days, firstDay, lastDay, timeZone 
   const empty = t('No money moved on these days.');
   return (
     <>
-      <Figures figures={FIGURES.map(([name, label]) => [label, money(total[name])])} />
       <Card title={t('By provider')}>
         <p class="muted">
           {t(
-            '{firstDay} to {lastDay}, in {timeZone}. The totals above leave out wallets, whose money is counted when it comes in.',
+            '{firstDay} to {lastDay}, in {timeZone}. The total leaves out wallets, whose money is counted when it comes in.',
             query,
           )}
         </p>
-        <Table columns={PROVIDER_COLUMNS} rows={providers} empty={empty} />
+        <Table
+          columns={PROVIDER_COLUMNS}
+          rows={providers.length > 0 ? [...providers, total] : []}
+          empty={empty}
+        />
       </Card>
       <Card title={t('By day')} aside={button}>
         <Failure problem={exporting.problem} />
         <p class="muted">
           {t(
-            'Under each amount is the provider’s, for the same hours. The two can part though no line differs, as when a refund is sent before midnight and completes after it.',
+            'Under each amount is the provider’s, for the same hours. The two may be unequal though no line differs, as when a refund is sent before midnight and completes after it.',
           )}
         </p>
         <Table columns={DAY_COLUMNS} rows={days.toReversed()} empty={empty} />

@@ -197,11 +197,12 @@ export const MONEY = {
     '从起始日期到截止日期，须为 1 至 {maximum} 天。',
   'By provider': '按渠道',
   'By day': '按日',
-  '{firstDay} to {lastDay}, in {timeZone}. The totals above leave out wallets, whose money is counted when it comes in.':
-    '{firstDay} 至 {lastDay}，时区 {timeZone}。上方合计不含钱包，因为钱包里的钱在转入时已经计过。',
-  'Under each amount is the provider’s, for the same hours. The two can part though no line differs, as when a refund is sent before midnight and completes after it.':
+  '{firstDay} to {lastDay}, in {timeZone}. The total leaves out wallets, whose money is counted when it comes in.':
+    '{firstDay} 至 {lastDay}，时区 {timeZone}。合计不含钱包，因为钱包里的钱在转入时已经计过。',
+  'Under each amount is the provider’s, for the same hours. The two may be unequal though no line differs, as when a refund is sent before midnight and completes after it.':
     '每个金额下方是渠道账单在同一时段的金额。即使逐笔都无差异，两者也可能不同，例如退款在午夜前发起、午夜后完成。',
   'No money moved on these days.': '这些天没有资金进出。',
+  'In all': '合计',
   Taken: '收款',
   Refunded: '退款',
   Disputed: '争议',
