@@ -1,7 +1,6 @@
 import type { Mistake } from '../../platform';
 import { fromText } from './as-text';
-import type { Value } from './cells';
-import type { Field } from './columns';
+import type { Field, Value } from './columns';
 import { Unreadable } from './flaws';
 import { remark } from './remarks';
 

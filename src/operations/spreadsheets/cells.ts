@@ -2,15 +2,13 @@ import type { Zone } from 'luxon';
 import { type Currency, distinct, zoneNamed } from '../../platform';
 import { fromText } from './as-text';
 import { readGroup, readLength, readYesOrNo, yesOrNoOr } from './audience';
-import type { Column, Field } from './columns';
+import type { Column, Field, Value } from './columns';
 import { type DateOrder, ordersThatFit } from './days';
 import { Unreadable } from './flaws';
 import { isScientific, isZeroMoney, numberStyleOf, readCount, readCountOrZero, readMoney } from './numbers';
 import type { Sheet } from './sheet';
 import { readTime, splitTime } from './times';
 
-/** A cell as the API would take it: money in minor units, and a time in RFC 3339. */
-export type Value = string | number | boolean;
 export type CellReaders = Record<Field, (text: string) => Value | Unreadable>;
 
 const SCALE = /\b(cents?|fen|minor|thousands?|k)\b|000|[分角千万]/i;

@@ -41,6 +41,9 @@ const OFFER_PRICES = [
 
 export type Field = keyof typeof HEADERS;
 
+/** A cell as the API would take it: money in minor units, and a time in RFC 3339. */
+export type Value = string | number | boolean;
+
 export const REQUIRED_FIELDS: Field[] = ['sku', 'title', 'price', 'quantity', 'startsAt', 'endsAt'];
 
 const MAX_HEADER_LENGTH = 100;
@@ -65,6 +68,12 @@ export interface Column {
   note: string;
   /** Its group in `OFFER_PRICES`, or -1. */
   offerRank: number;
+}
+
+/** Where a sheet has its columns. */
+export interface Header {
+  headerRow: number;
+  columns: Map<Field, Column & { header: string; index: number }>;
 }
 
 /** Case, spaces and punctuation do not count: `Starts at`, `starts_at` and `STARTS AT *` are one header. */

@@ -1,10 +1,10 @@
+import type { Header } from './columns';
 import { type Flaw, flawInRow } from './flaws';
 import type { Grid } from './grid';
 import { remark } from './remarks';
-import type { Sheet } from './sheet';
 
 /** What a workbook's author may mean in two ways, either of which would sell on the wrong terms. */
-export function flawsInLayout(sheet: Sheet, grid: Grid, isFilled: (index: number) => boolean): Flaw[] {
+export function flawsInLayout(sheet: Header, grid: Grid, isFilled: (index: number) => boolean): Flaw[] {
   const { records, merges = [], hiddenColumns = [] } = grid;
   return [...sheet.columns.values()].flatMap(({ field, header: column, index }) => {
     if (hiddenColumns.includes(index) && isFilled(index))
@@ -18,7 +18,7 @@ export function flawsInLayout(sheet: Sheet, grid: Grid, isFilled: (index: number
 }
 
 /** A cell that is merged across columns counts for each of them that is read. */
-export function spreadSideways({ columns, headerRow }: Sheet, { records, merges = [] }: Grid): void {
+export function spreadSideways({ columns, headerRow }: Header, { records, merges = [] }: Grid): void {
   for (const { startRow, endRow, startCol, endCol } of merges) {
     const covered = [...columns.values()].filter(({ index }) => index > startCol && index <= endCol);
     for (const { index } of covered)

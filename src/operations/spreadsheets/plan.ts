@@ -12,15 +12,8 @@ import {
 } from '../../platform';
 import { CreateSaleDto, MAX_RELEASES, newSale, type Stock } from '../../seckill';
 import { withAudience } from './audience';
-import {
-  cellReaders,
-  type CellReaders,
-  namesAnotherUnit,
-  namesUnknownZone,
-  type Stated,
-  type Value,
-} from './cells';
-import { columnsFor, type Field, REQUIRED_FIELDS } from './columns';
+import { cellReaders, type CellReaders, namesAnotherUnit, namesUnknownZone, type Stated } from './cells';
+import { columnsFor, type Field, REQUIRED_FIELDS, type Value } from './columns';
 import { type Flaw, flawInRow, Unreadable } from './flaws';
 import { ERROR_VALUE, NO_VALUE } from './no-value';
 import { remark } from './remarks';

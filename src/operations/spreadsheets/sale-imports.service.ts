@@ -23,6 +23,7 @@ import type { Chain } from '../../verifier';
 import { Comparison } from './comparison';
 import { EarlierSales, stillCounts } from './earlier-sales';
 import { firstByRow, type Flaw, flawInRow, refuseSheet } from './flaws';
+import { importedSaleView } from './imported-sale-view';
 import { type Plan, Planner } from './plan';
 import { remark } from './remarks';
 import { SaleEditsService } from './sale-edits.service';
@@ -30,7 +31,7 @@ import { SaleImportsRepository } from './sale-imports.repository';
 import { readSheet, type Sheet } from './sheet';
 import { promotionOf, type SheetPromotion } from './sheet-promotion';
 import type { ImportQuery } from './spreadsheets.dto';
-import { importedSaleView, type ImportView } from './spreadsheets.view';
+import type { ImportView } from './spreadsheets.view';
 import { warningsOf } from './warnings';
 
 const TIMEOUT_MS = 60_000;

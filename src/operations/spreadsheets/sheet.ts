@@ -1,5 +1,5 @@
 import { type Mistake, present, Refusal, refuse, type Result, sum } from '../../platform';
-import { type Column, columnsOf, type Field, fieldsLike, REQUIRED_FIELDS } from './columns';
+import { columnsOf, type Field, fieldsLike, type Header, REQUIRED_FIELDS } from './columns';
 import { readCsv } from './csv';
 import { type Flaw, flawInRow, quote, refuseSheet } from './flaws';
 import type { Grid } from './grid';
@@ -19,9 +19,7 @@ export interface Row {
   overflows: boolean;
 }
 
-export interface Sheet {
-  headerRow: number;
-  columns: Map<Field, Column & { header: string; index: number }>;
+export interface Sheet extends Header {
   ignoredColumns: string[];
   rows: Row[];
   /** A warning for each row or column that has values and is not read. */

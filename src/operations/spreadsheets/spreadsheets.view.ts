@@ -1,6 +1,5 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { audienceView, EarlyAccessView, type Stock, termsView } from '../../seckill';
-import type { Step } from './comparison';
 import { REMARKS } from './remarks';
 
 export class PlannedReleaseView {
@@ -98,27 +97,5 @@ export function salePlanView(stock: Stock): SalePlanView {
     releases: stock.releases
       .map((release) => ({ quantity: release.quantity, at: stock.timeOf(release) }))
       .sort((a, b) => a.at.getTime() - b.at.getTime()),
-  };
-}
-
-export function importedSaleView(
-  { planned: { stock, dto, rows }, stored, edit, replaces }: Step,
-  dryRun: boolean,
-  isRefused: boolean,
-): ImportedSaleView {
-  const id = stored?.id ?? (dryRun ? null : stock.sale.id);
-  const perUserLimit = dto.perUserLimit ?? (edit?.after ?? stored ?? stock.sale).perUserLimit;
-  const changed = edit?.changed ?? [];
-  const outcome = !stored ? 'created' : isRefused ? 'refused' : changed.length > 0 ? 'edited' : 'unchanged';
-  const before = edit && changed.length > 0 ? edit.before : null;
-  return {
-    id,
-    outcome,
-    rows,
-    ...salePlanView(stock),
-    perUserLimit,
-    changed,
-    before,
-    replaces: replaces?.id ?? null,
   };
 }
