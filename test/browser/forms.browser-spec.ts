@@ -332,7 +332,7 @@ describe.each(LANGUAGES)('the forms of the console, in $locale', ({ locale, t, w
     await page.reload();
     await button(page, t('Deposit')).click();
     await sees(page, t('You sent this before, and no answer came. Sending it again does not do it twice.'));
-    await submit(page);
+    await page.keyboard.press('Enter');
     await closed(page);
     expect(await balance()).toBe(777);
 

@@ -121,7 +121,7 @@ export function explainField({
   values,
   message,
 }: Pick<FieldError, 'code' | 'values' | 'message'>): string {
-  if (code === 'malformed') return t('This is not understood: it {mustBe}.', { mustBe: inOwnWords(message) });
+  if (code === 'malformed') return t('This is not understood: {cause}.', { cause: inOwnWords(message) });
   if (Object.hasOwn(MISTAKES, code)) return MISTAKES[code as keyof typeof MISTAKES](values as never);
   const chinese = isChinese && SHEET_REMARKS[code as keyof typeof SHEET_REMARKS];
   return chinese ? fill(chinese, values) : message;

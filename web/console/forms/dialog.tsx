@@ -46,6 +46,8 @@ function DialogWithDraft<F extends Fields>(props: Props<F> & { onAfresh: () => v
   useLayoutEffect(() => {
     known.current = doubtsOfFields();
     dialog.current?.showModal();
+    // The browser would choose the button that discards a draft, where one Enter would lose it.
+    dialog.current?.querySelector<HTMLElement>('.fields [name], footer button')?.focus();
   }, []);
   const draft = useDraft(form.props.ref, opener, title);
   const close = () => dialog.current?.close();

@@ -18,7 +18,7 @@ export const FORMS = {
   'There is no such day, or a part of the date or the time is missing.':
     '没有这一天，或者日期、时间没有填完整。',
   'Enter one of these: {choices}.': '请输入其中之一：{choices}。',
-  'This is not understood: it {mustBe}.': '无法识别：{mustBe}。',
+  'This is not understood: {cause}.': '无法识别：{cause}。',
   '{heading}: {text}': '{heading}：{text}',
   'Enter a web address.': '请输入网址。',
   'Enter a time zone, such as Asia/Shanghai or +08:00.': '请输入时区，例如 Asia/Shanghai 或 +08:00。',
