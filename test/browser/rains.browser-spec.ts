@@ -10,7 +10,7 @@ describe.each(LANGUAGES)('a rain, in $locale', ({ locale, t, word }) => {
     const senderId = unique('sponsor');
     await stage.post(`wallets/${senderId}/deposits`, { amount: 10_000 });
     const page = await stage.console('#/rains', { locale });
-    const round = { 'rounds.0.startsAt': '2020-01-01T10:00', 'rounds.0.endsAt': '2099-01-01T10:00' };
+    const round = { 'rounds.0.startsAt': '2098-01-01T10:00', 'rounds.0.endsAt': '2099-01-01T10:00' };
     await act(page, t('New rain'), {
       title: 'Midnight',
       senderId,
@@ -21,7 +21,7 @@ describe.each(LANGUAGES)('a rain, in $locale', ({ locale, t, word }) => {
     expect(Object.keys(await mistakesOn(page))).toEqual(['rounds.0.amount']);
     await page.getByRole('status').filter({ hasText: '15,000' }).filter({ hasText: '79%' }).waitFor();
     await page.locator('[name=isPaced]').uncheck();
-    await submit(page, { 'rounds.0.amount': '100', odds: '100' });
+    await submit(page, { 'rounds.0.startsAt': '2020-01-01T10:00', 'rounds.0.amount': '100', odds: '100' });
     await insist(page, t);
     await sees(card(page, t('Rounds')), word('open'));
 

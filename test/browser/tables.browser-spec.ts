@@ -136,14 +136,15 @@ it.each(LANGUAGES)('covers and cuts off no cell of any table, in $locale', async
       await page.getByText(t('Signs of a farm')).waitFor();
     },
   };
-  const [stacked, bare] = [[], []];
+  const stacked = [];
   for (const address of [...sections, ...details]) {
     await page.setViewportSize({ width: 1280, height: 720 });
     await page.goto(`${stage.url}/console/#/${address}`);
     await page.getByRole('heading', { level: 1 }).waitFor();
     await reveal[address]?.();
+    // The audit lists only what is wrong.
+    if (address !== 'audit') await page.locator('table').first().waitFor();
     await page.getByText(t('Loading…')).first().waitFor({ state: 'detached' });
-    if ((await page.locator('table').count()) === 0) bare.push(address);
     for (const width of [1280, 320]) {
       await page.setViewportSize({ width, height: 720 });
       await eventually(async () => {
@@ -154,5 +155,5 @@ it.each(LANGUAGES)('covers and cuts off no cell of any table, in $locale', async
       if (width === 1280 && (await page.locator('.stacked').count()) > 0) stacked.push(address);
     }
   }
-  expect({ stacked, bare }).toEqual({ stacked: [], bare: ['audit'] });
+  expect(stacked).toEqual([]);
 });
