@@ -1,5 +1,5 @@
 import { inSeconds, unique } from '../support';
-import { act, card, closed, LANGUAGES, link, loseAnswer, sees, submit } from './pages';
+import { act, card, closed, LANGUAGES, link, sees, submit } from './pages';
 import { useStage } from './stage';
 
 const stage = useStage();
@@ -44,7 +44,13 @@ describe.each(LANGUAGES)('in $locale', ({ locale, t }) => {
     const sale = await stage.createSale();
     const orderId = await stage.order(sale, unique('li'));
     const page = await stage.console(`#/orders/${orderId}`, { locale });
-    await loseAnswer(page, `**/v1/admin/orders/${orderId}`);
+    // The page also reads this path, so only the first change loses its answer.
+    let changes = 0;
+    await page.route(`**/v1/admin/orders/${orderId}`, (route) =>
+      route.request().method() === 'PATCH' && ++changes === 1
+        ? route.fetch().then(() => route.abort())
+        : route.continue(),
+    );
     await act(page, t('Adjust'), { adjustment: '1' });
     await page.getByRole('dialog').getByRole('alert').waitFor();
     await submit(page);
