@@ -283,10 +283,7 @@ describe('a sheet that has changed', () => {
     const sheet = (...lines) => [`${HEADER},limit`, ...lines].join('\n');
     const named = 'timeZone=UTC&promotion=Week&perUserLimit=5';
     const [apart, opened] = (await imported(sheet(...rows))).sales;
-    expect(codesOf(await imported(sheet(...rows), named))).toEqual([
-      ['sku', 'imported_apart'],
-      ['sku', 'opened_apart'],
-    ]);
+    expect(codesOf(await imported(sheet(...rows), `${named}&edit=true`))).toEqual([['sku', 'opened_apart']]);
 
     await qiang.admin.post(`/v1/admin/sales/${opened.id}/close`);
     const { promotionId, sales } = await imported(sheet(...rows), `${named}&edit=true`);

@@ -77,9 +77,9 @@ export class Comparison {
   private replace(planned: PlannedSale, replaces: SaleRow): Step {
     const { sale, opensAt } = present(this.stocks.get(replaces.id));
     const values = { saleId: sale.id };
-    if (opensAt <= this.now || sale.taken + sale.ticketCount > 0)
+    if (!this.query.edit) this.report(planned, [['sku', remark('imported_apart', values)]]);
+    else if (opensAt <= this.now || sale.taken + sale.ticketCount > 0)
       this.report(planned, [['sku', remark('opened_apart', values)]]);
-    else if (!this.query.edit) this.report(planned, [['sku', remark('imported_apart', values)]]);
     else if (sale.editedAt)
       this.warnings.push(this.flawOf(planned, 'sku', remark('replaces_edited_sale', values)));
     return { planned, replaces };
