@@ -2,6 +2,7 @@
 # Installs the programs that Qiang's private servers need, if they are missing.
 #
 #   install-servers.sh [database] [mysql] [mariadb] [redis] [redis-7.2.4] [wrk] [nginx] [docker-compose] [promtool] [etcd] [vitess] [stripe-mock]
+#                      [helm] [kube-apiserver]
 #   The default is: database redis
 #
 # "database" is content with either MySQL or MariaDB. micromamba and apt unpack into ./.servers, so
@@ -23,9 +24,9 @@ is_present() {
     mysql) is_mysql mysqld || is_mysql "$servers/bin/mysqld" ;;
     mariadb) has mariadbd ;;
     redis) [ -n "${QIANG_REDIS_SERVER:-}" ] || has redis-server || has valkey-server ;;
-    redis-7.2.4 | wrk | nginx | docker-compose | promtool | etcd | stripe-mock) has "$1" ;;
+    redis-7.2.4 | wrk | nginx | docker-compose | promtool | etcd | stripe-mock | helm | kube-apiserver) has "$1" ;;
     vitess) has vtgate && has vttablet && has vtctld && has vtctldclient && has vtorc ;;
-    *) say "Unknown program \"$1\". Choose from: database, mysql, mariadb, redis, redis-7.2.4, wrk, nginx, docker-compose, promtool, etcd, vitess, stripe-mock." && exit 2 ;;
+    *) say "Unknown program \"$1\". Choose from: database, mysql, mariadb, redis, redis-7.2.4, wrk, nginx, docker-compose, promtool, etcd, vitess, stripe-mock, helm, kube-apiserver." && exit 2 ;;
   esac
 }
 
@@ -89,6 +90,8 @@ install_with_micromamba() {
       mkdir -p "$servers/bin" && ln -sf "../$1/bin/redis-server" "$servers/bin/$1"
       ;;
     docker-compose | etcd) from_conda "$1" "$1" ;;
+    helm) from_conda kubernetes-helm helm ;;
+    kube-apiserver) from_conda kubernetes-server kube-apiserver ;;
     stripe-mock)
       micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$servers/go" go-nocgo >&2
       (PATH=$servers/go/bin:$PATH && install_with_go "$1")
@@ -156,7 +159,7 @@ managers_for() {
     mysql | docker-compose | etcd) echo micromamba brew ;;
     vitess) echo go ;;
     stripe-mock) echo go micromamba ;;
-    redis-7.2.4) echo micromamba ;;
+    redis-7.2.4 | helm | kube-apiserver) echo micromamba ;;
     mariadb | nginx | promtool | wrk) echo apt-get brew ;;
     *) echo micromamba apt-get brew ;;
   esac
