@@ -1,4 +1,4 @@
-// Builds qiang/client, whose types come from openapi.json, and bundles the elements and the pages, which use it.
+// Builds the package qiang-client, whose types come from openapi.json, and bundles the elements and the pages, which use it.
 const { copyFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { pathToFileURL } = require('node:url');
 const { gzipSync } = require('node:zlib');
@@ -55,8 +55,40 @@ function routeRoles() {
   return Object.fromEntries(routes);
 }
 
+/** Makes the compiled client a package of its own, with no dependencies. qiang/client is the same files. */
+async function packageClient() {
+  const outdir = 'dist/src/client';
+  await esbuild.build({
+    ...FOR_BROWSERS,
+    entryPoints: ['src/client/index.ts'],
+    outfile: `${outdir}/browser.mjs`,
+  });
+  await esbuild.build({
+    entryPoints: ['src/client/server.ts'],
+    outdir,
+    bundle: true,
+    platform: 'node',
+    // One class of errors for both halves, or `instanceof` would fail.
+    external: ['./problem'],
+    footer: { js: `/*! With standardwebhooks.\n\n${textOf(['standardwebhooks/LICENSE'])}*/` },
+  });
+  const { version, license, engines } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const manifest = {
+    name: 'qiang-client',
+    description: "A typed client of Qiang's API, for browsers and Node",
+    ...{ version, license, engines },
+    main: 'index.js',
+    exports: {
+      '.': { types: './index.d.ts', browser: './browser.mjs', default: './index.js' },
+      './server': './server.js',
+    },
+  };
+  writeFileSync(`${outdir}/package.json`, JSON.stringify(manifest, null, 2));
+  copyFileSync('LICENSE', `${outdir}/LICENSE`);
+}
+
 async function bundle() {
-  await esbuild.build({ ...FOR_BROWSERS, entryPoints: ['src/client/index.ts'], outfile: 'dist/client.mjs' });
+  await packageClient();
   await bundleElements();
   for (const site of ['console', 'demo']) {
     const outdir = `dist/web/${site}`;
