@@ -1,11 +1,17 @@
 import { OneOf } from '../platform';
 import { EVENT_VIEWS, type EventType } from './event.entity';
 
-/** The OpenAPI schemas of an event, one for each `type`. */
+/** The OpenAPI schemas of an event, one for each `type`. Each is whole and has a name, since generators make a class of it alone. */
 const TYPED_EVENTS = Object.entries(EVENT_VIEWS).map(([type, view]) => ({
+  title: `${type.replace(/(?:^|[._])(\w)/g, (_, first: string) => first.toUpperCase())}Event`,
   type: 'object',
-  required: ['type', 'data'],
-  properties: { type: { type: 'string', enum: [type] }, data: { $ref: `#/components/schemas/${view}` } },
+  required: ['id', 'type', 'timestamp', 'data'],
+  properties: {
+    id: { type: 'string' },
+    type: { type: 'string', enum: [type] },
+    timestamp: { type: 'string', format: 'date-time' },
+    data: { $ref: `#/components/schemas/${view}` },
+  },
 }));
 
 @OneOf(TYPED_EVENTS)

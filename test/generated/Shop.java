@@ -38,9 +38,11 @@ public class Shop {
       System.out.println(buyer.getObjectMapper().readValue(error.getResponseBody(), Problem.class).getCode());
     }
 
-    EventView last = null;
-    while (last == null || !last.getType().getValue().equals("refund.completed"))
-      for (var event : new EventsApi(admin).eventsList(null, null, null, null).getItems()) last = event;
-    System.out.println(last.getType() + " " + last.getData().get("amount"));
+    while (true)
+      for (var event : new EventsApi(admin).eventsList(null, null, null, null).getItems())
+        if (event.getActualInstance() instanceof RefundCompletedEvent done && done.getId() != null) {
+          System.out.println(done.getType() + " " + done.getData().getAmount());
+          return;
+        }
   }
 }

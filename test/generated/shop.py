@@ -34,7 +34,8 @@ try:
 except q.ApiException as error:
     print(error.data.code)
 
-events = []
-while not events or events[-1].type != "refund.completed":
-    events = q.EventsApi(admin).events_list().items
-print(events[-1].type, events[-1].data["amount"])
+done = []
+while not done:
+    events = [event.actual_instance for event in q.EventsApi(admin).events_list().items]
+    done = [event for event in events if isinstance(event, q.RefundCompletedEvent) and event.id]
+print(done[0].type, done[0].data.amount)
