@@ -65,7 +65,7 @@ export class AdminOrdersController {
   @For('support', 'finance')
   @Route({ summary: 'All orders', returns: [OrderView] })
   list(@Query() query: OrdersQuery) {
-    return this.orders.list(query);
+    return this.orders.listForOperators(query);
   }
 
   @Get('orders/:id')

@@ -98,7 +98,7 @@ export class OrdersRepository extends RepositoryOf(Order) {
   }
 
   /** By order id, for those that have a late, duplicate or wrong payment. */
-  async unappliedOf(sql: Sql, orders: Order[]): Promise<Map<string, UnappliedView>> {
+  async unappliedOf(sql: Sql, orders: { id: string }[]): Promise<Map<string, UnappliedView>> {
     const rows = await sql.rowsIn<UnappliedView & { orderId: string }>(
       `SELECT orderId, SUM(amount) AS received, SUM(IF(status = 'completed', 0, amount)) AS owed
        FROM refunds FORCE INDEX (by_order) WHERE orderId IN (?) AND cause <> 'requested' GROUP BY orderId`,

@@ -20,32 +20,33 @@ export class OrdersService {
       const order = ownedBy(await this.orders.find(sql, id), userId);
       if (order instanceof Refusal) return order;
       this.looks.lookAt(order);
-      return (await this.viewerOf(sql, [order], userId))(order);
+      return shownTo(userId, (await this.viewerOf(sql, [order]))(order));
     });
   }
 
-  /** Operators pass no `readerId`. */
-  list(query: OrdersQuery, readerId?: string): Promise<Page<OrderView>> {
+  list(query: OrdersQuery): Promise<Page<OrderView>> {
     return this.database.session(async (sql) => {
       const page = await this.orders.pageOf(sql, query);
       if (query.userId !== undefined) for (const order of page.items) this.looks.lookAt(order);
-      return mapPage(page, await this.viewerOf(sql, page.items, readerId));
+      return mapPage(page, await this.viewerOf(sql, page.items));
     });
   }
 
-  listOwn(userId: string, query: PageQuery): Promise<Page<OrderView>> {
-    return this.list({ ...query, userId }, userId);
+  /** A crowd of buyers polls its orders, and is spared the further read. */
+  async listForOperators(query: OrdersQuery): Promise<Page<OrderView>> {
+    const page = await this.list(query);
+    const unapplied = await this.database.session((sql) => this.orders.unappliedOf(sql, page.items));
+    return mapPage(page, (view) => ({ ...view, unapplied: unapplied.get(view.id) }));
   }
 
-  private async viewerOf(sql: Sql, orders: Order[], userId?: string): Promise<(order: Order) => OrderView> {
+  async listOwn(userId: string, query: PageQuery): Promise<Page<OrderView>> {
+    return mapPage(await this.list({ ...query, userId }), (view) => shownTo(userId, view));
+  }
+
+  private async viewerOf(sql: Sql, orders: Order[]): Promise<(order: Order) => OrderView> {
     const [payments, owed] = await this.orders.moneyOf(sql, orders);
-    // A crowd of buyers polls its orders, and is spared this read.
-    const unapplied = await this.orders.unappliedOf(sql, userId === undefined ? orders : []);
     // A refund that was made after the order was read must not make more owed than refunded.
     const owedFor = ({ id, refundedAmount }: Order) => Math.min(owed.get(id) ?? 0, refundedAmount);
-    return (order) => ({
-      ...shownTo(userId, orderView(order, payments.get(order.paymentId), owedFor(order))),
-      unapplied: unapplied.get(order.id),
-    });
+    return (order) => orderView(order, payments.get(order.paymentId), owedFor(order));
   }
 }

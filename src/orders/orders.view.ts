@@ -68,7 +68,7 @@ export class OrderView {
   refundedAmount!: number;
   /** The part of `refundedAmount` that has not reached the buyer: its refunds are `pending` or `failed`. */
   owedAmount!: number;
-  /** Its late, duplicate and wrong payments, which all go back. Only operators' reads have this, and only if there is one. */
+  /** Its late, duplicate and wrong payments, which all go back. Only the operators' list has this, and only if there is one. */
   unapplied?: UnappliedView;
   restockedQuantity!: number;
   metadata!: Record<string, string> | null;

@@ -93,7 +93,7 @@ describe.each(LANGUAGES.map((language, place) => ({ ...language, year: 2024 + pl
       await sees(page, t('No answer came. Trying again is safe.'));
       await submit(page);
       await closed(page);
-      await page.goto(`${stage.url}/console/#/orders?userId=${userId}`);
+      await page.goto(`${stage.url}/console/#/orders?orderId=${orderId}`);
       await expectOwed('¥5.00', '–');
     });
 

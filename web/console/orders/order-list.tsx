@@ -16,7 +16,7 @@ export const providerName = (provider = 'wallet') =>
 
 /** A late, duplicate or wrong payment goes back too, though it never paid the order. */
 const dueBack = ({ refundedAmount, unapplied }: Order) => refundedAmount + (unapplied?.received ?? 0);
-export const owed = ({ owedAmount, unapplied }: Order) => owedAmount + (unapplied?.owed ?? 0);
+const owed = ({ owedAmount, unapplied }: Order) => owedAmount + (unapplied?.owed ?? 0);
 
 export const ORDER_COLUMNS: Column<Order>[] = [
   [t('Order'), ({ id }) => <IdLink page="orders" id={id} short />],
@@ -31,6 +31,14 @@ export const ORDER_COLUMNS: Column<Order>[] = [
   [t('Time'), ({ createdAt }) => time(createdAt), 'muted'],
   ['', (order) => <OrderActions order={order} />, 'actions'],
 ];
+
+/** Only the list says what is owed of a payment that was not applied. */
+export async function listedOrder(id: string): Promise<Order> {
+  const order = await api.get('/v1/admin/orders/{id}', { id });
+  const query = { userId: order.userId, saleId: order.saleId, limit: 500 };
+  const { items } = await api.get('/v1/admin/orders', { query });
+  return items.find((each) => each.id === id) ?? order;
+}
 
 export function OrderList(props: {
   query: {

@@ -15,7 +15,7 @@ import { RefundList } from '../refunds/refund-list';
 import { may } from '../rights';
 import { cancellationText } from './cancellation';
 import { OrderActions } from './order-actions';
-import { owed, providerName } from './order-list';
+import { providerName } from './order-list';
 
 const disputeOf = ({ dispute }: Pick<Schemas['PaymentView'], 'dispute'>) =>
   dispute && (
@@ -69,7 +69,6 @@ export function OrderPage({ id }: { id: string }) {
             [t('Delivery fee'), order.delivery?.fee && money(order.delivery.fee)],
             [t('Adjustment'), order.adjustment !== 0 && money(order.adjustment)],
             [t('Total'), money(order.total)],
-            [t('Owed'), owed(order) > 0 && money(owed(order))],
             [t('Dispute'), disputeOf(order)],
             [t('Time'), time(order.createdAt)],
             [t('Pay by'), time(order.payBy)],

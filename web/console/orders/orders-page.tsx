@@ -1,11 +1,10 @@
-import { api } from '../../common/api';
 import { t } from '../../common/language';
 import { choice, optional } from '../forms/fields';
 import { Filters, saleFields, type Search } from '../forms/filters';
 import { is } from '../forms/kinds';
 import { Card, Heading } from '../parts/layout';
 import { List, pageOfOne } from '../parts/table';
-import { ORDER_COLUMNS, OrderList } from './order-list';
+import { listedOrder, ORDER_COLUMNS, OrderList } from './order-list';
 
 const STATUSES = [
   'awaiting_payment',
@@ -36,7 +35,7 @@ export function OrdersPage({ search }: { search: Search }) {
         <Filters page="orders" fields={fields} />
         {orderId ? (
           <List
-            load={() => pageOfOne(api.get('/v1/admin/orders/{id}', { id: orderId }))}
+            load={() => pageOfOne(listedOrder(orderId))}
             columns={ORDER_COLUMNS}
             empty={t('No order was found.')}
           />
