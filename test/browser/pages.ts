@@ -44,9 +44,15 @@ export async function mistakesOn(page) {
   return Object.fromEntries(entries);
 }
 
-/** The request takes effect, and its answer never comes. */
-export const loseAnswer = (page, url) =>
-  page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+/** The next change takes effect, and its answer never comes. A page may be reading the same URL meanwhile. */
+export function loseAnswer(page, url) {
+  let isLost = false;
+  return page.route(url, (route) => {
+    if (isLost || route.request().method() === 'GET') return route.fallback();
+    isLost = true;
+    return route.fetch().then(() => route.abort());
+  });
+}
 
 const inLanguage = (locale, phraseOf, wordOf) => ({
   locale,
