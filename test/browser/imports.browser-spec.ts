@@ -15,17 +15,34 @@ it.each(LANGUAGES)(
     const page = await stage.console('#/spreadsheets', { locale });
     const remarks = locale === 'en' ? REMARKS : SHEET_REMARKS;
     const sku = unique('mug');
-    const check = async (price, quantity, group) => {
+    const checkFile = async (name, buffer) => {
+      await page.locator('[type=file]').setInputFiles({ name, mimeType: 'application/octet-stream', buffer });
+      await button(page, t('Check')).click();
+    };
+    const checkCsv = (start, limit) =>
+      checkFile(
+        'plan.csv',
+        Buffer.from(`${HEADER.slice(0, 6)},Limit\n${sku},Mug,5,5,${start},2099-11-11 12:00,${limit}`),
+      );
+    const check = (price, quantity, group) => {
       const row = [sku, 'Mug', price, quantity, '2099-11-11 10:00', '2099-11-11 12:00', group, 'Ann'];
       const buffer = workbookOf({
         Plan: [HEADER, row, { cells: row.with(0, 'old'), attributes: 'hidden="1"' }],
       });
-      await page
-        .locator('[type=file]')
-        .setInputFiles({ name: 'plan.xlsx', mimeType: 'application/zip', buffer });
-      await button(page, t('Check')).click();
+      return checkFile('plan.xlsx', buffer);
     };
     const stored = () => stage.admin.list(`/v1/admin/sales?sku=${sku}`);
+
+    await checkCsv('2099-11-11 10:00', 'many');
+    await page.getByRole('row', { name: /^2 Limit .*many/ }).waitFor();
+    await checkCsv('2020-11-11 10:00', 1);
+    await sees(
+      page,
+      t('Sales that open at once, since their start has passed: {count}. The first is in row {row}.', {
+        count: 1,
+        row: 2,
+      }),
+    );
 
     await check(19.9, 50, 'yes');
     await sees(page, remarks.no_group);
@@ -33,6 +50,7 @@ it.each(LANGUAGES)(
     await check(19.9, 50, 'gold');
     await sees(page, remarks.skipped_column);
     await sees(page, remarks.hidden_row);
+    await sees(page, t('Read the warnings below before you import.'));
     await sees(page, t('{name}: {value}', { name: t('Only for the group'), value: 'gold' }));
     expect(await stored()).toEqual([]);
     await button(page, t('Import')).click();

@@ -35,6 +35,8 @@ describe.each(LANGUAGES)('plans that change, in $locale', ({ locale, t }) => {
     expect(await mistakesOn(page)).toEqual({
       startsAt: t('This time does not exist: the clocks skip it for daylight saving.'),
     });
+    await submit(page, { startsAt: '2020-03-28T11:00' });
+    expect(await mistakesOn(page)).toEqual({ startsAt: t('This time has passed.') });
     await submit(page, { startsAt: '2099-03-28T11:00' });
     await closed(page);
     await sees(grid, '21:00–22:00');

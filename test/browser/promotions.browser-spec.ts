@@ -22,7 +22,12 @@ describe.each(LANGUAGES)('a promotion, in $locale', ({ locale, t, word }) => {
     });
     await page.getByLabel(t('Yes, that is what I mean')).check();
     await submit(page);
-    expect(await mistakesOn(page)).toEqual({ times: t('A slot would start before the last one has ended.') });
+    expect(await mistakesOn(page)).toEqual({
+      times: t('The slot of {day} at {time} would start before the one before it has ended.', {
+        day: '2099-11-10',
+        time: '09:30',
+      }),
+    });
     await submit(page, { times: '10:00 20:00' });
     const cells = card(page, t('Stock')).getByRole('link');
     await cells.nth(3).waitFor();

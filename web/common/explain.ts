@@ -56,7 +56,8 @@ export const MISTAKES = {
   too_many_sales: ({ maximum }: Bounds) =>
     t('A promotion has at most {maximum} sales, over all its slots.', { maximum: count(maximum) }),
   repeated_sku: () => t('The promotion has this SKU at the same time already.'),
-  overlapping_slots: () => t('A slot would start before the last one has ended.'),
+  overlapping_slots: ({ day, time }: Record<'day' | 'time', string>) =>
+    t('The slot of {day} at {time} would start before the one before it has ended.', { day, time }),
   has_passed: () => t('This time has passed.'),
   has_orders: ({ name }: Names) => t('“{name}” has orders, so its start cannot move.', { name }),
   has_begun: ({ name }: Names) => t('“{name}” has begun, so only its end can move.', { name }),

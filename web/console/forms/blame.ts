@@ -23,6 +23,8 @@ export function blame(
   inputs: string[],
   names: Record<string, string>,
 ): Mistakes | undefined {
+  // A sheet's column may have the name of one of the form's inputs.
+  if (problem.errors.some(({ row }) => row)) return undefined;
   const inputAmong = (fields: string[]) =>
     fields.map((field) => names[field] ?? field).find((name) => inputs.includes(name));
 

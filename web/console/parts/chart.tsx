@@ -2,6 +2,8 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
 
 const HEIGHT = 230;
+/** Room on the right for half of a time of day. */
+const PADDING: uPlot.Padding = [null, 32, null, null];
 
 export type ChartOptions = Omit<uPlot.Options, 'width' | 'height'>;
 
@@ -37,7 +39,7 @@ export function Chart({
     if (!element) return;
     const size = () => ({ width: element.clientWidth, height: HEIGHT });
     const drawn = new uPlot(
-      { legend: { show: false }, cursor: { show: false }, ...options, ...size() },
+      { legend: { show: false }, cursor: { show: false }, padding: PADDING, ...options, ...size() },
       data,
       element,
     );

@@ -56,7 +56,10 @@ export function PostponePromotion({ promotion }: { promotion: Promotion }) {
           hint: t('What is earlier, or has begun, stays'),
           labels,
         }),
-        startsAt: required(clock.kind, { label: t('New start'), value: first, hint: clock.note }),
+        startsAt: required(
+          { ...clock.kind, mistake: is.futureTime.mistake },
+          { label: t('New start'), value: first, hint: clock.note },
+        ),
       }}
       doubts={({ from = first, startsAt }) => [earlierDoubt(startsAt, from)]}
       submit={(body, key) =>

@@ -5,6 +5,7 @@ import { t } from '../../common/language';
 import { titleOf } from '../../common/names';
 import { Alert, Failure, Success } from '../../common/notice';
 import { spellOut } from '../../common/unseen';
+import { hasPassed } from '../forms/kinds';
 import { Badge } from '../parts/layout';
 import { type Column, Table } from '../parts/table';
 import { Particulars, SaleChanges, TERMS } from './sale-changes';
@@ -64,6 +65,28 @@ export function ImportErrors({ problem }: { problem: Problem }) {
   );
 }
 
+/** What a dry run allows, and yet may not be what was meant. */
+function Doubts({ report: { warnings, sales } }: { report: Report }) {
+  const opening = sales
+    .filter(({ id, outcome, changed }) => !id || (outcome === 'edited' && changed.includes('startsAt')))
+    .filter(({ startsAt }) => hasPassed(startsAt))
+    .map(({ rows }) => rows[0]);
+  if (warnings.length + opening.length === 0) return null;
+  return (
+    <div class="notice doubt" role="alert">
+      {opening.length > 0 && (
+        <p>
+          {t('Sales that open at once, since their start has passed: {count}. The first is in row {row}.', {
+            count: count(opening.length),
+            row: String(opening[0]),
+          })}
+        </p>
+      )}
+      {warnings.length > 0 && <p>{t('Read the warnings below before you import.')}</p>}
+    </div>
+  );
+}
+
 export function ImportReport({ report, onImport }: { report: Report; onImport: () => void }) {
   const { dryRun, created, edited, refused, ignoredColumns, warnings, sales, promotionId } = report;
   const earlier = sales.length - created;
@@ -80,6 +103,7 @@ export function ImportReport({ report, onImport }: { report: Report; onImport: (
         {summary}
         {promotionId && <a href={`#/promotions/${promotionId}`}>{t('Open the promotion')}</a>}
       </Success>
+      {dryRun && <Doubts report={report} />}
       {refused > 0 && (
         <Alert>{t('Sales that refused their edit: {refused}. The warnings say why.', { refused })}</Alert>
       )}

@@ -34,7 +34,8 @@ export const FORMS = {
   'A promotion has at most {maximum} sales, over all its slots.':
     '一个活动的所有场次合计最多 {maximum} 个秒杀。',
   'The promotion has this SKU at the same time already.': '活动在同一时间已有这个 SKU。',
-  'A slot would start before the last one has ended.': '有场次会在上一场结束之前开始。',
+  'The slot of {day} at {time} would start before the one before it has ended.':
+    '{day} {time} 的场次会在上一场结束之前开始。',
   'The promotion has set this already. Change it there.': '活动已经设置了这一项，请在活动里修改。',
   'This needs daily slots.': '这需要每日场次。',
   'Enter times such as 10:00, 20:00.': '请输入时间，例如 10:00, 20:00。',

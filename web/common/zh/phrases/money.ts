@@ -99,7 +99,7 @@ export const MONEY = {
     '钱包支付即时退回；经支付渠道收取的款项，在确认退还之前都记为待退。',
   'Total owed': '待退总额',
   'Refunds: {count}': '共 {count} 笔',
-  'Nothing is waiting.': '没有待处理的退款。',
+  'Nothing is waiting.': '没有待处理的记录。',
   'Refused by the provider, and still owed': '渠道拒绝，仍需退还',
   Completed: '已完成',
   'Qiang has given up': 'Qiang 已停止重试',

@@ -26,6 +26,9 @@ export const SPREADSHEETS = {
     '检查通过：新增 {created} 场，此前已导入 {earlier} 场。尚未保存。',
   'Imported. New sales: {created}. Imported before: {earlier}.':
     '导入完成：新增 {created} 场，此前已导入 {earlier} 场。',
+  'Sales that open at once, since their start has passed: {count}. The first is in row {row}.':
+    '有 {count} 场的开始时间已经过去，导入后会立即开放。第一场在第 {row} 行。',
+  'Read the warnings below before you import.': '导入前请先看下面的提醒。',
   'Open the promotion': '查看促销活动',
   Import: '导入',
   'Import and apply the edits': '导入并应用修改',
