@@ -57,7 +57,7 @@ export function PostponePromotion({ promotion }: { promotion: Promotion }) {
           labels,
         }),
         startsAt: required(
-          { ...clock.kind, mistake: is.futureTime.mistake },
+          { ...is.futureTime, ...clock.kind },
           { label: t('New start'), value: first, hint: clock.note },
         ),
       }}
