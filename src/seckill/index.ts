@@ -21,7 +21,7 @@ export { Raffle } from './raffles/raffle.entity';
 export { hasRanks, makesOffers, OFFERS_AFTER_END_MS, OFFERS_END, takesTickets } from './raffles/ticket-terms';
 export { Pass } from './rooms/pass.entity';
 export { editRoom, ROOM_TERMS, setRoomTerms } from './rooms/room-terms';
-export { SaleControlService } from './sale-control.service';
+export { type Revision, SaleControlService } from './sale-control.service';
 export { SALE, SaleGate, saleImageOf, saleSubject } from './sale-gate';
 export { copyOfSale, flawInTerms, followLimit, newAudience, newSale, setPause } from './sale-rules';
 export { Audience, Holding, type KeyName, PurchaseKey, Sale, type SaleStatus } from './sale.entities';

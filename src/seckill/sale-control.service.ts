@@ -8,6 +8,7 @@ import {
   Idempotency,
   type IdempotencyKey,
   invalid,
+  newId,
   present,
   Refusal,
   refuse,
@@ -55,6 +56,13 @@ import type { Stock } from './stock';
 
 type Change = (stock: Stock, tx: Tx) => Promise<Refusal | void> | Refusal | void;
 
+/** Changes to one sale, which are made in this order. */
+export interface Revision {
+  terms: EditSaleDto;
+  removals: RemovalDto[];
+  releases: ReleaseDto[];
+}
+
 /** MySQL looks each row's values up in a list of all the statement's rows. */
 const ROWS_PER_UPDATE = 200;
 
@@ -74,29 +82,21 @@ export class SaleControlService {
   ) {}
 
   edit(id: string, dto: EditSaleDto): Promise<Result<AdminSaleView>> {
+    return this.changeAndShow(id, (stock, tx) => this.editTerms(tx, stock, dto));
+  }
+
+  /** Makes all of a revision or nothing. `revisionOf` is asked under the sale's lock, and may write in its transaction. */
+  revise(
+    id: string,
+    revisionOf: (stock: Stock, tx: Tx) => Promise<Result<Revision>>,
+  ): Promise<Result<AdminSaleView>> {
     return this.changeAndShow(id, async (stock, tx) => {
-      const { sale } = stock;
-      if (sale.closedAt) return CLOSED;
-      const losing = sale.delivery !== null && dto.delivery === null ? [stock] : [];
-      const undelivered = flawInDelivery(dto.delivery) ?? (await this.whyDeliveryStays(tx, losing));
-      if (undelivered) return undelivered;
-      const isReopened = sale.endsAt <= tx.now && (dto.endsAt ?? sale.endsAt) > tx.now;
-      const refusal = isReopened && (await whyNotReopened(tx, [sale.id, sale.quotaId]));
-      if (refusal) return refusal;
-      applyEdit(sale, dto, tx.now);
-      const unfollowed = dto.followsPromotionLimit && (await this.followPromotion(tx, sale, dto));
-      if (unfollowed) return unfollowed;
-      if (dto.waitingRoom && sale.roomSharedAt)
-        return invalid(
-          'waitingRoom',
-          'set_by_promotion',
-          "must be left out, since the room is the promotion's",
-        );
-      const roomless = dto.waitingRoom && editRoom(sale, dto.waitingRoom);
-      const flaw = flawInTerms(sale) ?? editTicketTerms(sale, dto, tx.now) ?? roomless ?? flawInLine(sale);
-      if (flaw || !hasOrders(sale) || stock.available(tx.now.getTime()) >= 0) return flaw;
-      const field = dto.startsAt ? 'startsAt' : 'earlyAccess';
-      return obstructed(field, 'has_orders', sale.sku, 'insufficient_stock');
+      const revision = await revisionOf(stock, tx);
+      if (revision instanceof Refusal) return revision;
+      let refusal = await this.editTerms(tx, stock, revision.terms);
+      for (const removal of revision.removals) refusal ||= this.takeOff(tx, stock, newId(tx.now), removal);
+      for (const release of revision.releases) refusal ||= this.load(tx, stock, newId(tx.now), release);
+      return refusal;
     });
   }
 
@@ -166,16 +166,7 @@ export class SaleControlService {
   addRelease(key: IdempotencyKey, saleId: string, dto: ReleaseDto): Promise<Result<Answer<ReleaseView>>> {
     return this.once(key, saleId, {
       create: async (tx, id) => {
-        const stock = await this.change(tx, saleId, (stock) => {
-          if (stock.status(tx.now.getTime()) === 'ended')
-            return refuse('invalid_state', 'The sale has ended.');
-          if (dto.at && dto.at >= stock.sale.endsAt)
-            return invalid('at', 'not_before_end', "must be before the sale's end");
-          const at = dto.at ?? (stock.sale.startsAt > tx.now ? undefined : tx.now);
-          const release = newRelease(id, saleId, { ...dto, at }, tx.now);
-          stock.releases.push(release);
-          return flawInReleases(stock, 'quantity') ?? this.sales.queueRelease(tx, release);
-        });
+        const stock = await this.change(tx, saleId, (stock) => this.load(tx, stock, id, dto));
         return stock instanceof Refusal ? stock : releaseView(stock, present(stock.releases.at(-1)));
       },
       find: async (sql, id) => {
@@ -197,18 +188,58 @@ export class SaleControlService {
   remove(key: IdempotencyKey, saleId: string, dto: RemovalDto): Promise<Result<Answer<RemovalView>>> {
     return this.once(key, saleId, {
       create: async (tx, id) => {
-        const removal = { id, saleId, quantity: dto.quantity, createdAt: tx.now };
-        const stock = await this.change(tx, saleId, (stock) => {
-          const cut = removeUnits(stock, dto, tx.now);
-          if (cut instanceof Refusal) return cut;
-          this.sales.queueEditedReleases(tx, cut.releases);
-          this.sales.queueSoldOut(tx, stock.noteSoldOut(tx.now.getTime()));
-          this.sales.queueRemoval(tx, { ...removal, unreleased: cut.units });
-        });
-        return stock instanceof Refusal ? stock : removal;
+        const stock = await this.change(tx, saleId, (stock) => this.takeOff(tx, stock, id, dto));
+        return stock instanceof Refusal ? stock : { id, saleId, quantity: dto.quantity, createdAt: tx.now };
       },
       find: async (sql, id) => removalView(await this.sales.getRemoval(sql, saleId, id)),
     });
+  }
+
+  private async editTerms(tx: Tx, stock: Stock, dto: EditSaleDto): Promise<Refusal | undefined> {
+    const { sale } = stock;
+    if (sale.closedAt) return CLOSED;
+    const losing = sale.delivery !== null && dto.delivery === null ? [stock] : [];
+    const undelivered = flawInDelivery(dto.delivery) ?? (await this.whyDeliveryStays(tx, losing));
+    if (undelivered) return undelivered;
+    const isReopened = sale.endsAt <= tx.now && (dto.endsAt ?? sale.endsAt) > tx.now;
+    const refusal = isReopened && (await whyNotReopened(tx, [sale.id, sale.quotaId]));
+    if (refusal) return refusal;
+    applyEdit(sale, dto, tx.now);
+    const unfollowed = dto.followsPromotionLimit && (await this.followPromotion(tx, sale, dto));
+    if (unfollowed) return unfollowed;
+    if (dto.waitingRoom && sale.roomSharedAt)
+      return invalid(
+        'waitingRoom',
+        'set_by_promotion',
+        "must be left out, since the room is the promotion's",
+      );
+    const roomless = dto.waitingRoom && editRoom(sale, dto.waitingRoom);
+    const flaw = flawInTerms(sale) ?? editTicketTerms(sale, dto, tx.now) ?? roomless ?? flawInLine(sale);
+    if (flaw || !hasOrders(sale) || stock.available(tx.now.getTime()) >= 0) return flaw;
+    const field = dto.startsAt ? 'startsAt' : 'earlyAccess';
+    return obstructed(field, 'has_orders', sale.sku, 'insufficient_stock');
+  }
+
+  private load(tx: Tx, stock: Stock, id: string, dto: ReleaseDto): Refusal | undefined {
+    const { sale } = stock;
+    if (stock.status(tx.now.getTime()) === 'ended') return refuse('invalid_state', 'The sale has ended.');
+    if (dto.at && dto.at >= sale.endsAt)
+      return invalid('at', 'not_before_end', "must be before the sale's end");
+    const at = dto.at ?? (sale.startsAt > tx.now ? undefined : tx.now);
+    const release = newRelease(id, sale.id, { ...dto, at }, tx.now);
+    stock.releases.push(release);
+    this.sales.queueRelease(tx, release);
+    return flawInReleases(stock, 'quantity');
+  }
+
+  private takeOff(tx: Tx, stock: Stock, id: string, dto: RemovalDto): Refusal | undefined {
+    const cut = removeUnits(stock, dto, tx.now);
+    if (cut instanceof Refusal) return cut;
+    this.sales.queueEditedReleases(tx, cut.releases);
+    this.sales.queueSoldOut(tx, stock.noteSoldOut(tx.now.getTime()));
+    const removal = { id, saleId: stock.sale.id, quantity: dto.quantity, createdAt: tx.now };
+    this.sales.queueRemoval(tx, { ...removal, unreleased: cut.units });
+    return undefined;
   }
 
   /** A later start may put off units that were removed while they were on sale. They must stay removed. */

@@ -143,6 +143,25 @@ describe('the action log', () => {
     expect(items.map(({ repeat }) => repeat)).toEqual([false, true, false]);
   });
 
+  it('counts a request with a used key as a change if what it did was undone meanwhile', async () => {
+    const userId = unique('bot');
+    const { id, sales } = await qiang.createPromotion({ sizes: 1 });
+    const ask = async () => {
+      await alice.post('/v1/admin/blocklist', { userIds: [userId] }, { key: userId });
+      await alice.patch(`/v1/admin/sales/${sales[0].id}`, { delivery: null }, { key: userId });
+    };
+    await ask();
+    await alice.delete(`/v1/admin/blocklist/${userId}`);
+    await alice.patch(`/v1/admin/promotions/${id}`, {
+      delivery: { options: [{ code: 'post', title: 'Post', fee: 0 }] },
+    });
+    await ask();
+    expect((await alice.get('/v1/admin/actions?limit=2')).body.items).toMatchObject([
+      { status: 200, repeat: false },
+      { status: 200, repeat: false },
+    ]);
+  });
+
   it('tells an import that found its sales from the one that made them, and from a dry run', async () => {
     const sheet = `sku,title,price,quantity,startsAt,endsAt\n${unique('cup')},Cup,5.00,3,2099-01-01 10:00,2099-01-02 10:00`;
     for (const dryRun of [true, false, false])

@@ -268,6 +268,48 @@ describe('a sheet that has changed', () => {
     });
   });
 
+  it('adds many releases once, though several processes are asked for them', async () => {
+    const sku = unique('sku');
+    const later = Array.from({ length: 50 }, (_, at) => `${sku},,,1,${WINDOW},2099-11-11 11:${10 + at}`);
+    const rows = [`${HEADER},releaseAt`, `${sku},Tea,5,1,${WINDOW},`];
+    await imported(rows.join('\n'));
+    await rush(4, () =>
+      eventually(async () => (await send([...rows, ...later].join('\n'), EDIT)).status !== 503),
+    );
+    expect(await loadedOf(sku)).toEqual([51]);
+  });
+
+  it('makes no part of an edit that a sale refuses', async () => {
+    const sku = unique('sku');
+    const [{ id }] = (await imported(sheetOf(`${sku},Tea,5,7,${WINDOW}`))).sales;
+    await qiang.admin.patch(`/v1/admin/sales/${id}`, { endsAt: '2099-11-11T10:30:00Z' });
+    const sheet = `${HEADER},releaseAt\n${sku},Tea,1,3,${WINDOW},\n${sku},,,4,${WINDOW},2099-11-11 11:00`;
+    expect(await imported(sheet, EDIT)).toMatchObject({ refused: 1 });
+    expect(await salesOf(sku)).toMatchObject([{ price: 500, stock: { loaded: 7 } }]);
+  });
+
+  it.each([
+    ['group', 'gold', '&promotion=Week'],
+    ['releaseAt', '2099-11-11 11:00', ''],
+  ])('does not lose its %s with the column', async (column, cell, query) => {
+    const row = `${unique('sku')},Tea,5,7,${WINDOW}`;
+    await imported(`${HEADER},${column}\n${row},${cell}`);
+    expect(await imported(sheetOf(row), EDIT + query)).toMatchObject({
+      errors: [{ field: column, code: 'column_dropped' }],
+    });
+  });
+
+  it('is changed back to what a sale said that was replaced', async () => {
+    const sku = unique('sku');
+    const costing = (price, query = '') => imported(sheetOf(`${sku},Tea,${price},7,${WINDOW}`), EDIT + query);
+    await costing(5);
+    const [{ id }] = (await costing(5, '&promotion=Week')).sales;
+    await costing(1);
+    expect((await costing(5)).sales).toMatchObject([{ id, outcome: 'edited' }]);
+    expect((await costing(5)).sales).toMatchObject([{ id, outcome: 'unchanged' }]);
+    expect((await salesOf(sku))[0]).toMatchObject({ id, price: 500 });
+  });
+
   it('makes a raffle and moves its close, but does not unmake it', async () => {
     const sku = unique('sku');
     const closing = (at) => imported(`${HEADER},Raffle closes\n${sku},Tea,5,7,${WINDOW},${at}`, EDIT);

@@ -20,12 +20,12 @@ export class ActionsRepository extends RepositoryOf(Action) {
     return (await sql.rows<Action>(statement, [target, id]))[0];
   }
 
-  /** Whether the same request with the same key had succeeded. */
-  async hasEarlierTry(sql: Sql, action: Action, since: Date): Promise<boolean> {
+  /** The last time that the same request with the same key succeeded. */
+  async lastTry(sql: Sql, action: Action, since: Date): Promise<Action | undefined> {
     const { id, operator, retryDigest } = action;
-    const statement = `SELECT id FROM actions FORCE INDEX (by_operator) WHERE operator = ? AND id >= ? AND id < ?
-      AND retryDigest = ? AND status < 400 LIMIT 1`;
-    return (await sql.rows(statement, [operator, idFloor(since), id, retryDigest])).length > 0;
+    const statement = `SELECT * FROM actions FORCE INDEX (by_operator) WHERE operator = ? AND id >= ? AND id < ?
+      AND retryDigest = ? AND status < 400 ORDER BY id DESC LIMIT 1`;
+    return (await sql.rows<Action>(statement, [operator, idFloor(since), id, retryDigest]))[0];
   }
 
   /** `routes` is a regular expression. Those that were refused do not count. */

@@ -13,6 +13,8 @@ const EDIT =
   /^PATCH \/v1\/admin\/(sales|promotions|packets|rains)\/|\/postpone$|\/blocklist\/:userId$|^DELETE .*\/payee$/;
 /** They change more than their own target. */
 const WIDE_CHANGES = '/(sales|promotions)/:id(/postpone|/slots)?$|/imports$|/blocklist$|/take-back$';
+/** They may undo a request that names no target. */
+const UNDO_WIDE_CHANGES = `${WIDE_CHANGES}|/blocklist/:userId$`;
 const IMPORT = /\/imports$|^qiang import$/;
 /** Bounds the searches that no index by target serves. A retry comes sooner. */
 const RETRY_WINDOW_MS = 600_000;
@@ -38,15 +40,18 @@ export class Repeats {
     if (isImportOfNothing(action)) return true;
     const since = new Date(action.createdAt.getTime() - RETRY_WINDOW_MS);
     // Its path names no target, or the log does not keep that.
-    if (!route.includes(':') || action.params === '{}')
-      return retryDigest !== null && this.actions.hasEarlierTry(sql, action, since);
+    if (!route.includes(':') || action.params === '{}') {
+      const earlier = retryDigest === null ? undefined : await this.actions.lastTry(sql, action, since);
+      return !!earlier && !(await this.actions.hasAnyBetween(sql, earlier, action, UNDO_WIDE_CHANGES));
+    }
 
     const last = await this.actions.lastBefore(sql, action);
     if (!last || !isSuccess(last) || nameOf(last) !== nameOf(action)) return false;
     const isRetry = retryDigest !== null && last.retryDigest === retryDigest;
-    if (isRetry || !haveSameBody(last, action)) return isRetry;
+    if (!isRetry && !haveSameBody(last, action)) return false;
     if (STAYS_DONE.test(route)) return true;
-    if (!EDIT.test(`${method} ${route}`) || last.createdAt < since) return false;
+    if (!EDIT.test(`${method} ${route}`)) return isRetry;
+    if (last.createdAt < since) return false;
     return !(await this.actions.hasAnyBetween(sql, last, action, WIDE_CHANGES));
   }
 }

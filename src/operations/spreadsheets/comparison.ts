@@ -55,14 +55,9 @@ export class Comparison {
     const edit = new SaleEdit(stored, planned, present(this.stocks.get(stored.id)));
     const values = { saleId: stored.id };
     const objections = edit.objections(this.now);
-    // Otherwise a sheet without its `group` column would open the sale to everyone. A limit can follow from the price.
-    const dropped = edit.changed.filter((term) => !this.columnOf(term) && term !== 'perUserLimit');
+    const dropped = this.droppedColumnsOf(edit);
     if (objections.length > 0) this.report(planned, objections);
-    else if (dropped.length > 0)
-      this.report(
-        planned,
-        dropped.map((term) => [term, remark('column_dropped', values)]),
-      );
+    else if (dropped.length > 0) this.flaws.push(...dropped);
     else if (!this.query.edit)
       this.report(
         planned,
@@ -75,7 +70,9 @@ export class Comparison {
   }
 
   private replace(planned: PlannedSale, replaces: SaleRow): Step {
-    const { sale, opensAt } = present(this.stocks.get(replaces.id));
+    const stock = present(this.stocks.get(replaces.id));
+    const { sale, opensAt } = stock;
+    this.flaws.push(...this.droppedColumnsOf(new SaleEdit(replaces, planned, stock)));
     const values = { saleId: sale.id };
     if (!this.query.edit) this.report(planned, [['sku', remark('imported_apart', values)]]);
     else if (opensAt <= this.now || sale.taken + sale.ticketCount > 0)
@@ -83,6 +80,16 @@ export class Comparison {
     else if (sale.editedAt)
       this.warnings.push(this.flawOf(planned, 'sku', remark('replaces_edited_sale', values)));
     return { planned, replaces };
+  }
+
+  /** Otherwise a sheet without its `group` column would open the sale to everyone. A limit can follow from the price. */
+  private droppedColumnsOf({ row, planned, changed, changesTimedRelease }: SaleEdit): Flaw[] {
+    const fields = changed
+      .filter((term) => !this.columnOf(term) && term !== 'perUserLimit')
+      .map((term) => present(columnsFor(term)[0]));
+    if (changesTimedRelease && !this.sheet.columns.has('releaseAt')) fields.push('releaseAt');
+    const mistake = remark('column_dropped', { saleId: row.id });
+    return fields.map((field) => flawAt(this.sheet, planned.firstRow, field, mistake));
   }
 
   /** A sheet makes a promotion, but cannot add to one. */

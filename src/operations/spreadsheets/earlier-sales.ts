@@ -1,4 +1,4 @@
-import { groupBy, indexBy, type Mistake, sortedBy } from '../../platform';
+import { groupBy, type Mistake, present, sortedBy } from '../../platform';
 import type { ImportedSale } from './imported-sale.entity';
 import type { PlannedSale } from './plan';
 import { remark } from './remarks';
@@ -25,12 +25,13 @@ export class EarlierSales {
   ) {
     const texts = planned.map(planTexts);
     const plans = new Set<string | null>(texts.flat());
+    const byPlan = groupBy(rows, ({ plan }) => plan);
     // A sale that was replaced has the same plan as its successor, whose id is later.
-    const byPlan = indexBy(
-      sortedBy(rows, ({ id }) => id),
-      ({ plan }) => plan,
-    );
-    const repeatOf = (index: number) => texts[index]?.map((text) => byPlan.get(text)).find(Boolean);
+    const repeatOf = (index: number) =>
+      sortedBy(
+        present(texts[index]).flatMap((text) => byPlan.get(text) ?? []),
+        ({ id }) => id,
+      ).at(-1);
     this.repeated = new Map(planned.map((each, index) => [each, repeatOf(index)]));
     this.othersBySku = groupBy(
       rows.filter((row) => !plans.has(row.plan) && stillCounts(row)),
@@ -43,17 +44,20 @@ export class EarlierSales {
     return this.repeated.get(planned);
   }
 
-  /** The sales whose rows have changed since: by sku and start, or, if starts may move, as the only one that overlaps. */
-  changedSales(mayMove: boolean): Map<PlannedSale, SaleRow> {
+  /** The sales whose rows have changed since: by sku and start, or, for an edit, as the only one that overlaps. */
+  changedSales(mayEdit: boolean): Map<PlannedSale, SaleRow> {
     const found = new Map<PlannedSale, SaleRow>();
     const unknown = this.planned.filter((planned) => !this.saleOf(planned));
-    for (const planned of unknown) {
+    for (const planned of this.planned) {
+      const repeated = this.saleOf(planned);
+      // A row may have gone back to the plan of a closed sale, whose successor is then the one to edit.
+      if (repeated && (stillCounts(repeated) || !mayEdit)) continue;
       const startsAt = planned.stock.sale.startsAt.toISOString();
       const twin = this.othersOf(planned).find(({ plan }) => plan && readPlan(plan).startsAt === startsAt);
       if (twin) found.set(planned, twin);
     }
     const taken = new Set(found.values());
-    for (const planned of mayMove ? unknown.filter((each) => !found.has(each)) : []) {
+    for (const planned of mayEdit ? unknown.filter((each) => !found.has(each)) : []) {
       const [row, another] = this.othersOf(planned).filter(
         (each) => overlaps(each, planned) && !taken.has(each),
       );

@@ -113,7 +113,7 @@ export const REMARKS = {
   made_outside_promotion:
     "is new, so it does not join promotion {promotionId} or its limit: if it should, add it on the promotion's page instead",
   replaces_edited_sale: 'replaces sale {saleId}, which has been edited: only what the sheet says now is kept',
-  edit_refused: 'its sale refused the edit, or a part of it: {reason}',
+  edit_refused: 'its sale refused the edit: {reason}',
   totals_row: 'looks like totals, and is skipped',
   whole_day:
     'is read as a whole day, so the sale runs to the end of that day, here and in any later such row',

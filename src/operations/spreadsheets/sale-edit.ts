@@ -1,5 +1,5 @@
 import { distinct, type Mistake, present, sum } from '../../platform';
-import type { SaleControlService, Stock } from '../../seckill';
+import type { Revision, Stock } from '../../seckill';
 import type { PlannedSale } from './plan';
 import { remark } from './remarks';
 import type { SaleRow } from './sale-imports.repository';
@@ -7,7 +7,7 @@ import { salePlanView, type SalePlanView } from './spreadsheets.view';
 import { planText, readPlan, type StoredPlan } from './stored-plan';
 
 export type Term = keyof SalePlanView;
-type Edit = Parameters<SaleControlService['edit']>[1];
+type Edit = Revision['terms'];
 
 /** A release's time, or `start` for the opening stock, which moves with the sale's start. */
 type Moment = string;
@@ -23,7 +23,7 @@ function unitsAt({ releases, startsAt }: StoredPlan | SalePlanView, moment: Mome
 
 /**
  * What a changed row asks of the sale that it made. Only what the sheet has changed since then counts, so whatever
- * an operator has edited by hand stays. It aims at values, not differences, so it can be applied again after a fault.
+ * an operator has edited by hand stays.
  */
 export class SaleEdit {
   /** The plan to store once it is applied. */
@@ -34,6 +34,7 @@ export class SaleEdit {
   readonly changed: Term[];
   readonly before: SalePlanView;
   readonly after: SalePlanView;
+  readonly changesTimedRelease: boolean;
   private readonly followsLimit: boolean;
   private readonly wasMoved: boolean;
   private readonly moments: Moment[];
@@ -56,6 +57,7 @@ export class SaleEdit {
       [then, now].flatMap(({ releases, startsAt }) => releases.map(({ at }) => momentOf(at, startsAt))),
     ).filter((moment) => unitsAt(then, moment) !== unitsAt(now, moment));
     this.moments = moments.filter((moment) => unitsAt(this.before, moment) !== unitsAt(now, moment));
+    this.changesTimedRelease = this.moments.some((moment) => moment !== 'start');
     this.rewritten = (Object.keys(this.after) as Term[]).filter((term) =>
       term === 'releases' ? moments.length > 0 : !isSame(then[term], now[term]),
     );
@@ -64,8 +66,24 @@ export class SaleEdit {
     );
   }
 
+  revisionAt(now: Date): Revision {
+    const { terms } = this;
+    const startsAt = terms.startsAt ?? this.before.startsAt;
+    // With no time, a release follows a start that is still to come.
+    const opening = startsAt > now ? undefined : startsAt;
+    const releases = this.moments.map((moment) => ({
+      at: moment === 'start' ? opening : new Date(moment),
+      quantity: this.growthAt(moment),
+    }));
+    return {
+      terms,
+      removals: this.cuts.map(({ release, quantity }) => ({ releaseId: release.id, quantity })),
+      releases: releases.filter(({ quantity }) => quantity > 0),
+    };
+  }
+
   /** The body of the sale's ordinary edit. */
-  get terms(): Edit {
+  private get terms(): Edit {
     const terms = this.rewritten.filter((term) => term !== 'releases');
     const edit: Edit = Object.fromEntries(terms.map((term) => [term, this.after[term]]));
     const startsFollowing = this.followsLimit && terms.includes('perUserLimit');
@@ -73,7 +91,7 @@ export class SaleEdit {
   }
 
   /** The units to take from each release that shrinks. */
-  get cuts(): { release: Stock['releases'][number]; quantity: number }[] {
+  private get cuts(): { release: Stock['releases'][number]; quantity: number }[] {
     const { stock } = this;
     return this.moments.flatMap((moment) => {
       let excess = -this.growthAt(moment);
@@ -84,16 +102,6 @@ export class SaleEdit {
         return { release, quantity };
       });
     });
-  }
-
-  /** New releases. One with no time is opening stock. */
-  get additions(): { at?: Date; quantity: number }[] {
-    return this.moments
-      .map((moment) => ({
-        at: moment === 'start' ? undefined : new Date(moment),
-        quantity: this.growthAt(moment),
-      }))
-      .filter(({ quantity }) => quantity > 0);
   }
 
   /** What no edit can do, as far as that can be told beforehand. The sale's own rules have the last word. */
@@ -110,8 +118,7 @@ export class SaleEdit {
     const found = fixed.map((term): [Term, Mistake] => [term, remark('not_editable', { saleId })]);
     if (cutsOpenRelease) found.push(['releases', remark('release_opened', { saleId })]);
     // Its releases have moved with it, so one at the sheet's time would be a second.
-    if (this.wasMoved && this.moments.some((moment) => moment !== 'start'))
-      found.push(['releases', remark('sale_moved', { saleId })]);
+    if (this.wasMoved && this.changesTimedRelease) found.push(['releases', remark('sale_moved', { saleId })]);
     if (changed.includes('endsAt') && after.endsAt <= now) found.push(['endsAt', remark('already_over')]);
     return found;
   }

@@ -54,11 +54,9 @@ export class SaleImportsRepository {
     }));
   }
 
-  /** By sale. */
-  async lockPlans(tx: Tx, saleIds: string[]): Promise<Map<string, string>> {
-    const select = 'SELECT saleId, plan FROM imported_sales WHERE saleId IN (?) ORDER BY saleId FOR UPDATE';
-    const rows = await tx.rowsIn<ImportedSale>(select, saleIds);
-    return new Map(rows.map(({ saleId, plan }) => [saleId, plan]));
+  async lockPlan(tx: Tx, saleId: string): Promise<string | undefined> {
+    const select = 'SELECT plan FROM imported_sales WHERE saleId = ? FOR UPDATE';
+    return (await tx.rows<Pick<ImportedSale, 'plan'>>(select, [saleId]))[0]?.plan;
   }
 
   async updatePlan(tx: Tx, saleId: string, plan: string, fileDigest: string): Promise<void> {
