@@ -83,7 +83,7 @@ export const SHEET_REMARKS: Record<Schemas['SheetWarningView']['code'], string> 
   made_outside_promotion:
     '是新增的，不会加入活动 {promotionId}，也不计入其限购：如需加入，请改在活动页面上添加',
   replaces_edited_sale: '将替换秒杀 {saleId}，而它在导入后被改动过：只保留表格里的内容',
-  edit_refused: '这场秒杀拒绝了全部或部分修改：请在它的页面上编辑，以查看原因',
+  edit_refused: '这场秒杀拒绝了这次修改：请在它的页面上编辑，以查看原因',
   totals_row: '看起来是合计行，已跳过',
   whole_day: '按一整天处理，秒杀持续到当天结束；后面同样的行也是如此',
   midnight: '按零点处理，秒杀在当天开始时结束；后面同样的行也是如此',
