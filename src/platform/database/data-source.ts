@@ -71,7 +71,7 @@ function skipStaleConnections(pool: Pool): void {
   pool.getConnection = (callback) =>
     take((error, connection: PoolConnection & { lastActiveTime?: number }) => {
       if (error || Date.now() - Number(connection.lastActiveTime) < STALE_MS)
-        return callback(error, connection);
+        return void callback(error, connection);
       connection.destroy();
       pool.getConnection(callback);
     });
