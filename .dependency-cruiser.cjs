@@ -26,6 +26,8 @@ const CORE = {
   delivery: [...FOUNDATIONS, 'seckill', 'orders', 'checkouts'],
   payouts: [...FOUNDATIONS, 'wallets', 'providers'],
   'top-ups': [...FOUNDATIONS, 'wallets', 'providers', 'checkouts', 'payouts'],
+  rehearsals: ['platform', 'access', 'gate', 'seckill', 'orders'],
+  crowd: [],
 };
 
 const MODULES = {

@@ -32,6 +32,7 @@ import { TopUpsAndPayouts1800000000100 } from './1800000000100-top-ups-and-payou
 import { Attempts1800100000000 } from './1800100000000-attempts';
 import { MoneyByDay1800100000100 } from './1800100000100-money-by-day';
 import { EarlyRemovals1800100000200 } from './1800100000200-early-removals';
+import { Rehearsals1800200000000 } from './1800200000000-rehearsals';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -69,4 +70,5 @@ export const migrations = [
   Attempts1800100000000,
   MoneyByDay1800100000100,
   EarlyRemovals1800100000200,
+  Rehearsals1800200000000,
 ];

@@ -11,6 +11,7 @@ import { PROMOTIONS } from './promotions';
 import { RAFFLES } from './raffles';
 import { RAINS } from './rains';
 import { REFUNDS } from './refunds';
+import { REHEARSALS } from './rehearsals';
 import { ROOMS } from './rooms';
 import { SECKILL } from './seckill';
 import { SHARED_TABLES } from './shared.tables';
@@ -37,6 +38,7 @@ export const FEATURES: Feature[] = [
   DELIVERY,
   PAYOUTS,
   TOP_UPS,
+  REHEARSALS,
 ];
 
 /** The names of all tables. The platform needs their shard keys and cannot import a feature, so it is told of them here. */

@@ -13,6 +13,7 @@ import { Overload } from './overload/overload';
 import { UserBulkhead } from './overload/user-bulkhead';
 import { AdminTokens } from './tokens/admin-tokens';
 import { Authentication } from './tokens/authentication';
+import { RehearsalTokens } from './tokens/rehearsal-tokens';
 import { UserTokens } from './tokens/user-tokens';
 
 @Module({
@@ -24,6 +25,7 @@ import { UserTokens } from './tokens/user-tokens';
     Authentication,
     UserTokens,
     AdminTokens,
+    RehearsalTokens,
     UserBulkhead,
     SharedWindows,
     RateLimits,
@@ -32,6 +34,14 @@ import { UserTokens } from './tokens/user-tokens';
     BlocklistService,
     ChallengesService,
   ],
-  exports: [BlockedUsers, BlocklistRepository, BlocklistService, ChallengesService, RateLimits, UserBulkhead],
+  exports: [
+    BlockedUsers,
+    BlocklistRepository,
+    BlocklistService,
+    ChallengesService,
+    RateLimits,
+    RehearsalTokens,
+    UserBulkhead,
+  ],
 })
 export class AccessModule {}

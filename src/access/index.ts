@@ -11,5 +11,6 @@ export { UserBulkhead } from './overload/user-bulkhead';
 export { isChange, type Operator } from './tokens/admin-tokens';
 export { type Caller, User, type MaybeRefusal, OperatorName } from './tokens/caller';
 export { checkTokenKeys } from './tokens/key-check';
+export { RehearsalTokens, rehearsalUserId, signRehearsalToken } from './tokens/rehearsal-tokens';
 export { signToken } from './tokens/user-tokens';
 export { BlockChange } from './blocklist/blocklist.entities';

@@ -29,6 +29,7 @@ export async function dev(): Promise<void> {
     ADMIN_TOKEN: [secrets.ADMIN_TOKEN, process.env.ADMIN_TOKEN].filter(Boolean).join(','),
     TOP_UPS: process.env.TOP_UPS || 'on',
     PAYOUTS: process.env.PAYOUTS || 'on',
+    REHEARSALS: process.env.REHEARSALS || 'on',
     DRAND_URL: process.env.DRAND_URL || 'off',
     PORT: process.env.PORT || (await usualOrAnyPort()),
   });

@@ -21,6 +21,7 @@ import { printDiagnosis } from './doctor';
 import { importSales } from './import';
 import { prepareShards } from './prepare-shards';
 import { Primary } from './primary';
+import { rehearseCommand } from './rehearse/command';
 import { serve } from './serve';
 import { stopOnSignal } from './signals';
 import { printVerdict } from './verify';
@@ -148,6 +149,8 @@ program
   .action(async (url: string, noted: Noted) => {
     if (!(await printVerdict(url, noted))) process.exitCode = 1;
   });
+
+program.addCommand(rehearseCommand(() => envOrDev('ADMIN_TOKEN')));
 
 program
   .command('import')

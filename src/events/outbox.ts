@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { chunks, chunksByWeight, newId, type Tx } from '../platform';
+import { chunks, chunksByWeight, isRehearsed, newId, type Tx } from '../platform';
 import type { EventBatch, EventType } from './event.entity';
 import { EventsRepository } from './events.repository';
 import { toPayload } from './payload';
@@ -12,10 +12,10 @@ const CHARACTERS_PER_INSERT = 1_000_000;
 export class Outbox {
   constructor(private readonly events: EventsRepository) {}
 
-  /** Writes events in the transaction that causes them: one of its type for each item. */
+  /** Writes events in the transaction that causes them: one of its type for each item that is not a rehearsal's. */
   emit(tx: Tx, events: Partial<Record<EventType, object[]>>): void {
     const rows = Object.entries(events).flatMap(([type, items]) =>
-      [...chunks(items, EVENTS_PER_ROW)].flatMap(payloadsOf).map((stored) => ({
+      [...chunks(items.filter(isReal), EVENTS_PER_ROW)].flatMap(payloadsOf).map((stored) => ({
         id: newId(tx.now),
         subjectId: tx.home ?? '',
         type: type as EventType,
@@ -28,6 +28,8 @@ export class Outbox {
       this.events.queueInsert(tx, some);
   }
 }
+
+const isReal = ({ id, roomId }: { id?: unknown; roomId?: unknown }) => !isRehearsed(id ?? roomId);
 
 function payloadsOf(items: object[]): Pick<EventBatch, 'count' | 'payload'>[] {
   const payload = toPayload(items);

@@ -1,4 +1,4 @@
-import { instantAt, newId } from '../platform';
+import { instantAt, isRehearsed, newId, newRehearsedId } from '../platform';
 import { Sale } from '../seckill';
 import { Order } from './order.entities';
 import { orderView } from './orders.view';
@@ -15,7 +15,7 @@ export function newOrder(
   const payByMs = now.getTime() + sale.paymentWindowSeconds * 1_000;
   const hasDelivery = sale.delivery !== null;
   return {
-    id: newId(now),
+    id: isRehearsed(sale.id) ? newRehearsedId(now) : newId(now),
     saleId: sale.id,
     purchaseId: id,
     userId,

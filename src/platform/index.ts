@@ -62,5 +62,6 @@ export * from './redis/redis';
 export * from './redis/script';
 export * from './redis/subscriber';
 export * from './refusal';
+export * from './rehearsed';
 export * from './telemetry/logger';
 export * from './time-zones';

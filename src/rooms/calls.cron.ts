@@ -22,6 +22,7 @@ import { RoomsRepository } from './rooms.repository';
 const AHEAD_MS = 1_500;
 /** While people wait and others have passes, which may end at any moment. */
 const LOOK_AGAIN_MS = 250;
+const NO_CALLS = { decide: () => undefined, write: () => undefined };
 
 /** Ends the passes that are used or have lapsed, and calls as many people as the free units and the rate allow. */
 @Injectable()
@@ -57,7 +58,7 @@ export class CallsCron {
 
   private async open(tx: Tx, known: KnownRoom): Promise<Batch<KnownRoom, NextTurns>> {
     const [room] = await this.rooms.lock(tx, [known.room.id]);
-    if (!room) return { decide: () => undefined, write: () => undefined };
+    if (!room) return NO_CALLS;
     // The stock is read after the passes. So a purchase may count twice for a moment, but is never missed.
     const [ended, stocks] = await Promise.all([
       this.rooms.lockEndedPasses(
@@ -68,6 +69,7 @@ export class CallsCron {
       ),
       this.sales.stocksOf(tx, known.saleIds),
     ]);
+    if (stocks.length === 0) return NO_CALLS;
     const locked = new LockedRoom(room, new RoomStock(stocks, +tx.now, room));
     await this.endPasses(tx, locked, ended);
     await this.call(tx, locked);

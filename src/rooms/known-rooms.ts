@@ -70,6 +70,7 @@ export class KnownRooms {
       this.inventory.paidUnitsOf(sql, saleIds),
       this.sales.stocksOf(sql, saleIds),
     ]);
+    if (stocks.length === 0) return undefined;
     const stock = new RoomStock(stocks, sql.now.getTime(), room);
     const unpaid = sum(
       stock.live,

@@ -52,6 +52,7 @@ export class Passes {
     const ticketId = known && ticketIdIn(pass, known.room, userId);
     if (!ticketId) return undefined;
     const { ticket, room } = await this.places.read({ saleId: known.room.id, userId });
+    if (!room) return undefined;
     const clockMs = known.stock.clockOf(room, this.clock.now().getTime());
     if (ticket?.id !== ticketId || !hasValidPass(ticket, clockMs)) return undefined;
     await this.called.outwaitLeases(room.id, present(rankOf(room, present(ticket.number))));

@@ -1,6 +1,6 @@
 import { gateRefusal } from '../gate';
 import { type Entrant, MAX_REJOINS, type NumberedTicket } from '../lines';
-import { Answer, type Batch, indexBy, present, type Refusal, refuse, type Result } from '../platform';
+import { Answer, type Batch, indexBy, type Refusal, refuse, type Result } from '../platform';
 import { type Buyer, nameOfBuyer } from '../seckill';
 import type { KnownRoom } from './known-rooms';
 import type { LockedRoom } from './locked-room';
@@ -32,7 +32,8 @@ export class PlaceBatch implements Batch<PlaceRequest, Placed> {
 
   decide(request: PlaceRequest): Placed {
     const { saleId, userId, known, entrant } = request;
-    const locked = present(this.rooms.get(saleId));
+    const locked = this.rooms.get(saleId);
+    if (!locked) return refuse('not_found');
     const { room, stock, clockMs } = locked;
     const earlier = this.tickets.get(nameOfBuyer(request));
     if (!entrant) {

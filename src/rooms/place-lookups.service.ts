@@ -26,7 +26,7 @@ import type { RoomView } from './rooms.view';
 /** What users, operators and the public see of rooms and places. */
 @Injectable()
 export class PlaceLookups {
-  /** A user's last place in a room that exists. The room is read second, so it knows the rank of a place that was called. */
+  /** A user's last place in a room, which is gone if it was a rehearsal's. The room is read second, so it knows the rank of a place that was called. */
   readonly read = this.database.batchedRead(async (sql, users: Buyer[]) => {
     const [tickets, rooms] = await Promise.all([
       this.tickets.ofUsers(sql, users),
@@ -35,7 +35,7 @@ export class PlaceLookups {
     for (const room of rooms.values()) this.called.noteSeen(room);
     return users.map((user) => ({
       ticket: tickets.get(nameOfBuyer(user)),
-      room: present(rooms.get(user.saleId)),
+      room: rooms.get(user.saleId),
     }));
   });
 
@@ -74,7 +74,7 @@ export class PlaceLookups {
     if (!known) return refuse('not_found');
     if (userId !== undefined) {
       const { ticket, room } = await this.read({ saleId: id, userId });
-      return onlyPage(ticket ? [adminPlaceView(ticket, room)] : []);
+      return onlyPage(ticket && room ? [adminPlaceView(ticket, room)] : []);
     }
     const { room } = known;
     const last = Math.min(room.reachedRank, cursor - 1);

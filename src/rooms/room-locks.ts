@@ -28,9 +28,11 @@ export class RoomLocks {
     const reading = this.sales.stocksOf(tx, distinct(rooms.flatMap(({ saleIds }) => saleIds)));
     return underLock(locking, [reading], (locked, stocks) => {
       const byRoom = groupBy(stocks, ({ sale }) => sale.roomId);
-      return locked.map(
-        (room) => new LockedRoom(room, new RoomStock(present(byRoom.get(room.id)), +tx.now, room)),
-      );
+      // A rehearsal's sale may have been removed since its room was known.
+      return locked.flatMap((room) => {
+        const own = byRoom.get(room.id);
+        return own ? new LockedRoom(room, new RoomStock(own, +tx.now, room)) : [];
+      });
     });
   }
 

@@ -41,6 +41,7 @@ export {
   AudienceView,
   SaleView,
   saleView,
+  StockView,
   termsView,
   EarlyAccessView,
 } from './sales.view';

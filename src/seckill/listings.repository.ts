@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { distinct, LAST_ID, named, type Page, type Sql, toPage, type Tx } from '../platform';
+import { distinct, LAST_ID, named, notRehearsed, type Page, type Sql, toPage, type Tx } from '../platform';
 import { SALE_STATUSES } from './sale.entities';
 import type { StorefrontQuery } from './sales.dto';
 
@@ -20,6 +20,7 @@ export class ListingsRepository {
     const statuses = status ? [status] : SALE_STATUSES;
     const filters = [
       'id < :cursor',
+      notRehearsed('id'),
       ...(promotionId ? ['promotionId = :promotionId'] : []),
       ...(sku ? ['sku = :sku'] : []),
     ];

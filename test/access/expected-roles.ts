@@ -122,6 +122,11 @@ export const EXPECTED_ROLES = {
   'GET reconciliations': [],
   'POST reconciliations': [],
   'GET doctor': [],
+  'POST rehearsals': [],
+  'GET rehearsals/:rehearsalId': [],
+  'GET rehearsals/:rehearsalId/orders': [],
+  'GET rehearsals/:rehearsalId/vitals': [],
+  'DELETE rehearsals/:rehearsalId': [],
   'GET queues/pass': [],
 };
 

@@ -5,8 +5,8 @@ import { randomInt } from 'node:crypto';
 import { Answer, Database, refuse, type Result, type Settings, SETTINGS } from '../../platform';
 import { BlockedUsers } from '../blocklist/blocked-users';
 import { RateLimits } from '../limits/rate-limits';
+import { readSecret } from '../secrets.repository';
 import type { ChallengeView } from './challenges.view';
-import { readChallengeSecret } from './secrets.repository';
 
 /** The rounds of one try. Issuing a challenge costs one try, off the event loop, and checking it none. */
 const COST = 1_000;
@@ -32,7 +32,8 @@ export class ChallengesService implements OnModuleInit {
   ) {}
 
   async onModuleInit(): Promise<void> {
-    this.secret = this.settings.challengeSecret ?? (await this.database.session(readChallengeSecret));
+    this.secret =
+      this.settings.challengeSecret ?? (await this.database.session((sql) => readSecret(sql, 'challenge')));
   }
 
   /** One for a rain's `round` serves however long that lasts, so it has its time of issue in place of an expiry. */

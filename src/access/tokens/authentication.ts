@@ -4,6 +4,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest, HookHandlerDoneFunc
 import {
   type Callers,
   EVERY_OPERATOR,
+  isRehearsed,
   type OperatorRole,
   Refusal,
   refuse,
@@ -14,6 +15,7 @@ import {
 import { AdminTokens, isChange } from './admin-tokens';
 import type { Caller, MaybeRefusal } from './caller';
 import { ADMIN_PATH, requireDeclarations } from './declarations';
+import { isRehearsalToken, RehearsalTokens } from './rehearsal-tokens';
 import { refuseToken } from './token-flaws';
 import { UserTokens } from './user-tokens';
 
@@ -35,6 +37,7 @@ export class Authentication implements OnModuleInit {
     private readonly host: HttpAdapterHost,
     private readonly users: UserTokens,
     private readonly operators: AdminTokens,
+    private readonly rehearsals: RehearsalTokens,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {
     // Nest adds the routes before it calls `onModuleInit`.
@@ -74,6 +77,10 @@ export class Authentication implements OnModuleInit {
   private check(request: FastifyRequest): MaybeRefusal | Promise<MaybeRefusal> {
     const callers = request.routeOptions.config.callers ?? callersOfUnknown(request.url);
     const token = bearerOf(request);
+    if (isRehearsalToken(token) && !Array.isArray(callers))
+      return this.admit(request, this.rehearsals.verify(token, request));
+    // A rehearsal's sale and orders exist only for its own crowd.
+    if (isRehearsed((request.params as { id?: string }).id)) return refuse('not_found');
     if (Array.isArray(callers)) return this.checkOperator(request, token, callers);
     // The queues' own hook checks a pass.
     if (callers !== 'user') return undefined;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { newId, RepositoryOf, type Sql } from '../../platform';
+import { isRehearsed, newId, RepositoryOf, type Sql } from '../../platform';
 import type { Subject } from '../entry';
 import { Repair } from '../gate.entities';
 import { driftFindings, rebuildSeconds } from '../gate.metrics';
@@ -13,12 +13,13 @@ export class RepairsRepository extends RepositoryOf(Repair) {
   /** Lists and counts the repairs that were made since `startedAt`. */
   async record(sql: Sql, findings: Finding[], startedAt: Date): Promise<Repair[]> {
     const durationMs = Math.max(sql.now.getTime() - startedAt.getTime(), 0);
-    const repairs = findings.map(({ kind, subjectId, finding, action }) => {
+    const real = findings.filter(({ subjectId }) => !isRehearsed(subjectId));
+    const repairs = real.map(({ kind, subjectId, finding, action }) => {
       driftFindings.inc({ kind });
       rebuildSeconds.observe({ kind }, durationMs / 1_000);
       return { id: newId(sql.now), kind, subjectId, finding, action, durationMs, createdAt: sql.now };
     });
-    await sql.use(this.table).insert(repairs);
+    if (repairs.length > 0) await sql.use(this.table).insert(repairs);
     return repairs;
   }
 }

@@ -7,7 +7,7 @@ import {
   totalOf,
 } from '../../orders';
 import type { Payout } from '../../payouts';
-import { type Currency, given, type Sql } from '../../platform';
+import { type Currency, given, notRehearsed, type Sql } from '../../platform';
 import type { Refund } from '../../refunds';
 import { numberOf } from '../../providers';
 import type { TopUp } from '../../top-ups';
@@ -225,7 +225,7 @@ export const REPORTS = new Map<string, Report>(
 export type ReportRow = { id: string };
 
 export function readReport(sql: Sql, { select }: Report, after: string, before: string, limit: number) {
-  const statement = `${select} WHERE t.id > ? AND t.id < ? ORDER BY t.id LIMIT ?`;
+  const statement = `${select} WHERE t.id > ? AND t.id < ? AND ${notRehearsed('t.id')} ORDER BY t.id LIMIT ?`;
   return sql.rows<ReportRow>(statement, [after, before, limit]);
 }
 
@@ -245,7 +245,7 @@ export function readReportOf(
 export function saleIdsOf(sql: Sql, { saleId, promotionId }: ExportQuery): Promise<string[]> {
   const filters = Object.entries(given({ id: saleId, promotionId }));
   return sql.values(
-    `SELECT id FROM sales WHERE ${filters.map(() => '?? = ?').join(' AND ')} ORDER BY id`,
+    `SELECT id FROM sales WHERE ${filters.map(() => '?? = ?').join(' AND ')} AND ${notRehearsed('id')} ORDER BY id`,
     filters.flat(),
   );
 }

@@ -3,6 +3,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Counter, Histogram } from 'prom-client';
 import { AttemptRecorder } from '../../attempts';
+import { isRehearsed } from '../../platform';
 import { RefusalTotals } from '../../reports';
 import { ActivityService } from './activity.service';
 
@@ -68,6 +69,7 @@ export class AnswerCounter implements OnModuleInit {
     unreported.set(operation, counts.set(outcome, (counts.get(outcome) ?? 0) + 1));
     if (won) latency.observe({ operation }, reply.elapsedTime / 1_000);
     const { id } = request.params as { id: string };
+    if (isRehearsed(id)) return;
     const [{ caller }, { statusCode: status }] = [request, reply];
     const isRefused = caller && status >= 400 && status < 500 && status !== 404;
     if (isRefused && !request.isRejectionStored) this.attempts.note(id, outcome, caller.userId);

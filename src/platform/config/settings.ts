@@ -85,6 +85,8 @@ const PARSERS = {
 
   retentionDays: optional(integer(1, 36_500)),
 
+  rehearsals: withDefault('off', oneOf('off', 'on')),
+
   drandUrl: optional((value) => (value === 'off' ? value : webAddress(value))),
 
   webhookUrl: optional(webAddress),

@@ -10,6 +10,7 @@ import {
 } from 'typeorm';
 import { type NumberedPeriodQuery, type Page, type PeriodQuery, toPage } from '../http/page.dto';
 import { idFloor } from '../ids';
+import { notRehearsed } from '../rehearsed';
 import type { Locking } from './locking';
 import type { Entity, FieldOf, Sql, Tx, WhenBusy } from './sql';
 
@@ -56,7 +57,7 @@ export function RepositoryOf<T extends { id: string }>(entity: Entity<T>) {
 
     /**
      * Newest first. Ids start with their creation time, so a period is a range of ids. With no `index`, MySQL may
-     * go through the whole table in that order to save itself a sort, so a user's list names one.
+     * go through the whole table in that order to save itself a sort, so a user's list names one. No list shows a rehearsal.
      */
     async page(sql: Sql, filters: FindOptionsWhere<T>, query: PeriodQuery, index?: string) {
       const { limit, cursor, from, to } = query;
@@ -67,7 +68,8 @@ export function RepositoryOf<T extends { id: string }>(entity: Entity<T>) {
           where: given({ ...filters, id: range(from && idFloor(from), cursor, to && idFloor(to)) }),
           order: { id: 'DESC' } as FindOptionsOrder<T>,
           take: limit + 1,
-        });
+        })
+        .andWhere(notRehearsed('id'));
       const rows = await (index ? select.useIndex(index) : select).getMany();
       return toPage(rows, limit, ({ id }) => id);
     }

@@ -2,7 +2,10 @@ import {
   Database,
   distinct,
   groupBy,
+  type Invariant,
+  isRehearsed,
   LAST_ID,
+  notRehearsed,
   positionOfChore,
   present,
   Refusal,
@@ -34,7 +37,7 @@ export async function audit(
 ): Promise<Result<AuditView>> {
   const scope = await database.snapshot((sql) => scopeOf(sql, query));
   if (scope instanceof Refusal) return scope;
-  const violations = await check(database, scope, query.rule, onProgress);
+  const violations = await check(database, scope, query, onProgress);
   return { ok: violations.length === 0, violations };
 }
 
@@ -42,11 +45,14 @@ export async function audit(
 export async function check(
   database: Database,
   scope: Scope,
-  rule?: string,
+  { rule, saleId }: AuditQuery = {},
   onProgress?: Progress,
 ): Promise<ViolationView[]> {
   const checks = KINDS.flatMap((kind) =>
-    declared('rules', kind).map((invariant) => ({ invariant, ids: scope[kind] ?? [] })),
+    declared('rules', kind).map((invariant) => ({
+      invariant: kind === 'sale' && !isRehearsed(saleId) ? withoutRehearsals(invariant) : invariant,
+      ids: scope[kind] ?? [],
+    })),
   ).filter(({ invariant, ids }) => ids.length > 0 && (rule ?? invariant.name) === invariant.name);
   const spanning = checks.filter(({ invariant }) => database.isSharded && invariant.spansShards);
   const violations: ViolationView[] = [];
@@ -63,6 +69,12 @@ export async function check(
     onProgress?.(++done, checks.length);
   }
   return violations;
+}
+
+/** A rehearsal is audited only by name. It is removed in steps, between which its rows do not add up. */
+function withoutRehearsals(invariant: Invariant): Invariant {
+  const narrowed = (only: string, column: string) => `(${only} AND ${notRehearsed(column)})`;
+  return { ...invariant, query: invariant.query.replace(/@only\(([\w.]+)\)/g, narrowed) };
 }
 
 async function scopeOf(sql: Sql, query: AuditQuery): Promise<Result<Scope>> {

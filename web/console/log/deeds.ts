@@ -56,5 +56,7 @@ export const DEEDS: Partial<Record<string, [name: string, page?: string]>> = {
   'DELETE blocklist/:userId': [t('Unblock'), 'users'],
   'POST users/:userId/erasure': [t('Erase a user')],
   'POST reconciliations': [t('Check the gates')],
+  'POST rehearsals': [t('Begin a rehearsal')],
+  'DELETE rehearsals/:rehearsalId': [t('End a rehearsal')],
   'POST webhooks/resume': [t('Resume the webhooks')],
 };

@@ -1,104 +1,69 @@
 import { Injectable, Logger, type OnModuleDestroy } from '@nestjs/common';
 import { randomInt } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { present, refuse, type Result, sum } from '../../../platform';
-import type { SaleView } from '../../../seckill';
+import { type Offer, Pauses, pourIn, replyOf, shop } from '../../../crowd';
+import { present, refuse, type Result } from '../../../platform';
 import { DemoHost, newUserId } from './demo-host';
 
-const WAVE_MS = 250;
-const PEAK_WAVE = 40;
-/** On a slow machine, no more users are sent while this many wait for an answer. */
-const MAX_WAITING = 300;
-const PAYING_SHARE = 0.8;
-const ADDRESS = { phone: '000', line1: '1 Demo Street', city: 'Demo' };
-const LOOK_MS = 2_000;
-const MAX_LOOKS = 30;
-/** Users per wave, for 30 s: they pour in, and thin out. */
-const WAVES = Array.from({ length: 120 }, (_, index) => {
-  const time = (index + 1) / 30;
-  return Math.ceil(PEAK_WAVE * time * Math.exp(1 - time));
-});
+const ARRIVALS = { people: 3_000, seconds: 30, shape: 'wave' } as const;
+/** On a slow machine, no more users are sent while this many are still there. */
+const MAX_PRESENT = 300;
+/** Whoever has not been called by then walks away, and their turn will lapse. */
+const PATIENCE_MS = 90_000;
 
 export interface CrowdView {
   users: number;
   seconds: number;
 }
 
+type Visit = (userId: string, pauses: Pauses) => Promise<unknown>;
+
 /** Simulated users. One crowd runs at a time. */
 @Injectable()
 export class Crowd implements OnModuleDestroy {
   private readonly logger = new Logger('Crowd');
-  private running?: Promise<void>;
-  private stopping = false;
+  private running?: { pauses: Pauses; ended: Promise<void> };
 
   constructor(private readonly host: DemoHost) {}
 
   /** Each user sends this one request. */
-  posting(url: `/${string}`, payload?: object): Result<CrowdView> {
-    return this.start((userId) => this.host.sendAs(userId, `POST ${url}`, payload));
+  posting(path: string, asked?: object): Result<CrowdView> {
+    return this.start((userId) => this.host.sendAs(userId, { path, asked }));
   }
 
   /** Each user tries one of them. */
-  atSales(sales: SaleView[]): Result<CrowdView> {
-    return this.start((userId) => this.shop(userId, present(sales[randomInt(sales.length)])));
+  atSales(sales: Offer[]): Result<CrowdView> {
+    return this.start((userId, pauses) =>
+      shop(present(sales[randomInt(sales.length)]), {
+        pauses,
+        ask: (call) => this.host.sendAs(userId, call).then(({ status, body }) => replyOf(status, body)),
+        fund: (amount) => this.host.fund(userId, amount),
+      }),
+    );
   }
 
   async onModuleDestroy(): Promise<void> {
-    this.stopping = true;
-    await this.running;
+    this.running?.pauses.sendHome();
+    await this.running?.ended;
   }
 
-  private async shop(userId: string, { id, price, roomId, delivery }: SaleView): Promise<void> {
-    const pass = roomId ? await this.waitForPass(userId, roomId) : undefined;
-    if (pass === null) return;
-    const { body } = await this.host.sendAs<{ orderId?: string }>(userId, `POST /v1/sales/${id}/purchases`, {
-      pass,
-    });
-    if (!body.orderId || Math.random() > PAYING_SHARE) return;
-    const option = delivery?.options[0];
-    if (option) {
-      const address = { ...ADDRESS, name: userId, country: option.countries?.[0] ?? 'CN' };
-      await this.host.sendAs(userId, `PUT /v1/orders/${body.orderId}/delivery`, {
-        option: option.code,
-        address,
-      });
-    }
-    const total = price + (option?.fee ?? 0);
-    if (total > 0) await this.host.fund(userId, total);
-    await this.host.sendAs(userId, `POST /v1/orders/${body.orderId}/pay`);
-  }
-
-  /** Joining again finds the same place. A user who is not called in time walks away, and the turn will lapse. */
-  private async waitForPass(userId: string, roomId: string): Promise<string | null> {
-    for (let looks = 0; looks < MAX_LOOKS && !this.stopping; looks++) {
-      const { body } = await this.host.sendAs<{ status: unknown; pass?: string | null }>(
-        userId,
-        `POST /v1/rooms/${roomId}/places`,
-      );
-      if (body.status !== 'entered' && body.status !== 'waiting') return body.pass ?? null;
-      await sleep(LOOK_MS);
-    }
-    return null;
-  }
-
-  private start(act: (userId: string) => Promise<unknown>): Result<CrowdView> {
+  private start(visit: Visit): Result<CrowdView> {
     if (this.running) return refuse('invalid_state', 'The last crowd is still running.');
-    this.running = this.run(act).finally(() => (this.running = undefined));
-    return { users: sum(WAVES, (size) => size), seconds: (WAVES.length * WAVE_MS) / 1_000 };
+    const pauses = new Pauses();
+    this.running = { pauses, ended: this.run(visit, pauses).finally(() => (this.running = undefined)) };
+    return { users: ARRIVALS.people, seconds: ARRIVALS.seconds };
   }
 
-  private async run(act: (userId: string) => Promise<unknown>): Promise<void> {
-    const waiting = new Set<Promise<unknown>>();
-    for (const size of WAVES) {
-      if (this.stopping) break;
-      for (let sent = 0; sent < size && waiting.size < MAX_WAITING; sent++) {
-        const visit: Promise<unknown> = act(newUserId('fan'))
-          .catch((error: Error) => this.logger.warn(`A simulated user gave up: ${error.message}`))
-          .finally(() => waiting.delete(visit));
-        waiting.add(visit);
-      }
-      await sleep(WAVE_MS);
-    }
-    await Promise.all(waiting);
+  private async run(visit: Visit, pauses: Pauses): Promise<void> {
+    let presentCount = 0;
+    void pauses.wait(PATIENCE_MS).then(() => pauses.sendHome());
+    await pourIn(ARRIVALS, pauses, async () => {
+      if (presentCount >= MAX_PRESENT) return;
+      presentCount++;
+      await visit(newUserId('fan'), pauses).catch((error: Error) =>
+        this.logger.warn(`A simulated user gave up: ${error.message}`),
+      );
+      presentCount--;
+    });
+    pauses.sendHome();
   }
 }

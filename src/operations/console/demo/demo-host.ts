@@ -3,6 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { signToken } from '../../../access';
+import type { Call } from '../../../crowd';
 import { PayeesService } from '../../../payouts';
 import { Answer, type IdempotencyKey, type Settings, SETTINGS } from '../../../platform';
 import { PromotionsService } from '../../../promotions';
@@ -58,7 +59,7 @@ export class DemoHost {
 
   async sendPacket(greeting: string, key?: string): Promise<Answer<unknown>> {
     await this.fund('grandma', PACKET.amount, key);
-    return this.sendAs('grandma', 'POST /v1/packets', { ...PACKET, greeting }, key);
+    return this.sendAs('grandma', { path: '/v1/packets', asked: { ...PACKET, greeting }, key });
   }
 
   startSale(title: string, key?: string) {
@@ -118,16 +119,11 @@ export class DemoHost {
   }
 
   /** A user's request, through the same hooks and routes as one from the network. */
-  async sendAs<T>(
-    userId: string,
-    route: `${'POST' | 'PUT'} /${string}`,
-    payload: object = {},
-    key: string = randomUUID(),
-  ): Promise<Answer<T>> {
-    const [method, url] = route.split(' ') as ['POST' | 'PUT', string];
+  async sendAs(userId: string, call: Omit<Call, 'op'>): Promise<Answer<unknown>> {
+    const { method = 'POST', path: url, asked: payload, key = randomUUID() } = call;
     const headers = { authorization: `Bearer ${signToken(this.settings, userId)}`, 'idempotency-key': key };
     const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
     const response = await fastify.inject({ method, url, headers, payload });
-    return new Answer(response.statusCode, response.json<T>());
+    return new Answer(response.statusCode, response.json<unknown>());
   }
 }

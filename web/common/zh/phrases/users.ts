@@ -152,6 +152,8 @@ export const USERS = {
   'Block many users': '批量拉黑',
   Unblock: '解除拉黑',
   'Check the gates': '检查 Redis 库存',
+  'Begin a rehearsal': '开始演练',
+  'End a rehearsal': '结束演练',
   'Resume the webhooks': '恢复事件推送',
   'Erase a user': '删除用户个人信息',
 };
