@@ -28,6 +28,18 @@ const CORE = {
   'top-ups': [...FOUNDATIONS, 'wallets', 'providers', 'checkouts', 'payouts'],
   rehearsals: ['platform', 'access', 'gate', 'seckill', 'orders'],
   crowd: [],
+  recovery: [
+    ...FOUNDATIONS,
+    'wallets',
+    'providers',
+    'seckill',
+    'orders',
+    'payments',
+    'refunds',
+    'checkouts',
+    'payouts',
+    'top-ups',
+  ],
 };
 
 const MODULES = {
@@ -43,6 +55,7 @@ const MODULES = {
     'checkouts',
     'payouts',
     'top-ups',
+    'recovery',
     'features',
   ],
   'operations/operators': ['platform', 'access', 'refunds'],

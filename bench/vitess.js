@@ -3,7 +3,7 @@ const { SHARDS, VitessCluster } = require('../test/servers');
 const { cpuMicroseconds, sum } = require('./meter');
 
 /** The migrations have put rows into these. */
-const SEEDED = ['migrations', 'secrets', 'event_cursors', 'chores', 'full_audit', 'blocklist'];
+const SEEDED = ['migrations', 'secrets', 'event_cursors', 'chores', 'full_audit', 'blocklist', 'pulse'];
 
 /** A Vitess cluster, with what the benchmark asks of it. */
 class MeteredVitess extends VitessCluster {

@@ -100,6 +100,17 @@ groups:
         annotations:
           { summary: 'A worker found stock or money that does not add up. Run the everyday audit.' }
 
+      - alert: QiangRestored
+        expr: max(qiang_restore_hold) > 0
+        labels: { severity: page }
+        annotations:
+          { summary: 'MySQL has gone back in time, so sales and payouts are on hold. Run qiang recover.' }
+
+      - alert: QiangStrays
+        expr: max(qiang_strays_open) > 0
+        labels: { severity: page }
+        annotations: { summary: 'A provider has moved money that the books lack. Run qiang recover.' }
+
       - alert: QiangFullAuditOverdue
         expr: time() - max(qiang_full_audit_finished_timestamp_seconds) > 3 * 86400
         for: 1d

@@ -33,6 +33,7 @@ import { Attempts1800100000000 } from './1800100000000-attempts';
 import { MoneyByDay1800100000100 } from './1800100000100-money-by-day';
 import { EarlyRemovals1800100000200 } from './1800100000200-early-removals';
 import { Rehearsals1800200000000 } from './1800200000000-rehearsals';
+import { Recovery1800200000100 } from './1800200000100-recovery';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -71,4 +72,5 @@ export const migrations = [
   MoneyByDay1800100000100,
   EarlyRemovals1800100000200,
   Rehearsals1800200000000,
+  Recovery1800200000100,
 ];

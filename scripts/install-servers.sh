@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the programs that Qiang's private servers need, if they are missing.
 #
-#   install-servers.sh [database] [mysql] [mariadb] [redis] [redis-7.2.4] [wrk] [nginx] [docker-compose] [promtool] [etcd] [vitess] [stripe-mock]
+#   install-servers.sh [database] [mysql] [mysql-client] [mariadb] [redis] [redis-7.2.4] [wrk] [nginx] [docker-compose] [promtool] [etcd] [vitess] [stripe-mock]
 #                      [helm] [kube-apiserver]
 #   The default is: database redis
 #
@@ -22,11 +22,12 @@ is_present() {
   case $1 in
     database) [ -n "${QIANG_MYSQLD:-}" ] || has mysqld || has mariadbd ;;
     mysql) is_mysql mysqld || is_mysql "$servers/bin/mysqld" ;;
+    mysql-client) is_mysql mysql && has mysqldump && has mysqlbinlog || [ -x "$servers/bin/mysqlbinlog" ] ;;
     mariadb) has mariadbd ;;
     redis) [ -n "${QIANG_REDIS_SERVER:-}" ] || has redis-server || has valkey-server ;;
     redis-7.2.4 | wrk | nginx | docker-compose | promtool | etcd | stripe-mock | helm | kube-apiserver) has "$1" ;;
     vitess) has vtgate && has vttablet && has vtctld && has vtctldclient && has vtorc ;;
-    *) say "Unknown program \"$1\". Choose from: database, mysql, mariadb, redis, redis-7.2.4, wrk, nginx, docker-compose, promtool, etcd, vitess, stripe-mock, helm, kube-apiserver." && exit 2 ;;
+    *) say "Unknown program \"$1\". Choose from: database, mysql, mysql-client, mariadb, redis, redis-7.2.4, wrk, nginx, docker-compose, promtool, etcd, vitess, stripe-mock, helm, kube-apiserver." && exit 2 ;;
   esac
 }
 
@@ -84,6 +85,7 @@ expose_deb() {
 install_with_micromamba() {
   case $1 in
     database | mysql) from_conda mysql-server=8.4 mysqld ;;
+    mysql-client) from_conda mysql-client=8.4 mysql && expose "$servers/mysql/bin/mysqldump" && expose "$servers/mysql/bin/mysqlbinlog" ;;
     redis) from_conda redis-server redis-server ;;
     redis-7.2.4)
       micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$servers/$1" redis-server=7.2.4 >&2
@@ -129,6 +131,7 @@ install_with_apt() {
 install_with_brew() {
   case $1 in
     database | mysql) from_brew mysql@8.4 mysqld ;;
+    mysql-client) from_brew mysql@8.4 mysql mysqldump mysqlbinlog ;;
     mariadb) from_brew mariadb@10.11 mariadbd mariadb-install-db ;;
     redis) from_brew redis redis-server ;;
     wrk | nginx | docker-compose | etcd) from_brew "$1" "$1" ;;
@@ -156,7 +159,7 @@ install_with_go() {
 # conda-forge has no MariaDB server or wrk, and Debian has no MySQL.
 managers_for() {
   case $1 in
-    mysql | docker-compose | etcd) echo micromamba brew ;;
+    mysql | mysql-client | docker-compose | etcd) echo micromamba brew ;;
     vitess) echo go ;;
     stripe-mock) echo go micromamba ;;
     redis-7.2.4 | helm | kube-apiserver) echo micromamba ;;

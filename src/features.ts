@@ -10,6 +10,7 @@ import { declareTables, type Feature } from './platform';
 import { PROMOTIONS } from './promotions';
 import { RAFFLES } from './raffles';
 import { RAINS } from './rains';
+import { RECOVERY } from './recovery';
 import { REFUNDS } from './refunds';
 import { REHEARSALS } from './rehearsals';
 import { ROOMS } from './rooms';
@@ -39,6 +40,7 @@ export const FEATURES: Feature[] = [
   PAYOUTS,
   TOP_UPS,
   REHEARSALS,
+  RECOVERY,
 ];
 
 /** The names of all tables. The platform needs their shard keys and cannot import a feature, so it is told of them here. */

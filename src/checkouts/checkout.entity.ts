@@ -31,6 +31,9 @@ export class Checkout {
   @Column('datetime') createdAt!: Date;
 }
 
+/** The `handout` of a checkout that was paid, and whose own a restore has taken. */
+export const LOST_HANDOUT = '{}';
+
 export const handoutOf = ({ handout }: Checkout) => fromJsonText<Handout>(handout);
 
 /** The checkout as a provider adapter needs it, or `undefined` if the buyer never got a way to pay it. */

@@ -1,5 +1,5 @@
 export type { Amender, Amendment } from './amendments';
-export { asStarted } from './checkout.entity';
+export { asStarted, Checkout, LOST_HANDOUT } from './checkout.entity';
 export { type CheckoutRequest, CheckoutRequests } from './checkout-requests';
 export { CheckoutDto } from './checkouts.dto';
 export { CHECKOUTS, CheckoutsModule } from './checkouts.module';

@@ -3,18 +3,10 @@ import cluster from 'node:cluster';
 import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { signToken } from '../access';
-import {
-  applyMigrations,
-  is,
-  loadSettings,
-  type Role,
-  ROLES,
-  SEQUENCE_VSCHEMA,
-  toUserId,
-  vschemaOf,
-} from '../platform';
+import { applyMigrations, loadSettings, type Role, ROLES, SEQUENCE_VSCHEMA, vschemaOf } from '../platform';
 import { NAMED_KINDS } from '../reconciliation';
 import type { Noted } from '../verifier';
+import { positiveInteger, userIdArgument } from './arguments';
 import { printAudit } from './audit';
 import { dev } from './dev';
 import { printDiagnosis } from './doctor';
@@ -22,6 +14,7 @@ import { importSales } from './import';
 import { prepareShards } from './prepare-shards';
 import { Primary } from './primary';
 import { rehearseCommand } from './rehearse/command';
+import { recoverCommand } from './recover';
 import { serve } from './serve';
 import { stopOnSignal } from './signals';
 import { printVerdict } from './verify';
@@ -35,16 +28,6 @@ function envOrDev(variable: string): NodeJS.ProcessEnv {
   if (process.env[variable] || !existsSync(DEV_SETTINGS_FILE)) return process.env;
   // The file wins, so that its database is never paired with another deployment's Redis.
   return { ...process.env, ...parseEnv(readFileSync(DEV_SETTINGS_FILE, 'utf8')) };
-}
-
-function userIdArgument(text: string): string {
-  if (toUserId(text) === undefined) throw new InvalidArgumentError(`It must be ${is.userId.mustBe}.`);
-  return text;
-}
-
-function positiveInteger(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
-  return Number(text);
 }
 
 function processCount(text: string): number {
@@ -136,6 +119,8 @@ const auditCommand = program
     if (!isClean) process.exitCode = 1;
   });
 for (const { kind } of NAMED_KINDS) auditCommand.option(`--${kind} <id>`, `check only this ${kind}`);
+
+program.addCommand(recoverCommand(() => loadSettings(envOrDev('MYSQL_URL'))));
 
 program
   .command('verify')

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
-import { type Batch, Batching, Database, groupBy, type Settings, SETTINGS, type Tx } from '../platform';
+import { type Batch, Batching, Database, groupBy, Hold, type Settings, SETTINGS, type Tx } from '../platform';
 import { Providers, type ProviderTask, ProviderTasksRepository } from '../providers';
 import { ORDERS_PER_BATCH, type OrderStep, OrderStepsService, saleOfStep } from './order-steps.service';
 import { type OrderRef, OrdersRepository } from './orders.repository';
@@ -28,6 +28,7 @@ export class OrderExpiryCron {
     private readonly steps: OrderStepsService,
     private readonly providers: Providers,
     private readonly tasks: ProviderTasksRepository,
+    private readonly hold: Hold,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
@@ -36,7 +37,7 @@ export class OrderExpiryCron {
     const lockedIds: string[] = [];
     const expire = async (orders: OrderRef[]) =>
       lockedIds.push(...(await this.expiries.addAll(orders.map((order) => ({ order })))).flat());
-    for (let batch = 0; batch < MAX_BATCHES_PER_RUN; batch++) {
+    for (let batch = 0; batch < MAX_BATCHES_PER_RUN && !this.hold.isOn; batch++) {
       // Locked orders and the sales that are held up would otherwise fill every batch.
       const due = await this.database.session((sql) =>
         this.orders.due(sql, lockedIds, this.heldUp.subjectIds, ORDERS_PER_BATCH),
@@ -57,7 +58,7 @@ export class OrderExpiryCron {
     const tasks = await this.tasks.named(tx, checkouts);
     return {
       decide: ({ order: { id } }) => {
-        if (tx.skipped.has(id)) return [id];
+        if (tx.skipped.has(id) || this.hold.isOn) return [id];
         const order = orders.get(id);
         // Another worker may have put it on hold since it was found due.
         if ((order.heldUntil ?? order.payBy) > tx.now) return [];

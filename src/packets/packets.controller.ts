@@ -67,6 +67,7 @@ export class PacketsController {
       'not_a_recipient',
       'wrong_passphrase',
       'not_started',
+      'paused',
       'sold_out',
       'ended',
       'challenge_required',

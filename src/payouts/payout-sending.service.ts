@@ -132,7 +132,7 @@ export class PayoutSendingService implements OnModuleInit {
     return 'again';
   }
 
-  private find(payout: Payout): Promise<PayoutState | undefined> {
+  find(payout: Payout): Promise<PayoutState | undefined> {
     return this.providers.ask(payout.provider, 'find a payout', (provider) =>
       callsFor(provider, payout).find(),
     );

@@ -33,6 +33,7 @@ export class PayoutsController {
       'not_found',
       'blocked',
       'payee_required',
+      'paused',
       'insufficient_funds',
       'not_withdrawable',
       'limit_reached',
@@ -93,7 +94,7 @@ export class AdminPayoutsController {
     summary:
       'Stop a payout, and return its money to the wallet. It stays pending while a request may be on its way',
     returns: PayoutView,
-    refuses: ['invalid_state'],
+    refuses: ['invalid_state', 'paused'],
   })
   reject(@IdParam() id: string, @Body() _: EmptyBody) {
     return this.payouts.reject(id);

@@ -6,6 +6,7 @@ import {
   byId,
   type CreatingBatch,
   Database,
+  Hold,
   invalid,
   keyed,
   type Keyed,
@@ -32,6 +33,7 @@ import { ownPayoutView, payoutView, type PayoutView } from './payouts.view';
 
 const PAYOUTS_PER_BATCH = 500;
 const DAY_MS = 86_400_000;
+const HELD = refuse('paused', 'Payouts are paused while the books are checked.');
 
 interface PayoutRequest extends Keyed {
   userId: string;
@@ -58,6 +60,7 @@ export class PayoutsService {
     private readonly steps: PayoutStepsService,
     private readonly providers: Providers,
     private readonly tasks: ProviderTasks,
+    private readonly hold: Hold,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
@@ -94,7 +97,7 @@ export class PayoutsService {
   }
 
   reject(id: string): Promise<Result<PayoutView>> {
-    return this.decide(id, (changes, payout) => changes.reject(payout));
+    return this.decide(id, (changes, payout) => (this.hold.isOn ? HELD : changes.reject(payout)));
   }
 
   private async decide(id: string, act: (changes: PayoutChanges, payout: Payout) => Refusal | void) {
@@ -158,6 +161,7 @@ export class PayoutsService {
   /** The payee, if the user may be paid that amount there. */
   private payeeFor(userId: string, amount: number, payee: Payee | undefined): Result<Payee> {
     if (this.settings.payouts === 'off') return refuse('not_found', 'Payouts are off.');
+    if (this.hold.isOn) return HELD;
     if (this.blocked.has(userId)) return refuse('blocked');
     const method = payee && this.providers.find(payee.provider)?.payouts;
     if (!payee || !method) return refuse('payee_required');

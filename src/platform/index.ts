@@ -17,6 +17,7 @@ export * from './database/clock';
 export * from './database/data-source';
 export * from './database/database';
 export { Durability } from './database/durability';
+export * from './database/hold';
 export * from './database/keyset';
 export * from './database/locking';
 export * from './database/migrator';

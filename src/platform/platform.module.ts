@@ -13,6 +13,7 @@ import { Clock } from './database/clock';
 import { connectToServe, dataSourceOptions } from './database/data-source';
 import { Database } from './database/database';
 import { Durability } from './database/durability';
+import { Hold } from './database/hold';
 import { StoredCurrency } from './database/stored-currency';
 import { FastLane } from './http/fast-route';
 import { Idempotency } from './idempotency/idempotency';
@@ -33,6 +34,7 @@ export class PlatformModule implements OnApplicationBootstrap {
       Clock,
       Durability,
       Database,
+      Hold,
       StoredCurrency,
       Redis,
       Subscriber,

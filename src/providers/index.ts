@@ -1,6 +1,7 @@
 export { adaptersFor } from './adapters';
 export { BudgetsService } from './budgets/budgets.service';
 export { idInNumber, isOwnNumber, MAX_NUMBERS, numberOf } from './numbers';
+export { patiently } from './patiently';
 export type { PayoutMethod, PayoutState, PayoutTerms } from './payout-method';
 export { PretendModule } from './pretend/pretend.module';
 export type {

@@ -150,6 +150,8 @@ export interface Provider {
   readonly statements?: {
     zone: string;
     listsPayouts?: boolean;
+    /** It has today's lines as they happen, and not only the next morning. */
+    isLive?: boolean;
     read(day: DateTime): AsyncIterable<StatementLine>;
   };
   readonly payouts: PayoutMethod;

@@ -5,7 +5,8 @@ export class ProviderView {
 }
 
 export class TroubledTaskView {
-  kind!: 'close' | 'expire' | 'poll' | 'look' | 'refund' | 'dispute' | 'top-up' | 'payout' | 'statement';
+  kind!:
+    'close' | 'expire' | 'poll' | 'look' | 'refund' | 'dispute' | 'top-up' | 'payout' | 'stray' | 'statement';
   /** The checkout, the refund, the top-up, the payout, the order of a dispute, or the day. */
   id!: string;
   tries!: number;

@@ -9,7 +9,7 @@ import {
   TurnLoops,
   TURNS_PER_BATCH,
 } from '../lines';
-import { type Batch, Batching, Database, keysetPages, present, Tx } from '../platform';
+import { type Batch, Batching, Database, Hold, keysetPages, present, Tx } from '../platform';
 import { hasRanks, InventoryService, makesOffers, SalesRepository, Stock } from '../seckill';
 import { LinesService } from './lines.service';
 import { RafflesRepository } from './raffles.repository';
@@ -37,6 +37,7 @@ export class OffersCron {
     private readonly blocklist: BlocklistRepository,
     private readonly lines: LinesService,
     private readonly loops: TurnLoops,
+    private readonly hold: Hold,
   ) {}
 
   @Cron(CronExpression.EVERY_SECOND, { waitForCompletion: true })
@@ -50,7 +51,7 @@ export class OffersCron {
   /** Gives one sale's next ranks their turns, and goes on at once if units may be left for further ranks. */
   private async open(tx: Tx, saleId: string): Promise<Batch<string, NextTurns>> {
     const [locked] = await this.sales.lockStocks(tx, [saleId]);
-    const free = locked ? unitsOnOffer(locked, tx.now) : 0;
+    const free = locked && !this.hold.isOn ? unitsOnOffer(locked, tx.now) : 0;
     const count = Math.min(free + SPARE_TURNS, TURNS_PER_BATCH);
     const next =
       locked && free > 0 ? await this.tickets.numberedAfter(tx, saleId, locked.sale.reachedRank, count) : [];

@@ -3,7 +3,7 @@ import { Counter } from 'prom-client';
 import { Outbox } from '../events';
 import { ORDERS_PER_BATCH, OrderStepsService, type Payment } from '../orders';
 import { type Batch, Batching, groupBy, Outage, type Tx } from '../platform';
-import { ProviderBusy, Providers, type RefundsAtProvider } from '../providers';
+import { type OutsideRefund, ProviderBusy, Providers, type RefundsAtProvider } from '../providers';
 import { PaymentRefunds, RefundChanges } from './payment-refunds';
 import { isPaidByQiang, type Refund } from './refund.entity';
 import { termsOfRefund } from './refund-issuer';
@@ -44,6 +44,11 @@ export class OutsideRefundsService {
     if (outside.length === 0) return true;
     const record = () => this.take(payment, (refunds) => refunds.recordAll(outside));
     return (await record()) || this.askAfterGivenUp(payment).then(record);
+  }
+
+  /** Records one that Qiang made itself, and whose row a restore has taken. */
+  recordForgotten(payment: Payment, refund: OutsideRefund): Promise<boolean> {
+    return this.take(payment, (refunds) => refunds.recordAll([refund]));
   }
 
   /**

@@ -41,7 +41,8 @@ const RULES = [
     'o.id',
     '1',
     'EXISTS (SELECT 1 FROM tickets t WHERE t.userId = o.userId AND t.saleId = s.roomId AND t.calledAt IS NOT NULL)',
-    'sales s STRAIGHT_JOIN orders o ON o.saleId = s.id WHERE s.roomId IS NOT NULL AND @only(s.id)',
+    // An order that was reinstated after a restore is its own purchase, and its place may be lost.
+    'sales s STRAIGHT_JOIN orders o ON o.saleId = s.id WHERE s.roomId IS NOT NULL AND o.purchaseId <> o.id AND @only(s.id)',
   ),
 ];
 

@@ -122,6 +122,13 @@ export class SaleControlService {
     );
   }
 
+  /** The pause of a hold is neither the sale's own nor its promotion's, so those two outlast it. */
+  setHeld(id: string, isHeld: boolean): Promise<Result<AdminSaleView>> {
+    return this.changeAndShow(id, ({ sale }, tx) =>
+      isHeld ? void (sale.pausedAt ??= tx.now) : setPause(sale, 'ownPausedAt', sale.ownPausedAt),
+    );
+  }
+
   close(id: string): Promise<Result<AdminSaleView>> {
     return this.changeAndShow(id, ({ sale }, tx) => {
       sale.closedAt ??= tx.now;

@@ -29,7 +29,7 @@ import { TOP_UP_TABLES } from './top-ups.tables';
   ],
   controllers: [TopUpsController, AdminTopUpsController],
   providers: [TopUpNewsService, TopUpRefundsService, TopUpsRepository, TopUpsService, TopUpStepsService],
-  exports: [TopUpNewsService, TopUpsRepository],
+  exports: [TopUpNewsService, TopUpsRepository, TopUpStepsService],
 })
 export class TopUpsModule {}
 

@@ -4,6 +4,7 @@ import { eventually, outcomeOf, startMysql, useQiang } from '../support';
 import { Gate } from '../support/gates';
 import { HostName } from '../support/host-name';
 import { stepsOf } from '../support/steps';
+import { buy } from '../support/tries';
 import { useWebhookReceiver } from '../support/webhook-receiver';
 
 const FEED = '/v1/admin/events';
@@ -51,7 +52,10 @@ describe('after MySQL goes back to a backup', () => {
     await allPushed();
   }
 
+  const beats = async () => (await qiang.sql('SELECT beats FROM pulse'))[0].beats;
+
   async function commitsToLose() {
+    const backedUp = await beats();
     receiver.hold();
     await sellOne();
     await eventually(() => receiver.held.length === 1);
@@ -64,10 +68,16 @@ describe('after MySQL goes back to a backup', () => {
     await lift(users.liftLost);
     await expectBlocked(['kept', 'blockLost']);
     given.cursor = (await qiang.admin.get(`${FEED}?limit=500`)).body.nextCursor;
+    await eventually(async () => (await qiang.redis.get(`${qiang.keyPrefix}:{pulse}:beats`)) > backedUp);
   }
 
   /** As many of each kind as were lost, or more, so that no count shows the loss. */
   async function laterCommits() {
+    // No worker runs, so nothing but the API process itself can stop this.
+    const sale = await qiang.createSale({ strategy: 'database' });
+    given.firstAnswer = outcomeOf(await buy(qiang.user(), sale));
+    expect(await qiang.cli(['recover', 'resume'])).toMatchObject({ code: 0 });
+    given.first = await eventually(() => steps.placeOrder(sale));
     given.later = await sellOne();
     await steps.cancel(given.orders[1]);
     given.last = [await sellOne(), await sellOne()];
@@ -108,6 +118,10 @@ describe('after MySQL goes back to a backup', () => {
     });
   }, 180_000);
 
+  test('a process that kept running sells nothing until an operator resumes', () => {
+    expect(given.firstAnswer).toBe('paused');
+  });
+
   test('a job for a lost event does not stand in for the webhook of a new one', async () => {
     const options = { timeoutMs: 10_000 };
     await eventually(() => receiver.acceptedFor(given.last[1]).size === 1, options);
@@ -121,6 +135,7 @@ describe('after MySQL goes back to a backup', () => {
     const { body } = await qiang.admin.get(`${FEED}?cursor=${given.cursor}`);
 
     expect(body.items.map(({ type, data }) => [type, data.id])).toEqual([
+      ['order.created', given.first.id],
       ['order.created', given.later.order.id],
       ['order.cancelled', given.orders[1].id],
       ...given.last.map(({ order }) => ['order.created', order.id]),
@@ -137,6 +152,8 @@ describe('after MySQL goes back to a backup', () => {
       timeoutMs: 15_000,
     });
     await given.sale.agrees();
+    // The sleepers remembered the time before the loss, and began no second hold.
+    expect(await steps.read('recovery')).toMatchObject({ heldSince: null });
     await qiang.expectCleanAudit();
   });
 

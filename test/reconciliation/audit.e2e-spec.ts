@@ -4,6 +4,7 @@ import { tap } from '../support/steps';
 import { buy, claim } from '../support/tries';
 import { DELIVERY } from '../delivery/terms';
 import { CASH_CASES } from '../payouts/audit-cases';
+import { STRAY_CASES } from '../recovery/audit-cases';
 import { ticketStepsOf } from '../raffles/tickets';
 import { join, roomStepsOf } from '../rooms/places';
 
@@ -306,7 +307,7 @@ async function whileCorrupt(row, changes, check) {
 const audit = async (query = '') => (await qiang.admin.get(`/v1/admin/audit?${named(query)}`)).body;
 
 it('has a case for every invariant', () => {
-  expect(Object.keys({ ...CASES, ...CASH_CASES }).sort()).toEqual(RULES.toSorted());
+  expect(Object.keys({ ...CASES, ...CASH_CASES, ...STRAY_CASES }).sort()).toEqual(RULES.toSorted());
 });
 
 it.each(Object.entries(CASES))('reports a row that breaks %s', (invariant, [row, changes, ...found]) =>

@@ -14,6 +14,7 @@ const SEEDED = {
   event_cursors: 'position = 0, stoppedAt = NULL',
   chores: `position = '', takenUntil = NULL`,
   full_audit: `kind = NULL, position = '', ledgerSum = 0, startedAt = NULL, finishedAt = NULL`,
+  pulse: 'witnessKey = NULL, heldSince = NULL, lostAfter = NULL',
   blocklist: 'size = 0, changeCount = 0',
 };
 

@@ -13,6 +13,7 @@ import { DialogHost } from './forms/action';
 import { Heading } from './parts/layout';
 import { Sidebar } from './parts/sidebar';
 import { SignIn } from './parts/sign-in';
+import { RecoveryNotice } from './recovery/recovery-notice';
 import { firstSection, isOpen, type Section, SECTIONS } from './sections';
 import { readOperator } from './session';
 
@@ -31,6 +32,7 @@ function Console() {
     <div class="console">
       <Sidebar current={section} />
       <main key={hash} ref={main} tabIndex={-1}>
+        <RecoveryNotice />
         {!isOpen(section) ? (
           <Closed section={section} />
         ) : id && section.Detail ? (

@@ -3,6 +3,7 @@ import {
   type Batch,
   type Code,
   groupBy,
+  Hold,
   ignoreOutage,
   type Locking,
   NEEDS_LOCK,
@@ -31,6 +32,7 @@ export class EntryBatches {
   constructor(
     private readonly rejections: RejectionsRepository,
     private readonly store: GateStore,
+    private readonly hold: Hold,
   ) {}
 
   locked(tx: Tx, entries: Entry[], opening: Locking<SettlementBatch>): Promise<Batch<Entry, Verdict>> {
@@ -53,7 +55,10 @@ export class EntryBatches {
         if (sealed.has(entry.subjectId) && mayBeReplayed(entry))
           return entry.grant ? { reason: 'ended' } : batch.decide(entry, latestMs);
         if (batch.isBlocked?.(entry)) return undefined;
-        const outcome = batch.decide(entry, Math.min(entry.at, latestMs));
+        const isHeld = this.hold.isOn && !entry.boundTo;
+        const outcome: Outcome = isHeld
+          ? { reason: 'paused' }
+          : batch.decide(entry, Math.min(entry.at, latestMs));
         if ('win' in outcome) won.push(entry);
         else if (mayBeReplayed(entry)) rejected.push({ entry, reason: outcome.reason });
         return outcome;
@@ -79,9 +84,10 @@ export class EntryBatches {
     const latestMs = tx.now.getTime() + CLOCK_SLACK_MS;
     const won: Entry[] = [];
     const images = new Map<string, GateImage>();
+    const isHeld = this.hold.isOn;
     return {
       decide(entry) {
-        const outcome = batch.win(entry, Math.min(entry.at, latestMs));
+        const outcome = isHeld ? undefined : batch.win(entry, Math.min(entry.at, latestMs));
         if (outcome) won.push(entry);
         return outcome ? { outcome, images } : NEEDS_LOCK;
       },

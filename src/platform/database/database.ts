@@ -21,10 +21,16 @@ const COMMITS_WAIT_MS = 30_000;
 const MAX_ATTEMPTS = 20;
 const MAX_BACKOFF_MS = 20;
 
+type Work<T> = (runner: QueryRunner, connection: PoolConnection) => Promise<T>;
+
 /** The way to MySQL. Every call has a deadline, and throws `Outage` if the server does not serve it. */
 @Injectable()
 export class Database implements OnModuleInit, OnModuleDestroy {
   readonly dialect: Dialect;
+  /** How many transactions this process has committed. */
+  commits = 0;
+  /** Comes before each transaction, on its connection. It returns a promise only if the transaction must wait. */
+  vet?: (connection: object, session: () => Sql) => Promise<void> | undefined;
   private timer?: NodeJS.Timeout;
 
   constructor(
@@ -82,14 +88,17 @@ export class Database implements OnModuleInit, OnModuleDestroy {
     let committing = false;
     const { result, followUps } = await this.withRunner(
       timeoutMs,
-      async (runner) => {
-        const tx = new Tx(runner, this.clock);
+      async (runner, connection) => {
         committing = false;
+        const vetting = this.vet?.(connection, () => new Sql(runner, this.clock));
+        if (vetting) await vetting;
+        const tx = new Tx(runner, this.clock);
         tx.begin(timeoutMs);
         const result = await work(tx);
         if (!(result instanceof Refusal)) await tx.prepareCommit();
         committing = !(result instanceof Refusal);
         await tx.end(committing ? 'COMMIT' : 'ROLLBACK');
+        if (committing) this.commits++;
         return { result, followUps: committing ? tx.followUps : [] };
       },
       // A COMMIT whose reply was lost may have happened, so only the caller can decide to repeat it.
@@ -169,7 +178,7 @@ export class Database implements OnModuleInit, OnModuleDestroy {
 
   private async withRunner<T>(
     timeoutMs: number,
-    work: (runner: QueryRunner) => Promise<T>,
+    work: Work<T>,
     mayRetry: (error: unknown) => boolean,
   ): Promise<T> {
     const deadlineMs = performance.now() + timeoutMs;
@@ -184,7 +193,7 @@ export class Database implements OnModuleInit, OnModuleDestroy {
     }
   }
 
-  private async attempt<T>(deadlineMs: number, work: (runner: QueryRunner) => Promise<T>): Promise<T> {
+  private async attempt<T>(deadlineMs: number, work: Work<T>): Promise<T> {
     const runner = this.source.createQueryRunner();
     const connecting = (runner.connect() as Promise<PoolConnection>).catch((error: NodeJS.ErrnoException) => {
       throw new Outage(`MySQL cannot be reached: ${error.code ?? error.message}`);
@@ -195,7 +204,7 @@ export class Database implements OnModuleInit, OnModuleDestroy {
       connection = await withDeadline(connecting, Math.min(leftMs(), TIMEOUT_MS), 'MySQL');
       const checking = this.durability?.require(connection, runner);
       if (checking) await withDeadline(checking, leftMs(), 'MySQL');
-      return await withDeadline(work(runner), leftMs(), 'MySQL');
+      return await withDeadline(work(runner, connection), leftMs(), 'MySQL');
     } catch (error) {
       if (connection) await this.abandon(connection, runner, error);
       throw error;

@@ -62,6 +62,7 @@ export class StripeProvider implements Provider {
   readonly statements = {
     zone: 'UTC',
     listsPayouts: true,
+    isLive: true,
     read: (day: DateTime) => linesOf(this.api, day, this.settings.payouts === 'on'),
   };
   readonly rate: number;

@@ -12,9 +12,13 @@ export const TASK_KINDS = [
   'dispute',
   'top-up',
   'payout',
+  'stray',
   'statement',
   'poll',
 ] as const;
+
+/** They wait during a hold, since a restore may have taken the record that the money has left already. */
+export const PAYING_KINDS: TaskKind[] = ['refund', 'payout'];
 
 export type TaskKind = (typeof TASK_KINDS)[number];
 

@@ -1,14 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { IsNull, LessThanOrEqual, Not, type Repository } from 'typeorm';
-import { byId, newId, overwriting, pairsIn, type Sql, type Tx } from '../../platform';
-import { ProviderTask, type Task, TASK_KINDS, type TaskKey } from './provider-task.entity';
+import { byId, Hold, newId, overwriting, pairsIn, type Sql, type Tx } from '../../platform';
+import { PAYING_KINDS, ProviderTask, type Task, TASK_KINDS, type TaskKey } from './provider-task.entity';
 
 const MAX_TROUBLED = 20;
 
 @Injectable()
 export class ProviderTasksRepository {
-  constructor(@InjectRepository(ProviderTask) private readonly table: Repository<ProviderTask>) {}
+  constructor(
+    @InjectRepository(ProviderTask) private readonly table: Repository<ProviderTask>,
+    private readonly hold: Hold,
+  ) {}
 
   /** Schedules the tasks for now, or after their delay. One that exists already is scheduled anew. */
   queueSet(tx: Tx, tasks: Task[]): void {
@@ -64,7 +67,7 @@ export class ProviderTasksRepository {
     const statement = `SELECT * FROM provider_tasks FORCE INDEX (by_due) WHERE provider = ? AND kind = ? AND dueAt <= ?
       ORDER BY dueAt LIMIT ? ${locking}`;
     const byKind = await Promise.all(
-      TASK_KINDS.map((kind) =>
+      TASK_KINDS.filter((kind) => !(this.hold.isOn && PAYING_KINDS.includes(kind))).map((kind) =>
         sql.rows<ProviderTask>(statement, [provider, kind, sql.now, kind === 'poll' ? maxPolls : limit]),
       ),
     );

@@ -1,9 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import type { DateTime } from 'luxon';
-import { asStarted, CheckoutsRepository } from '../../checkouts';
+import { asStarted, CheckoutsRepository, LOST_HANDOUT } from '../../checkouts';
 import { type Payment, PaymentsRepository } from '../../orders';
 import { chunks, Database, idFloor, indexBy, keysetPages, present, type Sql, sum } from '../../platform';
-import { isOwnNumber, numberOf, type Provider, Providers, type StatementLine } from '../../providers';
+import {
+  isOwnNumber,
+  numberOf,
+  patiently,
+  type Provider,
+  Providers,
+  type StatementLine,
+} from '../../providers';
+import { StraysRepository } from '../../recovery';
 import {
   DisputesService,
   OutsideRefundsService,
@@ -11,7 +19,6 @@ import {
   RefundsRepository,
   termsOfRefund,
 } from '../../refunds';
-import { patiently } from './patiently';
 import { ROWS_PER_READ, StatementsRepository } from './statements.repository';
 import { Tally } from './tally';
 import { WalletCheck } from './wallet-check';
@@ -36,6 +43,7 @@ export class StatementCheck {
     private readonly disputes: DisputesService,
     private readonly wallets: WalletCheck,
     private readonly providers: Providers,
+    private readonly strays: StraysRepository,
   ) {}
 
   async run(provider: string, day: DateTime) {
@@ -64,8 +72,11 @@ export class StatementCheck {
       (line) => (line.kind === 'refund' && payments.get(line.paymentReference)) || [],
     );
     const refunds = await this.completedOf(refunded);
+    const unknown = references.filter(({ reference }) => !payments.has(reference));
+    const closed = await this.database.session((sql) => this.strays.closedAmong(sql, unknown));
     for (const line of lines) {
       const { kind, number, paymentReference } = line;
+      if (closed.has(paymentReference)) continue;
       const payment = payments.get(paymentReference);
       // The rest is the merchant's other business.
       if (!isOwnNumber(number) && !payment?.checkoutId) continue;
@@ -111,6 +122,8 @@ export class StatementCheck {
       const { checkoutId: id, saleId, reference, orderId, amount, paidAt: at } = payment;
       if (tally.seen.has(reference)) continue;
       const found = await this.database.session((sql) => this.checkouts.named(sql, [{ saleId, id }]));
+      // It was recovered on the provider's own word, perhaps days after it was paid.
+      if (found.get(id)?.handout === LOST_HANDOUT) continue;
       const checkout = asStarted(found.get(id));
       const state = checkout && (await this.ask(tally, (each) => each.query(checkout)));
       const theirs = typeof state === 'object' && state.reference === reference ? state.amount : null;

@@ -4,6 +4,7 @@ import { CheckoutsModule } from '../../checkouts';
 import { OrdersModule } from '../../orders';
 import { PayoutsModule } from '../../payouts';
 import { ProvidersModule } from '../../providers';
+import { RecoveryModule } from '../../recovery';
 import { RefundsModule } from '../../refunds';
 import { TopUpsModule } from '../../top-ups';
 import { Statement } from './statement.entity';
@@ -20,6 +21,7 @@ import { WalletCheck } from './wallet-check';
     OrdersModule,
     PayoutsModule,
     ProvidersModule,
+    RecoveryModule,
     RefundsModule,
     TopUpsModule,
   ],

@@ -2,9 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { DateTime } from 'luxon';
 import { type Payout, PayoutSendingService, PayoutsRepository } from '../../payouts';
 import { byId, Database, keysetPages, present } from '../../platform';
-import { idInNumber, isOwnNumber, numberOf, Providers, type StatementLine } from '../../providers';
+import { idInNumber, isOwnNumber, numberOf, patiently, Providers, type StatementLine } from '../../providers';
 import { asCheckout, outsideRefundsOf, type TopUp, TopUpNewsService, TopUpsRepository } from '../../top-ups';
-import { patiently } from './patiently';
 import { ROWS_PER_READ, StatementsRepository } from './statements.repository';
 import type { Tally } from './tally';
 

@@ -115,6 +115,7 @@ export const WORDS = {
   orders: '订单',
   payments: '支付',
   'top-up': '充值',
+  stray: '无主款项',
   'top-ups': '充值',
   payouts: '提现',
   refunds: '退款',

@@ -13,6 +13,7 @@ export const DEEDS: Partial<Record<string, [name: string, page?: string]>> = {
   'POST sales/:id/close': [t('Close a sale'), 'sales'],
   'POST sales/imports': [t('Import sales')],
   'CLI qiang import': [t('Import sales')],
+  'CLI qiang recover': [t('Recover from a restore')],
   'POST promotions': [t('New promotion'), 'promotions'],
   'PATCH promotions/:id': [t('Edit a promotion'), 'promotions'],
   'POST promotions/:id/sales': [t('Add a sale'), 'promotions'],

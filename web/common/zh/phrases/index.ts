@@ -3,6 +3,7 @@ import { FORMS } from './forms';
 import { MONEY } from './money';
 import { OPERATIONS } from './operations';
 import { PROMOTIONS } from './promotions';
+import { RECOVERY } from './recovery';
 import { RUSHES } from './rushes';
 import { SPREADSHEETS } from './spreadsheets';
 import { USERS } from './users';
@@ -14,6 +15,7 @@ export const PHRASES = {
   ...MONEY,
   ...OPERATIONS,
   ...PROMOTIONS,
+  ...RECOVERY,
   ...RUSHES,
   ...SPREADSHEETS,
   ...USERS,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ignoreOutage } from '../../platform';
+import { ignoreOutage } from '../platform';
 
 const TRIES = 5;
 const PAUSE_MS = 1_000;

@@ -1,0 +1,108 @@
+import { Injectable } from '@nestjs/common';
+import { DateTime } from 'luxon';
+import { Clock, Database, mapPage, type Page, type Refusal, refuse } from '../platform';
+import { Providers } from '../providers';
+import { HeldSalesCron } from './held-sales.cron';
+import type { Lead } from './lost-records';
+import { ProviderSearch } from './provider-search';
+import { PulseRepository } from './pulse.repository';
+import type { StraysQuery } from './recovery.dto';
+import { type RecoveryView, strayView, type StrayView } from './recovery.view';
+import { RestoreWatch } from './restore-watch';
+import type { Stray } from './stray.entity';
+import { StraysRepository } from './strays.repository';
+
+const HOUR_MS = 3_600_000;
+/** A payment may have been made a while before the books would have had it. */
+const MARGIN_MS = HOUR_MS;
+const WITHOUT_A_HOLD_MS = 72 * HOUR_MS;
+/** WeChat Pay has no older bill. */
+const LONGEST_MS = 88 * 24 * HOUR_MS;
+/** After the start of a day, until its bill is there. */
+const BILL_READY_AFTER = { days: 1, hours: 12 };
+
+export interface Findings extends RecoveryView {
+  since: Date;
+  strays: Stray[];
+  /** The providers whose statements do not reach the start of the hold yet. */
+  unfinished: string[];
+}
+
+/** A hold, from its start to its end. */
+@Injectable()
+export class RecoveryService {
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+    private readonly providers: Providers,
+    private readonly pulses: PulseRepository,
+    private readonly strays: StraysRepository,
+    private readonly watch: RestoreWatch,
+    private readonly sales: HeldSalesCron,
+    private readonly search: ProviderSearch,
+  ) {}
+
+  state(): Promise<RecoveryView> {
+    return this.database.session(async (sql) => {
+      const { heldSince, lostAfter } = await this.pulses.read(sql);
+      return { heldSince, lostAfter, openStrays: await this.strays.countOpen(sql) };
+    });
+  }
+
+  list(query: StraysQuery): Promise<Page<StrayView>> {
+    return this.database.session(async (sql) =>
+      mapPage(await this.strays.page(sql, { status: query.status }, query), strayView),
+    );
+  }
+
+  /** For a restore that no witness is left to tell of. */
+  async declare(lostAfter?: Date): Promise<void> {
+    await this.database.session((sql) => this.pulses.hold(sql, lostAfter));
+    await this.apply();
+  }
+
+  async examine(from: Date | undefined, leads: Lead[]): Promise<Findings> {
+    const { lostAfter, heldSince } = await this.watch.look();
+    const nowMs = this.clock.now().getTime();
+    const sinceMs =
+      from?.getTime() ?? (lostAfter ? lostAfter.getTime() - MARGIN_MS : nowMs - WITHOUT_A_HOLD_MS);
+    const since = new Date(Math.max(sinceMs, nowMs - LONGEST_MS));
+    await this.search.run(since, leads);
+    const unfinished = this.providers.all.filter(({ statements }) => {
+      if (!heldSince || !statements || statements.isLive) return false;
+      return (
+        +DateTime.fromJSDate(heldSince, { zone: statements.zone }).startOf('day').plus(BILL_READY_AFTER) >
+        nowMs
+      );
+    });
+    return {
+      ...(await this.state()),
+      since,
+      strays: await this.database.session((sql) => this.strays.unsettled(sql)),
+      unfinished: unfinished.map(({ name }) => name),
+    };
+  }
+
+  /** Ends the hold. Unless it is forced, it first makes sure that no payment is left whose unit could be sold again. */
+  async resume(isForced: boolean): Promise<Refusal | undefined> {
+    const { heldSince } = await this.watch.look();
+    if (!heldSince) return refuse('invalid_state', 'Nothing is on hold.');
+    const obstacle = !isForced && obstacleIn(await this.examine(undefined, []));
+    if (obstacle) return refuse('invalid_state', `${obstacle} To resume all the same, add --force.`);
+    const isReleased = await this.database.session((sql) => this.pulses.release(sql, heldSince));
+    await this.apply();
+    return isReleased ? undefined : refuse('invalid_state', 'The hold has changed meanwhile. Look again.');
+  }
+
+  private async apply(): Promise<void> {
+    await this.watch.look();
+    await this.sales.run();
+  }
+}
+
+function obstacleIn({ openStrays, unfinished }: Findings): string | undefined {
+  if (openStrays > 0) return `Strays that are still open: ${openStrays}.`;
+  if (unfinished.length > 0)
+    return `The statement of ${unfinished.join(' and ')} for the day of the restore is not ready.`;
+  return undefined;
+}
