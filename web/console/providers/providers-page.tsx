@@ -14,7 +14,7 @@ import { CheckDay, Statements } from './statements';
 type TroubledTask = Schemas['TroubledTaskView'];
 
 function subjectOf({ kind, id }: TroubledTask) {
-  if (kind === 'statement') return id;
+  if (kind === 'statement' || kind === 'stray') return id;
   if (kind === 'top-up' || kind === 'payout')
     return <IdLink page={kind === 'payout' ? 'payouts' : 'topups'} id={id} />;
   if (kind === 'dispute') return <IdLink page="orders" id={id} />;
