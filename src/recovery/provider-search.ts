@@ -35,8 +35,6 @@ import { StraysService } from './strays.service';
 const LINES_PER_READ = 500;
 const CALLS_AT_ONCE = 5;
 
-type Line = StatementLine & { paidAt: Date };
-
 const inTurns = <T>(items: T[], act: (item: T) => Promise<unknown>) =>
   pLimit(CALLS_AT_ONCE).map(items, (item) => patiently(() => act(item)));
 
@@ -71,7 +69,7 @@ export class ProviderSearch {
       const unlisted = leads.filter((lead) => lead.provider === name && !listed.has(lead.number));
       await inTurns(unlisted, async (lead) => lines.push(...(await this.follow(provider, lead))));
       const byKind = groupBy(lines, ({ kind }) => kind);
-      const own = (kind: Line['kind']) => byKind.get(kind)?.filter(({ number }) => isOwnNumber(number)) ?? [];
+      const own = (kind: StatementLine['kind']) => byKind.get(kind)?.filter(({ number }) => isOwnNumber(number)) ?? [];
       for (const some of chunks(own('payment'), LINES_PER_READ)) await this.findPayments(name, some);
       for (const some of chunks(own('refund'), LINES_PER_READ)) await this.findRefunds(name, some);
       await this.noteRefundsOfStrays(name, byKind.get('refund') ?? []);
@@ -80,9 +78,9 @@ export class ProviderSearch {
     if (this.hold.isOn) await this.askAfterUnsentPayouts();
   }
 
-  private async linesOf({ name, statements }: Provider, since: Date): Promise<Line[]> {
+  private async linesOf({ name, statements }: Provider, since: Date): Promise<StatementLine[]> {
     if (!statements) return [];
-    const lines: Line[] = [];
+    const lines: StatementLine[] = [];
     const first = DateTime.fromJSDate(since, { zone: statements.zone }).startOf('day');
     for (let day = first; day.toJSDate() <= this.clock.now(); day = day.plus({ days: 1 })) {
       const readDay = async () => {
@@ -90,17 +88,20 @@ export class ProviderSearch {
         for await (const line of statements.read(day)) ofDay.push(line);
         return ofDay;
       };
-      // A statement has no times, so this is the earliest that it can have been.
-      const paidAtOf = (number: string) =>
-        new Date(Math.max(+day, isOwnNumber(number) ? +timeOfId(number) : 0));
       for (const line of await patiently(() => this.providers.ask(name, 'read a statement', readDay)))
-        lines.push({ ...line, paidAt: paidAtOf(line.number) });
+        if (!line.isUnsettled || (await patiently(() => this.wasPaidBack(name, line)))) lines.push(line);
     }
     return lines;
   }
 
+  private async wasPaidBack(provider: string, { number, amount, paymentReference }: StatementLine): Promise<boolean> {
+    const terms = { number, amount, payment: { checkoutId: null, reference: paymentReference, amount } };
+    const state = await this.providers.ask(provider, 'find a refund', (each) => each.findRefund(terms));
+    return state?.status === 'completed';
+  }
+
   /** Only the provider's answer counts, since anyone may have written the events. */
-  private async follow({ name, statements }: Provider, { kind, number, amount }: Lead): Promise<Line[]> {
+  private async follow({ name, statements }: Provider, { kind, number, amount }: Lead): Promise<StatementLine[]> {
     const createdAt = timeOfId(number);
     if (kind === 'payout') {
       if (await this.payouts.read(idInNumber(number))) return [];
@@ -114,7 +115,7 @@ export class ProviderSearch {
           number,
           amount,
           paymentReference: 'reference' in state ? state.reference : '',
-          paidAt: createdAt,
+          at: createdAt,
         },
       ];
     }
@@ -124,10 +125,10 @@ export class ProviderSearch {
     const state = await this.providers.ask(name, 'query a checkout', (each) =>
       each.query({ ...terms, id: number, amount }),
     );
-    return typeof state === 'object' ? [{ ...state, kind, number, paymentReference: state.reference }] : [];
+    return typeof state === 'object' ? [{ kind, number, amount: state.amount, paymentReference: state.reference, at: state.paidAt }] : [];
   }
 
-  private async findPayments(provider: string, lines: Line[]): Promise<void> {
+  private async findPayments(provider: string, lines: StatementLine[]): Promise<void> {
     const { payments, topUps } = await this.booked(provider, lines);
     if (this.hold.isOn) {
       const paid = [...payments.values()].flatMap((each) =>
@@ -143,7 +144,7 @@ export class ProviderSearch {
   }
 
   /** A refund that Qiang made and has forgotten is recorded as made at the provider, so that nobody makes it again. */
-  private async findRefunds(provider: string, lines: Line[]): Promise<void> {
+  private async findRefunds(provider: string, lines: StatementLine[]): Promise<void> {
     const { payments, topUps } = await this.booked(provider, lines);
     const ids = lines.map(({ number }) => idInNumber(number));
     const known = new Set(
@@ -159,7 +160,7 @@ export class ProviderSearch {
     });
   }
 
-  private async noteRefundsOfStrays(provider: string, refunds: Line[]): Promise<void> {
+  private async noteRefundsOfStrays(provider: string, refunds: StatementLine[]): Promise<void> {
     const byPayment = groupBy(refunds, ({ paymentReference }) => paymentReference);
     const strays = await this.database.session((sql) => this.strayRows.unsettled(sql));
     const open = strays.filter(
@@ -174,7 +175,7 @@ export class ProviderSearch {
     );
   }
 
-  private async findPayout(provider: string, line: Line): Promise<void> {
+  private async findPayout(provider: string, line: StatementLine): Promise<void> {
     if (await this.payouts.read(idInNumber(line.number))) return;
     await this.strays.keep(newStray('payout', provider, chargeIn(line), this.clock.now()));
   }
@@ -195,7 +196,7 @@ export class ProviderSearch {
   }
 
   /** The payments and the top-ups that these lines are about, by reference. */
-  private booked(provider: string, lines: Line[]) {
+  private booked(provider: string, lines: StatementLine[]) {
     const references = lines.map(({ paymentReference }) => paymentReference);
     return this.database.session(async (sql) => {
       const payments = await this.payments.ofReferences(
@@ -208,6 +209,6 @@ export class ProviderSearch {
   }
 }
 
-function chargeIn({ number: checkoutId, paymentReference: reference, amount, paidAt }: Line): Charge {
+function chargeIn({ number: checkoutId, paymentReference: reference, amount, at: paidAt }: StatementLine): Charge {
   return { checkoutId, reference, amount, paidAt };
 }

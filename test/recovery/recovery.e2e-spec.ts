@@ -4,9 +4,9 @@ import { useTill } from '../providers/till';
 import { TemporaryDirectory } from '../servers';
 import { StripeStandIn, WechatPayStandIn } from '../servers/providers';
 import { eventually, outcomeOf } from '../support';
-import { tablesOf } from '../support/everywhere';
 import { buy, claim } from '../support/tries';
 import { STRAY_CASES } from './audit-cases';
+import { backUp } from './back-up';
 
 const [stripe, wechatpay] = [new StripeStandIn(), new WechatPayStandIn()];
 stripe.callsPerSecond = 1_000;
@@ -20,26 +20,6 @@ const recover = (...args) => qiang.cli(['recover', ...args]);
 const strays = (query = '') => qiang.admin.list(`/v1/admin/recovery/strays${query}`);
 const witnessed = async () => Number(await qiang.redis.get(`${qiang.keyPrefix}:{pulse}:beats`));
 const stopQiang = () => Promise.all(qiang.processes.map((process) => process.kill()));
-
-/** Returns a function that puts every row back as it is now. */
-async function backUp() {
-  const connection = await qiang.pool.getConnection();
-  const saved = [];
-  await connection.query('START TRANSACTION WITH CONSISTENT SNAPSHOT');
-  for (const table of await tablesOf(qiang)) {
-    const [all] = await connection.query('SHOW COLUMNS FROM ??', [table]);
-    const columns = all.filter(({ Extra }) => !/(STORED|VIRTUAL) GENERATED/.test(Extra)).map(({ Field }) => Field);
-    const [rows] = await connection.query({ sql: 'SELECT ?? FROM ??', values: [columns, table], rowsAsArray: true, typeCast: (_, next) => next() });
-    saved.push({ table, columns, rows });
-  }
-  await connection.query('COMMIT').finally(() => connection.release());
-  return async () => {
-    for (const { table, columns, rows } of saved) {
-      await qiang.sql('DELETE FROM ??', [table]);
-      if (rows.length > 0) await qiang.sql('INSERT INTO ?? (??) VALUES ?', [table, columns, rows]);
-    }
-  };
-}
 
 async function checkOut(sale, standIn = stripe) {
   const order = await till.placeOrder(sale);
@@ -75,7 +55,7 @@ describe('after a restore, with every process started again', () => {
     const unpaid = await till.placeOrder(given.sale);
     [given.payee, given.wechatPayee] = [await cash.payee(), await cashOf(till, wechatpay).payee()];
     given.reviewed = await cash.payout(400_000);
-    const restore = await backUp();
+    const restore = await backUp(qiang);
     const backedUp = (await qiang.sql('SELECT beats FROM pulse'))[0].beats;
 
     await refund(given.refunded, 200);
