@@ -69,7 +69,8 @@ export class ProviderSearch {
       const unlisted = leads.filter((lead) => lead.provider === name && !listed.has(lead.number));
       await inTurns(unlisted, async (lead) => lines.push(...(await this.follow(provider, lead))));
       const byKind = groupBy(lines, ({ kind }) => kind);
-      const own = (kind: StatementLine['kind']) => byKind.get(kind)?.filter(({ number }) => isOwnNumber(number)) ?? [];
+      const own = (kind: StatementLine['kind']) =>
+        byKind.get(kind)?.filter(({ number }) => isOwnNumber(number)) ?? [];
       for (const some of chunks(own('payment'), LINES_PER_READ)) await this.findPayments(name, some);
       for (const some of chunks(own('refund'), LINES_PER_READ)) await this.findRefunds(name, some);
       await this.noteRefundsOfStrays(name, byKind.get('refund') ?? []);
@@ -94,14 +95,20 @@ export class ProviderSearch {
     return lines;
   }
 
-  private async wasPaidBack(provider: string, { number, amount, paymentReference }: StatementLine): Promise<boolean> {
+  private async wasPaidBack(
+    provider: string,
+    { number, amount, paymentReference }: StatementLine,
+  ): Promise<boolean> {
     const terms = { number, amount, payment: { checkoutId: null, reference: paymentReference, amount } };
     const state = await this.providers.ask(provider, 'find a refund', (each) => each.findRefund(terms));
     return state?.status === 'completed';
   }
 
   /** Only the provider's answer counts, since anyone may have written the events. */
-  private async follow({ name, statements }: Provider, { kind, number, amount }: Lead): Promise<StatementLine[]> {
+  private async follow(
+    { name, statements }: Provider,
+    { kind, number, amount }: Lead,
+  ): Promise<StatementLine[]> {
     const createdAt = timeOfId(number);
     if (kind === 'payout') {
       if (await this.payouts.read(idInNumber(number))) return [];
@@ -125,7 +132,9 @@ export class ProviderSearch {
     const state = await this.providers.ask(name, 'query a checkout', (each) =>
       each.query({ ...terms, id: number, amount }),
     );
-    return typeof state === 'object' ? [{ kind, number, amount: state.amount, paymentReference: state.reference, at: state.paidAt }] : [];
+    return typeof state === 'object'
+      ? [{ kind, number, amount: state.amount, paymentReference: state.reference, at: state.paidAt }]
+      : [];
   }
 
   private async findPayments(provider: string, lines: StatementLine[]): Promise<void> {
@@ -209,6 +218,11 @@ export class ProviderSearch {
   }
 }
 
-function chargeIn({ number: checkoutId, paymentReference: reference, amount, at: paidAt }: StatementLine): Charge {
+function chargeIn({
+  number: checkoutId,
+  paymentReference: reference,
+  amount,
+  at: paidAt,
+}: StatementLine): Charge {
   return { checkoutId, reference, amount, paidAt };
 }

@@ -7,8 +7,15 @@ export async function backUp(qiang) {
   await connection.query('START TRANSACTION WITH CONSISTENT SNAPSHOT');
   for (const table of await tablesOf(qiang)) {
     const [all] = await connection.query('SHOW COLUMNS FROM ??', [table]);
-    const columns = all.filter(({ Extra }) => !/(STORED|VIRTUAL) GENERATED/.test(Extra)).map(({ Field }) => Field);
-    const [rows] = await connection.query({ sql: 'SELECT ?? FROM ??', values: [columns, table], rowsAsArray: true, typeCast: (_, next) => next() });
+    const columns = all
+      .filter(({ Extra }) => !/(STORED|VIRTUAL) GENERATED/.test(Extra))
+      .map(({ Field }) => Field);
+    const [rows] = await connection.query({
+      sql: 'SELECT ?? FROM ??',
+      values: [columns, table],
+      rowsAsArray: true,
+      typeCast: (_, next) => next(),
+    });
     saved.push({ table, columns, rows });
   }
   await connection.query('COMMIT').finally(() => connection.release());
@@ -19,4 +26,3 @@ export async function backUp(qiang) {
     }
   };
 }
-

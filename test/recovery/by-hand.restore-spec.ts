@@ -39,7 +39,9 @@ beforeAll(async () => {
   await decided(() => receiver.put(`/v1/orders/${order.id}/delivery`, { option: 'post', address: HOME }));
   lost.shipped = await pay(order);
   lost.partlyRefunded = await pay(await till.placeOrder(sale));
-  await till.untilRefund((await till.refund(lost.partlyRefunded, { amount: 120 })).body, { status: 'completed' });
+  await till.untilRefund((await till.refund(lost.partlyRefunded, { amount: 120 })).body, {
+    status: 'completed',
+  });
   lost.settled = await pay(await till.placeOrder(sale));
   const events = await eventually(async () => {
     const paid = (await qiang.admin.list('/v1/admin/events')).filter(({ type }) => type === 'order.paid');
@@ -54,7 +56,8 @@ beforeAll(async () => {
   await qiang.spawn('all');
   const found = JSON.parse((await recover('--json')).stdout);
   expect(found).toMatchObject({ heldSince: expect.any(String), openStrays: 4, unfinished: ['alipay'] });
-  for (const [name, { id }] of Object.entries(lost)) strayOf[name] = found.strays.find(({ lostId }) => lostId === id).id;
+  for (const [name, { id }] of Object.entries(lost))
+    strayOf[name] = found.strays.find(({ lostId }) => lostId === id).id;
 });
 
 it("reinstates an order for a named user, though the user's place in the room is lost", async () => {
@@ -69,7 +72,16 @@ it("reinstates an order for a named user, though the user's place in the room is
 
 it('takes a delivery from the events, and makes none up', async () => {
   const { id, userId, saleId, delivery, total } = lost.shipped;
-  const byHand = await recover('reinstate', strayOf.shipped, '--user', userId, '--sale', saleId, '--quantity', '1');
+  const byHand = await recover(
+    'reinstate',
+    strayOf.shipped,
+    '--user',
+    userId,
+    '--sale',
+    saleId,
+    '--quantity',
+    '1',
+  );
   expect(byHand.stdout).toContain('Give --events');
 
   await recover('reinstate', strayOf.shipped, '--events', eventsFile);
@@ -77,18 +89,28 @@ it('takes a delivery from the events, and makes none up', async () => {
 });
 
 it('refunds only the rest of a payment whose refund is forgotten', async () => {
-  expect((await recover('reinstate', strayOf.partlyRefunded, '--events', eventsFile)).stdout).toContain('Refund the rest');
+  expect((await recover('reinstate', strayOf.partlyRefunded, '--events', eventsFile)).stdout).toContain(
+    'Refund the rest',
+  );
 
   await recover('refund', strayOf.partlyRefunded);
-  await till.soon(() => expect(till.refundsAt(lost.partlyRefunded.checkout)).toMatchObject([{ amount: 120 }, { amount: 380 }]));
+  await till.soon(() =>
+    expect(till.refundsAt(lost.partlyRefunded.checkout)).toMatchObject([{ amount: 120 }, { amount: 380 }]),
+  );
 });
 
 it('names the line of events that it cannot read', async () => {
   await writeFile(eventsFile, '\n{"type":"order.paid","data":{}}');
-  expect(await recover('--events', eventsFile)).toMatchObject({ code: 1, stderr: expect.stringContaining('Line 2') });
+  expect(await recover('--events', eventsFile)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Line 2'),
+  });
 });
 
 it("waits for the provider's statement when every stray is closed", async () => {
   expect((await recover('dismiss', '--all')).stdout).toBe(`${strayOf.settled}  dismissed\n`);
-  expect(await recover('resume')).toMatchObject({ code: 1, stderr: expect.stringContaining('statement of alipay') });
+  expect(await recover('resume')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('statement of alipay'),
+  });
 });

@@ -62,13 +62,20 @@ describe('after a restore, with every process started again', () => {
     given.unpaidAgain = await pay({ ...unpaid, checkout: (await till.ask(unpaid)).body });
     given.lostAndRefunded = await pay(await checkOut(given.sale));
     await refund(given.lostAndRefunded);
-    given.lost = [await pay(await checkOut(given.sale)), await pay(await checkOut(given.sale, wechatpay), wechatpay)];
+    given.lost = [
+      await pay(await checkOut(given.sale)),
+      await pay(await checkOut(given.sale, wechatpay), wechatpay),
+    ];
     // Only the lost release had a unit for one of these.
     await qiang.admin.post(`/v1/admin/sales/${given.sale.id}/releases`, { quantity: 2 });
     for (let more = 0; more < 3; more++) given.lost.push(await pay(await checkOut(given.sale)));
     given.topUp = await cash.toppedUp();
     await cash.decide(given.reviewed, 'approve');
-    const payouts = [given.reviewed, (await cash.ask(given.payee, 600)).body, (await cash.ask(given.wechatPayee, 700)).body];
+    const payouts = [
+      given.reviewed,
+      (await cash.ask(given.payee, 600)).body,
+      (await cash.ask(given.wechatPayee, 700)).body,
+    ];
     for (const payout of payouts) await cash.until('payouts', payout, { status: 'completed' });
     const events = await eventually(async () => {
       const all = await qiang.admin.list('/v1/admin/events');
@@ -121,7 +128,8 @@ describe('after a restore, with every process started again', () => {
   it('reinstates each once, and no more orders than there are units', async () => {
     const runs = await Promise.all([1, 2].map(() => recover('reinstate', '--all', '--events', eventsFile)));
 
-    for (const run of runs) expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining('too few free units') });
+    for (const run of runs)
+      expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining('too few free units') });
     await till.soon(async () => (await strays('?status=reinstated')).length === 7);
     expect(await till.stockOf(given.sale)).toMatchObject({ sold: 6, available: 0 });
     const [{ id, userId }] = given.lost;
@@ -132,7 +140,10 @@ describe('after a restore, with every process started again', () => {
   });
 
   it('does not resume while a stray is open, and refunds it once though the answer is lost', async () => {
-    expect(await recover('resume')).toMatchObject({ code: 1, stderr: expect.stringContaining('still open: 1') });
+    expect(await recover('resume')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('still open: 1'),
+    });
 
     const last = given.lost.at(-1);
     const faults = till.fail('refund', 'lost');

@@ -24,8 +24,17 @@ const commandsOf = (heading) => /```sh\n(.*?)```/s.exec(PAGE.split(`# ${heading}
 
 describe.each([
   { how: 'the processes keep running, and Redis is lost', isRestarted: false, losesRedis: true },
-  { how: 'the processes are restarted on a database of another name', isRestarted: true, database: 'restored' },
-  { how: 'no witness is left, and the operator declares it', isRestarted: true, losesRedis: true, declares: true },
+  {
+    how: 'the processes are restarted on a database of another name',
+    isRestarted: true,
+    database: 'restored',
+  },
+  {
+    how: 'no witness is left, and the operator declares it',
+    isRestarted: true,
+    losesRedis: true,
+    declares: true,
+  },
 ])('a restore to a point in time, when $how', ({ isRestarted, losesRedis, declares, database }) => {
   const [stripe, home, link] = [new StripeStandIn(), new TemporaryDirectory(), new CuttingProxy()];
   stripe.callsPerSecond = 1_000;
@@ -34,7 +43,13 @@ describe.each([
   const qiang = useQiang({
     roles: [],
     ownMysql: true,
-    env: () => ({ ...stripe.env, ...receiver.env, STRIPE_RATE: '500', PUBLIC_URL: 'https://qiang.example', RETURN_ORIGINS: SHOP }),
+    env: () => ({
+      ...stripe.env,
+      ...receiver.env,
+      STRIPE_RATE: '500',
+      PUBLIC_URL: 'https://qiang.example',
+      RETURN_ORIGINS: SHOP,
+    }),
   });
   let isCrowdOn = true;
   afterAll(async () => {
@@ -57,10 +72,15 @@ describe.each([
   async function shop(sale, wins) {
     while (isCrowdOn) {
       const user = qiang.user();
-      const post = (path, body?) => Promise.resolve().then(() => user.post(path, body)).catch(() => ({}));
+      const post = (path, body?) =>
+        Promise.resolve()
+          .then(() => user.post(path, body))
+          .catch(() => ({}));
       const purchase = await post(`/v1/sales/${sale.id}/purchases`);
       if (purchase.status === 201) wins.push(purchase.body.orderId);
-      const checkout = purchase.status === 201 && (await post(`/v1/orders/${purchase.body.orderId}/checkouts`, { provider: 'stripe' }));
+      const checkout =
+        purchase.status === 201 &&
+        (await post(`/v1/orders/${purchase.body.orderId}/checkouts`, { provider: 'stripe' }));
       if (checkout?.status === 201) stripe.pay(checkout.body);
       // The provider's notifications are sent once, so those of the outage are lost.
       for (const each of qiang.apis.length > 0 ? stripe.outbox.splice(0) : [])
@@ -75,8 +95,15 @@ describe.each([
     const DATABASE = url.pathname.slice(1);
     url.port = (await link.start(port)).port;
     qiang.env.MYSQL_URL = url.href;
-    await writeFile(home.join('my.cnf'), `[client]\nhost=127.0.0.1\nport=${port}\nuser=qiang\npassword=${password}\n`);
-    await writeFile(home.join('qiang'), `#!/bin/sh\nexec '${process.execPath}' '${resolve('dist/src/main.js')}' "$@"\n`, { mode: 0o755 });
+    await writeFile(
+      home.join('my.cnf'),
+      `[client]\nhost=127.0.0.1\nport=${port}\nuser=qiang\npassword=${password}\n`,
+    );
+    await writeFile(
+      home.join('qiang'),
+      `#!/bin/sh\nexec '${process.execPath}' '${resolve('dist/src/main.js')}' "$@"\n`,
+      { mode: 0o755 },
+    );
     await startQiang();
     const sale = await qiang.createSale({ quantity: UNITS, price: PRICE, paymentWindowSeconds: 3_000 });
     const wins = [];
@@ -92,14 +119,17 @@ describe.each([
     await untilMorePaid();
 
     await link.leadTo(null);
-    const others = 'SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()';
-    for (const { id } of await qiang.sql(others)) await qiang.sql('KILL ?', [id]).catch(() => 'It had ended by itself.');
+    const others =
+      'SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()';
+    for (const { id } of await qiang.sql(others))
+      await qiang.sql('KILL ?', [id]).catch(() => 'It had ended by itself.');
     if (isRestarted) await Promise.all(qiang.processes.map((process) => process.kill()));
     const UNTIL = until.toISOString().slice(0, 19).replace('T', ' ');
     await run('Restore to a point in time', { DATABASE, TARGET: database ?? DATABASE, UNTIL });
     if (losesRedis) await qiang.loseRedisKeys();
     if (database) qiang.env.MYSQL_URL = Object.assign(url, { pathname: `/${database}` }).href;
-    const orderIds = async () => (await qiang.sql('SELECT id FROM ??.orders', [database ?? DATABASE])).map(({ id }) => id);
+    const orderIds = async () =>
+      (await qiang.sql('SELECT id FROM ??.orders', [database ?? DATABASE])).map(({ id }) => id);
     const restored = await orderIds();
     expect(restored).toEqual(expect.arrayContaining(winsToKeep));
     expect(wins.filter((id) => !restored.includes(id)).length).toBeGreaterThan(PHASE / 2);
@@ -107,12 +137,17 @@ describe.each([
     await link.leadTo(port);
     if (declares) await run('Declare it');
     if (isRestarted) await startQiang();
-    await eventually(async () => expect(await read(`sales/${sale.id}`)).toMatchObject({ status: 'paused' }), PATIENCE);
+    await eventually(
+      async () => expect(await read(`sales/${sale.id}`)).toMatchObject({ status: 'paused' }),
+      PATIENCE,
+    );
     expect(await read('recovery')).toMatchObject({ heldSince: expect.any(String) });
 
     // The application has missed some events, so their orders cannot be reinstated.
     const missed = wins.filter((id) => !restored.includes(id)).filter((_, index) => index % 5 === 0);
-    const events = receiver.tries.filter(({ event }) => !missed.includes(event.data.id)).map(({ body }) => body);
+    const events = receiver.tries
+      .filter(({ event }) => !missed.includes(event.data.id))
+      .map(({ body }) => body);
     await writeFile(home.join('events.jsonl'), events.join('\n'));
     expect((await orderIds()).sort()).toEqual(restored.sort());
     expect(await run('Recover')).toContain('The hold has ended');
@@ -135,6 +170,8 @@ describe.each([
     expect(paid.length).toBeLessThanOrEqual(UNITS);
     expect([reinstated.length > 0, refunds.length > 0]).toEqual([true, true]);
     await qiang.expectCleanAudit();
-    console.log(`${payments.length} payments: ${paid.length} orders, ${reinstated.length} of them reinstated, and ${refunds.length} refunds.`);
+    console.log(
+      `${payments.length} payments: ${paid.length} orders, ${reinstated.length} of them reinstated, and ${refunds.length} refunds.`,
+    );
   });
 });
