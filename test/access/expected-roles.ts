@@ -121,6 +121,8 @@ export const EXPECTED_ROLES = {
   'GET audit/rules': [],
   'GET reconciliations': [],
   'POST reconciliations': [],
+  'GET recovery': [M, S, F],
+  'GET recovery/strays': [F],
   'GET doctor': [],
   'POST rehearsals': [],
   'GET rehearsals/:rehearsalId': [],
