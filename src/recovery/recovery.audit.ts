@@ -1,4 +1,4 @@
-import { type Audit, equal } from '../platform';
+import { type Audit, equal, newIn } from '../platform';
 
 const RULES = [
   equal(
@@ -18,4 +18,10 @@ const RULES = [
 ];
 
 /** What is reinstated is audited as any other order, top-up or payout. */
-export const STRAY_AUDIT: Audit = { kind: 'stray', rules: RULES, ids: [['strays', 'id']] };
+export const STRAY_AUDIT: Audit = {
+  kind: 'stray',
+  rules: RULES,
+  ids: [['strays', 'id']],
+  growing: ['strays'],
+  changed: [`SELECT id FROM ${newIn('strays')}`],
+};
