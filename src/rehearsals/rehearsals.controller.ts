@@ -29,14 +29,22 @@ export class RehearsalsController {
 
   @Get(':rehearsalId')
   @For('admin')
-  @Route({ summary: 'A rehearsal, with the stock of its sale', returns: RehearsalView })
+  @Route({
+    summary: 'A rehearsal, with the stock of its sale',
+    returns: RehearsalView,
+    refuses: ['not_found'],
+  })
   find(@IdParam('rehearsalId') id: string) {
     return this.rehearsals.find(id);
   }
 
   @Get(':rehearsalId/orders')
   @For('admin')
-  @Route({ summary: "A rehearsal's orders, oldest first", returns: [RehearsalOrderView] })
+  @Route({
+    summary: "A rehearsal's orders, oldest first",
+    returns: [RehearsalOrderView],
+    refuses: ['not_found'],
+  })
   orders(@IdParam('rehearsalId') id: string, @Query() query: PageQuery) {
     return this.rehearsals.ordersOf(id, query);
   }
@@ -50,7 +58,11 @@ export class RehearsalsController {
 
   @Delete(':rehearsalId')
   @For('admin')
-  @Route({ summary: 'End a rehearsal, and remove all that it made', returns: RehearsalEndView })
+  @Route({
+    summary: 'End a rehearsal, and remove all that it made',
+    returns: RehearsalEndView,
+    refuses: ['not_found'],
+  })
   end(@IdParam('rehearsalId') id: string) {
     return this.rehearsals.end(id);
   }

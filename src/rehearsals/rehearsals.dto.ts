@@ -11,7 +11,7 @@ export class RehearsalDto {
   @Optional(is.integer(1, 100_000))
   roomRate?: number;
 
-  @Required(is.integer(1, 600))
+  @Required(is.integer(1, 900))
   paymentWindowSeconds!: number;
 
   /** After this long its tokens expire and it is removed, whatever became of whoever began it. */

@@ -413,7 +413,7 @@ describe('exporting', () => {
     const PERIOD = 'from=2001-01-01T00:00:00Z&to=2002-01-01T00:00:00Z';
 
     beforeAll(async () => {
-      const idOf = (row) => `${(Date.UTC(2001, 0) + row).toString(36).padStart(9, '0')}x`;
+      const idOf = (row) => `${(Date.UTC(2001, 0) + row).toString(36).padStart(9, '0')}0`;
       const rowOf = (row) => [idOf(row), 'host', '', 0, row, 'deposit', 'r'.repeat(1000), '2001-01-01'];
       const insert =
         'INSERT INTO ledger_entries (id, account, holder, number, amount, kind, reference, createdAt) VALUES ?';

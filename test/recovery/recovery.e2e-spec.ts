@@ -93,12 +93,14 @@ describe('after a restore, with every process started again', () => {
 
   it('lets nobody win and no money leave, from the first request on', async () => {
     expect(outcomeOf(await buy(qiang.user(), given.directSale))).toBe('paused');
-    expect(outcomeOf(await buy(qiang.user(), given.sale))).toBe('paused');
+    // Until it hears of the pause, its gate goes by the lost orders, which took every unit.
+    expect(['paused', 'sold_out']).toContain(outcomeOf(await buy(qiang.user(), given.sale)));
     expect(outcomeOf(await claim(qiang.user(), given.packet))).toBe('paused');
     expect(outcomeOf(await cash.ask(given.payee, 600))).toBe('paused');
     expect(outcomeOf(await cash.decide(given.reviewed, 'reject'))).toBe('paused');
 
     await till.untilStatus(`sales/${given.sale.id}`, 'paused');
+    await eventually(async () => outcomeOf(await buy(qiang.user(), given.sale)) === 'paused');
     expect((await qiang.admin.get('/metrics')).text).toMatch(/^qiang_restore_hold 1$/m);
     await eventually(() => qiang.logs.includes('Sales and payouts are on hold'));
     expect(await till.read(`orders/${given.unpaidAgain.id}`)).toMatchObject({ status: 'awaiting_payment' });
