@@ -87,7 +87,8 @@ export async function gallery(stage, host, userId) {
     { raffle: { closesAt: inSeconds(3_000) } },
   ];
   const waitingRoom = { rate: 100, passSeconds: 600 };
-  await stage.post(`wallets/${userId}/deposits`, { amount: 50_000 });
+  // Two, so that the wallet has more than a page of entries even if the rain's tap wins tea.
+  for (const amount of [40_000, 10_000]) await stage.post(`wallets/${userId}/deposits`, { amount });
 
   const states = {
     scheduled: ['notYet', sale(later)],
