@@ -4,6 +4,8 @@ import { claim, stepsOf, tap } from '../support/steps';
 
 const qiang = useQiang();
 const steps = stepsOf(qiang);
+/** An audit rests up to nine times as long as it works, so a slow machine stretches it tenfold. */
+const SLOW = { timeoutMs: 110_000 };
 
 const faultsIn = async (query) =>
   [
@@ -11,6 +13,14 @@ const faultsIn = async (query) =>
   ].sort();
 const lastPass = async () => (await steps.read('audit/state')).fullPassFinishedAt;
 const everyday = () => faultsIn('scope=everyday');
+
+/** Takes the everyday audit's turn, as another worker would, so that nothing is checked and forgotten behind a test's back. */
+const holdChecks = () =>
+  eventually(async () => {
+    const take = `UPDATE chores SET takenUntil = '2999-01-01' WHERE name = 'audit' AND takenUntil IS NULL`;
+    return (await qiang.sql(take)).affectedRows === 1;
+  }, SLOW);
+const releaseChecks = () => qiang.sql(`UPDATE chores SET takenUntil = NULL WHERE name = 'audit'`);
 
 /** Each kind's way to be wrong by one. */
 const TAMPERINGS = {
@@ -48,9 +58,10 @@ const idsOf = (subjects) => subjects.map(([, id]) => id).sort();
 let ended, live, faulty;
 
 beforeAll(async () => {
+  await holdChecks();
   [ended, live, faulty] = await Promise.all([makeOneOfEach(), makeOneOfEach(), makeOneOfEach()]);
   await Promise.all([ended, faulty].map(end));
-  await eventually(async () => (await lastPass()) !== null);
+  await eventually(async () => (await lastPass()) !== null, SLOW);
   await whileWrong(ended.subjects, async () => expect(await everyday()).toEqual(idsOf(ended.subjects)));
   for (const [kind, id] of faulty.subjects) await qiang.sql(TAMPERINGS[kind], [1, id]);
 
@@ -67,7 +78,9 @@ beforeAll(async () => {
         .sort(),
     ).toEqual(left);
   };
-  await eventually(isSettled, { timeoutMs: 45_000 });
+  await releaseChecks();
+  await eventually(isSettled, SLOW);
+  await holdChecks();
 });
 
 it('a worker checks each subject as it ends, and reports those that are wrong', async () => {
@@ -90,8 +103,7 @@ describe("the workers' full audit", () => {
     const [before, since] = [await lastPass(), new Date()];
     await qiang.sql('UPDATE full_audit SET ?', [changes]);
     await restart();
-    // A pass rests nine times as long as it works, so a slow machine stretches it tenfold.
-    await eventually(async () => (await lastPass()) !== before, { timeoutMs: 110_000 });
+    await eventually(async () => (await lastPass()) !== before, SLOW);
     const failed = await qiang.sql('SELECT subjectId FROM audit_backlog WHERE failedAt >= ?', [since]);
     const reported = await everyday();
     await qiang.sql('DELETE FROM audit_backlog WHERE failedAt >= ?', [since]);
