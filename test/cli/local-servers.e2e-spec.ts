@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { Redis } from 'ioredis';
@@ -45,6 +45,14 @@ describe('a private MySQL', () => {
     await mysql.start();
     expect(await query(url, 'SELECT number FROM kept')).toEqual([{ number: 7 }]);
   });
+});
+
+it('gives no port out twice, though nothing listens on it yet', () => {
+  // Drawn freely from 20,000, two of these would be the same nearly every time.
+  const script = `
+    const { freePort } = require('./dist/src/cli/local');
+    Promise.all(Array.from({ length: 500 }, freePort)).then((ports) => console.log(new Set(ports).size));`;
+  expect(Number(execFileSync(process.execPath, ['-e', script]))).toBe(500);
 });
 
 describe('a private Redis', () => {
