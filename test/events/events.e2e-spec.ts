@@ -4,6 +4,8 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { countBy, eventually, rush, useQiang } from '../support';
+import * as steps from '../support/steps';
+import { IS_BETWEEN_TRIES } from '../support/webhook-receiver';
 
 const secret = `whsec_${randomBytes(24).toString('base64')}`;
 
@@ -48,7 +50,7 @@ async function newReader() {
   return reader;
 }
 
-const buy = (sale) => qiang.user().post(`/v1/sales/${sale.id}/purchases`);
+const buy = (sale) => steps.buy(qiang.user(), sale);
 
 describe('the feed', () => {
   test('tells the life of an order and of a packet in order, with the admin views', async () => {
@@ -58,7 +60,7 @@ describe('the feed', () => {
     const paid = (await qiang.user(userId).post(`/v1/orders/${orderId}/pay`)).body;
     const refund = (await qiang.admin.post(`/v1/admin/orders/${orderId}/refunds`)).body;
     const packet = await qiang.sendPacket({ count: 1 });
-    const claim = (await qiang.user().post(`/v1/packets/${packet.id}/claims`)).body;
+    const claim = (await steps.claim(qiang.user(), packet)).body;
 
     expect(await reader.catchUp()).toMatchObject([
       { type: 'order.created', data: { id: orderId, status: 'awaiting_payment' } },
@@ -141,6 +143,10 @@ describe('webhooks', () => {
       () => expect(receiver.accepted).toEqual(new Map(wanted.map((event) => [event.id, event]))),
       options,
     );
+    await eventually(
+      async () => expect(await qiang.sql('SELECT * FROM webhook_deliveries')).toEqual([]),
+      options,
+    );
   }
 
   test('a receiver that was down gets every event, under the same id on each try', async () => {
@@ -152,7 +158,6 @@ describe('webhooks', () => {
 
     await expectEveryEventPushed();
     expect(new Set(triesFor(sale).map(({ header }) => header)).size).toBe(20);
-    await eventually(async () => expect(await qiang.sql('SELECT * FROM webhook_deliveries')).toEqual([]));
   });
 
   test('a receiver that hangs holds up no purchase, and jobs that Redis loses are made again', async () => {
@@ -175,15 +180,14 @@ describe('webhooks', () => {
     const sale = await qiang.createSale();
     await buy(sale);
     await eventually(() => triesFor(sale).length > 0);
-    const failAt = (failures) =>
-      qiang.sql('UPDATE webhook_deliveries SET failures = ?, dueAt = UTC_TIMESTAMP(3)', [failures]);
+    const failAt = (failures, condition = 'TRUE') =>
+      qiang.sql(`UPDATE webhook_deliveries SET failures = ?, dueAt = UTC_TIMESTAMP(3) WHERE ${condition}`, [
+        failures,
+      ]);
     const hoursAhead =
       'SELECT TIMESTAMPDIFF(HOUR, UTC_TIMESTAMP(), dueAt) AS hours FROM webhook_deliveries WHERE failures = 13';
 
-    await eventually(
-      async () => (await qiang.sql('SELECT 1 FROM webhook_deliveries WHERE failures > 0')).length > 0,
-    );
-    await failAt(12);
+    await eventually(async () => (await failAt(12, IS_BETWEEN_TRIES)).affectedRows === 1);
     await eventually(async () => expect((await qiang.sql(hoursAhead))[0].hours).toBeGreaterThanOrEqual(23));
     await failAt(13);
     await eventually(() => expect(qiang.logs).toContain('Gave up a webhook'));

@@ -1,6 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import { eventually, rush, useQiang } from '../support';
-import { newWebhookSecret, useWebhookReceiver } from '../support/webhook-receiver';
+import { IS_BETWEEN_TRIES, newWebhookSecret, useWebhookReceiver } from '../support/webhook-receiver';
 
 const STATE = '/v1/admin/webhooks';
 /** Shorter than the 15 s after which Qiang gives a held request up. */
@@ -71,7 +71,7 @@ test('deliveries that fail together are retried at different times', async () =>
   await eventually(async () => (await qiang.sql('SELECT 1 FROM webhook_deliveries')).length === 20);
   await eventually(async () => {
     await qiang.sql(
-      'UPDATE webhook_deliveries SET failures = 7, dueAt = UTC_TIMESTAMP(3) WHERE failures BETWEEN 1 AND 6',
+      `UPDATE webhook_deliveries SET failures = 7, dueAt = UTC_TIMESTAMP(3) WHERE ${IS_BETWEEN_TRIES}`,
     );
     return (await qiang.sql('SELECT 1 FROM webhook_deliveries WHERE failures < 7')).length === 0;
   });
@@ -102,7 +102,7 @@ test('a 410 stops the sending, across a restart, and resuming delivers every eve
   for (const reply of receiver.held.splice(0)) reply(410);
   await eventually(async () => (await waitingJobs()) === 0);
   expect(receiver.triesFor(queued).length).toBeLessThan(230);
-  expect(qiang.logs).toContain('The receiver answered 410');
+  await eventually(() => qiang.logs.includes('The receiver answered 410'));
 
   await restart();
   const later = await sell(2);

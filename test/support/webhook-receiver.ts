@@ -5,6 +5,10 @@ import { text } from 'node:stream/consumers';
 
 export const newWebhookSecret = () => `whsec_${randomBytes(24).toString('base64')}`;
 
+/** For a test that changes a delivery in SQL: it has failed, and no try is due or under way that would count on top. */
+export const IS_BETWEEN_TRIES =
+  'failures BETWEEN 1 AND 6 AND dueAt BETWEEN UTC_TIMESTAMP(3) AND UTC_TIMESTAMP(3) + INTERVAL 10 SECOND';
+
 class Receiver {
   secret = newWebhookSecret();
   /** Every request: `{ event, body, headers }`, and `status` once it is answered. */
