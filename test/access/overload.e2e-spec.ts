@@ -153,16 +153,21 @@ describe('serve --processes', () => {
     process.kill(second, 'SIGCONT');
 
     const children = childrenOf(primary);
-    let answer;
-    let exit;
-    await whileWalletsAreLocked(async () => {
-      answer = text(send(primary, head('GET /v1/wallet', bearer())));
-      const waiting = `SELECT 1 FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND STATE LIKE '%metadata lock'`;
-      await eventually(async () => (await qiang.sqlOnEach(waiting)).length > 0);
-      exit = primary.stop();
-      await eventually(() => childrenOf(primary).length === 1);
-    });
-    expect(await answer).toMatch(/^HTTP\/1.1 200/);
+    // The request waits for its body, since a wait in MySQL would time out before a slow child has stopped.
+    const body = JSON.stringify({ amount: 1, count: 1 });
+    const headers = [
+      bearer(),
+      'Idempotency-Key: k',
+      `Content-Length: ${body.length}`,
+      'Expect: 100-continue',
+    ];
+    const socket = send(primary, head('POST /v1/packets', ...headers));
+    await once(socket, 'data');
+    const answer = text(socket);
+    const exit = primary.stop();
+    await eventually(() => childrenOf(primary).length === 1);
+    socket.write(body);
+    expect(await answer).toMatch(/^HTTP\/1.1 409 .*insufficient_funds/s);
     expect(await exit).toBe(0);
     for (const pid of children) expect(() => process.kill(pid, 0)).toThrow('ESRCH');
     expect(primary.logs.match(/"msg":"listening"/g)).toHaveLength(1);

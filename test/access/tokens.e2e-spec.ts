@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { verifierOf } from '../../dist/src/access/tokens/token-verifier';
 import { loadSettings } from '../../dist/src/platform';
-import { eventually, rush, tally, unique, useQiang } from '../support';
+import { beforeMoment, eventually, rush, tally, unique, useQiang } from '../support';
 
 const KEY_TYPES = {
   RS256: ['rsa', { modulusLength: 2048 }],
@@ -177,9 +177,13 @@ describe('with neither issuer nor audience', () => {
 });
 
 test('a cached token is refused once it expires', async () => {
-  const exp = inSeconds(3);
-  const token = keys.EdDSA.sign({ exp });
-  expect(await statusOf('JWT_PUBLIC_KEY', token)).toBe(200);
+  const { exp, token, status } = await beforeMoment(async (at) => {
+    // This process allows for a second of skew, so the token is good until that moment.
+    const exp = Math.floor(Date.parse(at) / 1000);
+    const token = keys.EdDSA.sign({ exp });
+    return { exp, token, status: await statusOf('JWT_PUBLIC_KEY', token) };
+  });
+  expect(status).toBe(200);
   await eventually(() => Date.now() > (exp + 1) * 1000);
   expect(await statusOf('JWT_PUBLIC_KEY', token)).toBe(401);
 });

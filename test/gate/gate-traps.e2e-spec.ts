@@ -2,6 +2,7 @@ import { eventually, outcomeOf, rush, sum, tally, useQiang } from '../support';
 import { expectFastPath } from '../support/crowd';
 import { ASYNC, Gate } from '../support/gates';
 import { Proxy } from '../support/proxy';
+import { buy } from '../support/steps';
 import { decided } from '../support/tries';
 
 const qiang = useQiang({ roles: [], ownRedis: true });
@@ -10,7 +11,7 @@ let worker;
 
 beforeAll(async () => {
   const spawnBehind = async (line, role) =>
-    qiang.spawn(role, { REDIS_URL: (await line.start(qiang.env.REDIS_URL)).url });
+    qiang.spawn(role, { REDIS_URL: (await line.start(qiang.env.REDIS_URL)).url }, { hurried: true });
   [, worker] = await Promise.all([spawnBehind(apiLine, 'api'), spawnBehind(workerLine, 'worker')]);
 });
 afterEach(() => qiang.expectCleanAudit());
@@ -98,7 +99,7 @@ describe('an entry', () => {
     await sale.drained();
 
     await sale.agrees();
-    expect(await sale.ask(user)).toMatchObject({ status: 201 });
+    expect(await buy(user, sale)).toMatchObject({ status: 201 });
   });
 });
 
@@ -173,6 +174,8 @@ test('the last unit waits for a try that will be rejected, rather than be called
   const newcomer = sale.ask();
   await eventually(async () => (await sale.state()).askedAt !== askedAt, { intervalMs: 5 });
   await release();
+  // The newcomer waits for 2 s, and the next sweep could take half of that to come.
+  worker.tick();
 
   expect([201, 202]).toContain((await newcomer).status);
   await sale.agrees();
@@ -181,7 +184,7 @@ test('the last unit waits for a try that will be rejected, rather than be called
 
 test("a forgotten winner's repeat that does not wait is polled to the win, with its key or without", async () => {
   const [sale, winner] = [await Gate.ofSale(qiang), qiang.user()];
-  const { body } = await sale.ask(winner, { key: 'first' });
+  const { body } = await buy(winner, sale, undefined, { key: 'first' });
 
   for (const key of ['first', null]) {
     await sale.agrees();
@@ -200,7 +203,7 @@ test('a gate that lost the push of an edit does not go on selling at the old pri
   await qiang.sql('UPDATE sales SET editedAt = editedAt - INTERVAL 1 MINUTE WHERE id = ?', [sale.id]);
   await rollBack();
 
-  await decided(() => sale.ask());
+  await buy(qiang.user(), sale);
 
   expect(await sale.wins()).toMatchObject([{ unitPrice: 100 }]);
 });

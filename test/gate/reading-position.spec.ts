@@ -1,6 +1,5 @@
 import { START } from '../../src/gate/journal/journal';
 import { ReadingPosition } from '../../src/gate/journal/reading-position';
-import { eventually } from '../support/helpers';
 
 function placeWith(...heldUpIds) {
   const heldUp = new Set(heldUpIds);
@@ -77,16 +76,17 @@ describe('ReadingPosition', () => {
     expect(position.isWaiting).toBe(true);
   });
 
-  it('comes back for an entry that was set aside, but only once it has got past it', async () => {
+  it('comes back for an entry that was set aside, but only once it has got past it', () => {
     const { position, read } = placeWith();
+    const clock = jest.spyOn(performance, 'now').mockReturnValue(0);
     read('1-0', ['a']);
     position.setAside('1-0', 'entry');
     expect([position.next(), position.isWaiting]).toEqual(['1-0', true]);
-
-    await eventually(() => position.next() === START);
+    clock.mockReturnValue(1_000);
+    expect(position.next()).toBe(START);
     read('1-0', ['a']);
     position.setAside('1-0', 'entry');
-    const clock = jest.spyOn(performance, 'now').mockReturnValue(Number.MAX_SAFE_INTEGER);
+    clock.mockReturnValue(2_000);
     const whileAmongThem = position.next();
     read('2-0', ['a']);
     const oncePast = position.next();

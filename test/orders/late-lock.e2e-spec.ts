@@ -107,14 +107,17 @@ describe('a crowd whose batch locks its sale last', () => {
   });
 
   it.each([
-    ['has become quiet', 'quietUntil = UTC_TIMESTAMP(3) + INTERVAL 2 SECOND'],
+    ['has become quiet', 'quietUntil = UTC_TIMESTAMP(3) + INTERVAL 1 HOUR'],
     ['has ended, and so may be sealed', 'endsAt = UTC_TIMESTAMP(3)'],
   ])('does not commit in a sale that %s', async (_, change) => {
     const sale = await qiang.createSale({ quantity: 100 });
+    const before = await conflicts();
     await expectConflicts(1, async () => {
       await behindLock(sale, [() => journal(sale, crowdAt(sale))], (connection) =>
         connection.query(`UPDATE sales SET ${change} WHERE id = ?`, [sale.id]),
       );
+      await eventually(async () => (await conflicts()) > before);
+      await qiang.sql('UPDATE sales SET quietUntil = NULL WHERE id = ?', [sale.id]);
       expect(await outcomesOf(sale)).toEqual({ won: CROWD });
     });
   });

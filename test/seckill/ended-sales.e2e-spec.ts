@@ -1,5 +1,6 @@
-import { eventually, inSeconds, rush, tally, useQiang } from '../support';
+import { beforeMoment, eventually, inSeconds, rush, tally, useQiang } from '../support';
 import { Gate } from '../support/gates';
+import { buy } from '../support/steps';
 
 const qiang = useQiang();
 afterEach(() => qiang.expectCleanAudit());
@@ -13,10 +14,12 @@ const openSale = (fields = {}) => Gate.ofSale(qiang, { startsAt: inSeconds(-60),
 
 /** Ends the sale, and waits until its second release would have opened. */
 async function endBeforeRelease(end) {
-  const at = inSeconds(3);
-  const sale = await openSale({ releases: [{ quantity: 3 }, { quantity: 50, at }] });
-  await sale.ask();
-  expect((await end(sale)).body).toMatchObject({ status: 'ended', available: 2 });
+  const { sale, ended, at } = await beforeMoment(async (at) => {
+    const sale = await openSale({ releases: [{ quantity: 3 }, { quantity: 50, at }] });
+    await buy(qiang.user(), sale);
+    return { sale, ended: await end(sale) };
+  });
+  expect(ended.body).toMatchObject({ status: 'ended', available: 2 });
   await eventually(async () => (await qiang.anonymous.get(`/v1/sales/${sale.id}`)).body.serverTime > at);
   return sale;
 }
@@ -38,7 +41,8 @@ describe.each(ENDINGS)('a sale that $name', ({ end }) => {
       for (const view of views)
         expect(view).toMatchObject({ available: stock.available, nextReleaseAt: null });
     };
-    await expectStock({ available: 2 });
+    // The public list may be half a second old.
+    await eventually(() => expectStock({ available: 2 }));
 
     const remove = (quantity) => qiang.admin.post(`${pathOf(sale)}/removals`, { quantity });
     expect((await remove(3)).body.code).toBe('insufficient_stock');
@@ -55,7 +59,9 @@ describe.each(ENDINGS)('a sale that $name', ({ end }) => {
   test('refuses its crowd with no transaction after Redis has lost it, and still answers its buyers', async () => {
     const sale = await openSale();
     const [waiting, paid] = [qiang.user(), qiang.user()];
-    const [open, closed] = await Promise.all([waiting, paid].map((user) => sale.ask(user, { key: 'first' })));
+    const [open, closed] = await Promise.all(
+      [waiting, paid].map((user) => buy(user, sale, undefined, { key: 'first' })),
+    );
     await qiang.deposit(paid.id, 500);
     await paid.post(`/v1/orders/${closed.body.orderId}/pay`);
     await end(sale);
