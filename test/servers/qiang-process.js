@@ -5,7 +5,11 @@ const { ManagedProcess } = require('../../dist/src/cli/local');
 const mainIn = (checkout = join(__dirname, '../..')) => join(checkout, 'dist/src/main.js');
 const preloading = (...files) => files.flatMap((file) => ['--require', require.resolve(file)]);
 /** A process that answers fewer than about 10,000 requests spends more on optimising its code than that saves. */
-const THRIFT = ['--no-opt', '--min-semi-space-size=32', ...preloading('./load-cache', './shared-ticks')];
+const THRIFT = [
+  '--no-opt',
+  '--min-semi-space-size=32',
+  ...preloading('./load-cache', './shared-ticks', './short-rests'),
+];
 const COMMAND_TIMEOUT_MS = 120_000;
 
 /**
