@@ -167,6 +167,23 @@ it('shows that webhooks are stopped, and resumes them', async () => {
   expect((await stage.admin.get('/v1/admin/webhooks')).body.stoppedAt).toBeNull();
 });
 
+it('says when a check could not run, and shows no figure that it could not read', async () => {
+  await stage.createSale({ title: 'Bowl' });
+  const page = await stage.console('#/audit');
+  const redis = new Redis(stage.settings.REDIS_URL);
+  await redis.acl('SETUSER', 'default', '-eval', '-evalsha', '-xlen');
+  try {
+    await button(page, 'Check now').click();
+    await page.getByRole('alert').getByText('The check did not finish.').waitFor();
+    expect(await page.getByText('Checked:').count()).toBe(0);
+    await page.getByRole('link', { name: 'Overview' }).click();
+    await page.getByRole('alert').waitFor();
+    await sees(figure(page, 'Wins'), '–');
+  } finally {
+    await redis.acl('SETUSER', 'default', '+@all').finally(() => redis.disconnect());
+  }
+});
+
 // Last, because the crowd stays for half a minute.
 it('opens a campaign packet whose greeting holds HTML, and lets a crowd finish it', async () => {
   const operator = await stage.console('#/users?userId=brand');
@@ -194,21 +211,4 @@ it('opens a campaign packet whose greeting holds HTML, and lets a crowd finish i
 
   const crowds = await Promise.all([1, 2].map(() => stage.admin.post('/demo/api/packets/another/crowd')));
   expect(crowds.map(outcomeOf)).toContain('invalid_state');
-});
-
-it('says when a check could not run, and shows no figure that it could not read', async () => {
-  await stage.createSale({ title: 'Bowl' });
-  const page = await stage.console('#/audit');
-  const redis = new Redis(stage.settings.REDIS_URL);
-  await redis.acl('SETUSER', 'default', '-eval', '-evalsha', '-xlen');
-  try {
-    await button(page, 'Check now').click();
-    await page.getByRole('alert').getByText('The check did not finish.').waitFor();
-    expect(await page.getByText('Checked:').count()).toBe(0);
-    await page.getByRole('link', { name: 'Overview' }).click();
-    await page.getByRole('alert').waitFor();
-    await sees(figure(page, 'Wins'), '–');
-  } finally {
-    await redis.acl('SETUSER', 'default', '+@all').finally(() => redis.disconnect());
-  }
 });

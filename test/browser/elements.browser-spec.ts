@@ -25,6 +25,27 @@ const ordersOf = (sale) => stage.admin.list(`/v1/admin/orders?saleId=${sale.id}`
 const payFromWallet = (place) => place.getByRole('button', { name: EN.payFromWallet });
 const refusalIn = (place, code) => place.getByRole('alert').getByText(EN[code]).waitFor();
 
+/** Runs in the page. An announcement and a caught packet go by themselves, maybe before a busy test has looked. */
+function noteGlimpses() {
+  const { Element, MutationObserver } = globalThis;
+  const { attachShadow } = Element.prototype;
+  globalThis.glimpses = new Set();
+  Element.prototype.attachShadow = function (options) {
+    const root = attachShadow.call(this, options);
+    new MutationObserver(() => {
+      for (const each of root.querySelectorAll('[role=status], .won'))
+        globalThis.glimpses.add(`${each.role ?? 'won'}: ${each.textContent}`);
+    }).observe(root, { childList: true, characterData: true, subtree: true });
+    return root;
+  };
+}
+
+const glimpsed = (page, text) =>
+  eventually(async () => expect(await page.evaluate('[...glimpses]')).toContainEqual(text), {
+    timeoutMs: 30_000,
+  });
+const announced = (page, sentence) => glimpsed(page, `status: ${sentence}`);
+
 /** A page for a new user with ¥100, which notes the elements' events in `heard`. */
 async function shopper(content, options = {}) {
   const userId = unique('li');
@@ -32,7 +53,10 @@ async function shopper(content, options = {}) {
   const listen = `window.heard = [];
     for (const name of ['sign-in', 'token-expired', 'order', 'ticket', 'claim', 'win', 'problem'])
       addEventListener('qiang-' + name, ({ detail }) => heard.push([name, detail?.status ?? detail?.code].join(' ').trim()));`;
-  const prepare = (page) => page.addInitScript(listen).then(() => options.prepare?.(page));
+  const prepare = async (page) => {
+    for (const script of [listen, noteGlimpses]) await page.addInitScript(script);
+    await options.prepare?.(page);
+  };
   return Object.assign(await host.show(content, { userId, ...options, prepare }), { userId });
 }
 
@@ -121,10 +145,10 @@ test('a keyboard alone gets through a challenge, an address, an approval and a Q
   await keys('Tab');
   await stage.admin.patch(`/v1/admin/sales/${sale.id}`, { startsAt: inSeconds(0) });
   await page.locator('qiang-sale').evaluate((element) => element.refresh());
-  await page.getByRole('status').getByText(EN.nowOpen).waitFor();
+  await announced(page, EN.nowOpen);
   await keys('Enter');
 
-  await page.getByRole('status').getByText(EN.reserved, { exact: true }).waitFor();
+  await announced(page, EN.reserved);
   await keys('Tab', 'Tab', 'Enter');
   await sees(page, EN.fieldNeeded);
   for (const text of ['Li', '6000 0000', '', '1 Orchard Road', '', 'Singapore']) {
@@ -136,7 +160,7 @@ test('a keyboard alone gets through a challenge, an address, an approval and a Q
   const [{ id, delivery }] = await ordersOf(sale);
   expect(delivery.address).toMatchObject({ name: 'Li', city: 'Singapore', country: 'SG' });
   await stage.admin.patch(`/v1/admin/orders/${id}`, { approved: true, adjustment: 100 });
-  await page.getByRole('status').getByText('the total to pay is ¥18.00').waitFor();
+  await announced(page, EN.toPay.replace('{amount}', '¥18.00'));
   await button(page, 'Pay with WeChat Pay').waitFor();
   expect(await payFromWallet(page).count()).toBe(0);
   await keys('Tab', 'Tab', 'Enter');
@@ -243,8 +267,13 @@ test('it asks the host to sign the user in, and fetches the token again when it 
 
   const expiring = host.tokenOf(page.userId, { ttlSeconds: 7 });
   await page.route('**/token', (route) => route.fulfill({ body: expiring }), { times: 1 });
+  // The page has the new token only once that answer has arrived.
+  const renewed = page.waitForEvent(
+    'requestfinished',
+    (request) => request.url().endsWith('/token') && host.tokensGiven === 3,
+  );
   await offer.evaluate((element) => element.refresh());
-  await eventually(() => host.tokensGiven === 3);
+  await renewed;
 
   // The shop's own server fails, and the token is still good.
   await page.route('**/token', (route) => route.abort());
@@ -321,7 +350,7 @@ test('a packet that is pending opens also after a reload', async () => {
     await page.reload();
     await sees(page, EN.opening);
   });
-  await page.getByRole('status').getByText('You got ¥88.88').waitFor();
+  await announced(page, EN.youGot.replace('{amount}', '¥88.88'));
   expect(await page.evaluate('heard')).toEqual(['claim settled']);
 });
 
@@ -336,9 +365,14 @@ test('a rain counts its taps through a reload, and follows a pause, an end and a
     await stage.post(`rains/${rain.id}/${path}`, body);
     await page.locator('qiang-rain').evaluate((element) => element.refresh());
   };
+  await button(page, EN.catch).waitFor();
   const before = await placeOfBuy();
-  await page.locator('.shower .drop').last().click({ force: true });
-  await page.locator('.won').waitFor();
+  // A packet may fade while a busy machine aims at it.
+  await eventually(async () => {
+    await page.locator('.shower .drop').last().click({ force: true });
+    return (await page.getByText('Taps left: 3').count()) === 0;
+  });
+  await glimpsed(page, expect.stringMatching(/^won: ./));
   await page.reload();
   await sees(page, 'Taps left: 2');
   await operate('pause');

@@ -76,8 +76,8 @@ describe.each(LANGUAGES)('the forms of the console, in $locale', ({ locale, t, w
   });
 
   it('asks before it refunds everything for only some of the units', async () => {
-    const [sale, user] = [await stage.createSale({ price: 980, perUserLimit: 2 }), stage.user(unique('ann'))];
-    const { orderId } = (await user.post(`/v1/sales/${sale.id}/purchases`, { quantity: 2 })).body;
+    const sale = await stage.createSale({ price: 980, perUserLimit: 2 });
+    const orderId = await stage.order(sale, unique('ann'), { quantity: 2 });
     await stage.post(`orders/${orderId}/payments`, { provider: 'bank', reference: orderId, amount: 1960 });
     const page = await open(`#/orders/${orderId}`);
     await act(page, t('Refund'), { restockQuantity: '1' });
@@ -162,6 +162,7 @@ describe.each(LANGUAGES)('the forms of the console, in $locale', ({ locale, t, w
     await act(page, t('Block a user'), { userId: `${bot}\u200bx` });
     expect((await mistakesOn(page)).userId).toContain(`${bot}⟨U+200B⟩x`);
     await submit(page, { userId: `${bot} ` });
+    await closed(page);
     await link(page, bot).waitFor();
     await link(page, `${bot}⟨U+200B⟩`).waitFor();
 

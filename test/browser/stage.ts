@@ -1,13 +1,24 @@
 import { createConnection } from 'mysql2/promise';
+import { randomUUID } from 'node:crypto';
 import { cp } from 'node:fs/promises';
 import { Agent } from 'node:http';
 import { chromium } from 'playwright-core';
 import { signToken } from '../../dist/src/access';
 import { findProgram, newSecret, qiangArgs } from '../servers';
-import { Client, DevProcess, eventually, inSeconds, unique } from '../support';
+import { Client, DevProcess, inSeconds, unique } from '../support';
+import { decided } from '../support/tries';
 
 /** The first is Chromium without its windows, which needs much less CPU. */
 const BROWSERS = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
+
+/** Here the API only sets the scene, so a request that a busy machine leaves open is sent again with its key. */
+class PatientClient extends Client {
+  send(method, path, body?, options = {}) {
+    const key = method === 'POST' ? randomUUID() : null;
+    const send = () => super.send(method, path, body, { key, ...options });
+    return path.startsWith('/v1/') ? decided(send) : send();
+  }
+}
 
 /** `qiang dev`, and a browser to visit it with. */
 class Stage extends DevProcess {
@@ -22,7 +33,7 @@ class Stage extends DevProcess {
     await cp(process.env.TEST_MIGRATED_MYSQL, this.directory.join('.data/mysql'), { recursive: true });
     await super.start([process.execPath, ...qiangArgs()]);
     this.adminToken = this.settings.ADMIN_TOKEN;
-    this.admin = new Client({ token: this.adminToken, agent: this.agent, nextUrl: () => this.url });
+    this.admin = new PatientClient({ token: this.adminToken, agent: this.agent, nextUrl: () => this.url });
     this.browser = await chromium.launch({
       executablePath: process.env.QIANG_CHROMIUM ?? findProgram(...BROWSERS),
       args: ['--disable-gpu'],
@@ -89,14 +100,13 @@ class Stage extends DevProcess {
 
   user(userId) {
     const token = signToken({ jwtSecret: this.settings.JWT_SECRET }, userId);
-    return new Client({ token, agent: this.agent, nextUrl: () => this.url });
+    return new PatientClient({ token, agent: this.agent, nextUrl: () => this.url });
   }
 
-  order(sale, userId) {
-    return eventually(async () => {
-      const { body } = await this.user(userId).post(`/v1/sales/${sale.id}/purchases`, {}, { key: 'once' });
-      return body.orderId ?? false;
-    });
+  async order(sale, userId, terms = {}) {
+    const { body } = await this.user(userId).post(`/v1/sales/${sale.id}/purchases`, terms);
+    expect(body).toMatchObject({ orderId: expect.any(String) });
+    return body.orderId;
   }
 
   /** An order whose payment the host has reported. */

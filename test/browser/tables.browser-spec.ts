@@ -136,7 +136,7 @@ it.each(LANGUAGES)('covers and cuts off no cell of any table, in $locale', async
       await page.getByText(t('Signs of a farm')).waitFor();
     },
   };
-  const stacked = [];
+
   for (const address of [...sections, ...details]) {
     await page.setViewportSize({ width: 1280, height: 720 });
     await page.goto(`${stage.url}/console/#/${address}`);
@@ -150,10 +150,9 @@ it.each(LANGUAGES)('covers and cuts off no cell of any table, in $locale', async
       await eventually(async () => {
         expect(await page.evaluate('innerWidth')).toBe(width);
         const flaws = await page.locator('table').evaluateAll(flawsOfTables);
+        if (width === 1280 && (await page.locator('.stacked').count()) > 0) flaws.push('stacked');
         expect({ address, width, flaws }).toEqual({ address, width, flaws: [] });
       });
-      if (width === 1280 && (await page.locator('.stacked').count()) > 0) stacked.push(address);
     }
   }
-  expect(stacked).toEqual([]);
 });
