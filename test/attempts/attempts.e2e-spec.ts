@@ -4,6 +4,8 @@ import { eventually, inSeconds, outcomeOf, rush, tally, unique, useQiang } from 
 import { placesWith } from '../support/everywhere';
 import { buy, claim, polledToEnd, stepsOf, tap } from '../support/steps';
 
+import { decided } from '../support/tries';
+
 const DAY_MS = 86_400_000;
 
 const qiang = useQiang({ hurried: true });
@@ -173,7 +175,7 @@ it('writes what waits when it shuts down, but brings no erased user back', async
     async () => (await qiang.admin.post(`/v1/admin/users/${leaver.id}/erasure`, {}, { via })).status === 200,
   );
   other.thaw();
-  await buy(stayer, sale, {}, { via: other });
+  await decided(() => buy(stayer, sale, {}, { via: other }));
   await other.stop();
   expect(await summaryOf(stayer)).toEqual([[sale.id, 'not_started', 1]]);
   expect((await placesWith(qiang, leaver.id)).tables).toEqual([]);

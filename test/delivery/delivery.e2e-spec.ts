@@ -19,7 +19,9 @@ const WORK = { ...HOME, line1: '9 Silk Road' };
 const newOrder = (terms = {}) => till.order({ delivery: DELIVERY, ...terms });
 const choose = (order, option = 'post', address = HOME) =>
   decided(() => qiang.user(order.userId).put(`/v1/orders/${order.id}/delivery`, { option, address }));
-const correct = (order, body) => qiang.admin.put(`/v1/admin/orders/${order.id}/delivery`, body);
+const ask = (order) => decided(() => till.ask(order));
+const correct = (order, body) =>
+  decided(() => qiang.admin.put(`/v1/admin/orders/${order.id}/delivery`, body));
 const approve = (order, fields = {}) => decided(() => till.adjust(order, { approved: true, ...fields }));
 const edit = (saleId, delivery) => qiang.admin.patch(`/v1/admin/sales/${saleId}`, { delivery });
 const reread = (order) => till.read(`orders/${order.id}`);
@@ -30,7 +32,7 @@ const rich = async (order) => (await qiang.deposit(order.userId, 10_000), order)
 async function expectIncomplete(order, deliveryStatus) {
   const refusal = { status: 409, body: { code: 'order_incomplete', deliveryStatus } };
   expect(await till.pay(order)).toMatchObject(refusal);
-  expect(await till.ask(order)).toMatchObject(refusal);
+  expect(await ask(order)).toMatchObject(refusal);
   const { body } = await till.report(order, {
     amount: (await reread(order)).total || 1,
     reference: unique('ch'),
@@ -166,10 +168,10 @@ describe('an order', () => {
   it('loses its checkout to a new fee, and keeps it for a new address at the same one', async () => {
     const order = await newOrder();
     await choose(order, 'pickup', null);
-    const { body: cheap } = await till.ask(order);
+    const { body: cheap } = await ask(order);
     await choose(order);
     expect(stripe.pay(cheap)).toBeNull();
-    const { body: checkout } = await till.ask(order);
+    const { body: checkout } = await ask(order);
     await choose(order, 'post', WORK);
     stripe.pay(checkout);
     // No notification has come, so it is the closing that finds the payment.
@@ -196,7 +198,7 @@ describe('an approval', () => {
     expect((await choose(order)).body.delivery.status).toBe('approved');
     expect(await waiting()).toEqual([]);
 
-    const { body: checkout } = await till.ask(order);
+    const { body: checkout } = await ask(order);
     await choose(order, 'post', WORK);
     expect(stripe.pay(checkout)).toBeNull();
     expect(await approve(order, { deliveryVersion: 1, adjustment: 0 })).toMatchObject(
@@ -220,7 +222,7 @@ describe('an approval', () => {
     const order = await newOrder({ delivery: APPROVED });
     await choose(order);
     await approve(order);
-    stripe.pay((await till.ask(order)).body);
+    stripe.pay((await ask(order)).body);
     expect(await correct(order, { address: WORK })).toMatchObject(refused('invalid_state'));
     expect(await reread(order)).toMatchObject({ status: 'paid', delivery: { address: HOME } });
   });
@@ -232,12 +234,12 @@ describe('an approval', () => {
       await choose(order);
       const approveHome = () => approve(order, { deliveryVersion: 1, adjustment: 100 });
       await approveHome();
-      const checkout = index % 4 === 0 && (await decided(() => till.ask(order))).body;
+      const checkout = index % 4 === 0 && (await ask(order)).body;
       const ways = [
         () => reread(order).then(() => stripe.pay(checkout)),
         () => till.pay(order),
         () => till.report(order, { amount: 2_890 }),
-        () => decided(() => till.ask(order)).then(({ body }) => body.id && stripe.pay(body)),
+        () => ask(order).then(({ body }) => body.id && stripe.pay(body)),
       ];
       // The host's first approval comes again, as a webhook may.
       const steps = [() => choose(order, 'air', WORK).then(approveHome), ways[index % 4]];
@@ -294,12 +296,12 @@ describe('free goes by the total', () => {
 
   it('a discount may take all of the total, which closes its checkout and moves no money', async () => {
     const { order, checkout } = await till.checkOut();
-    expect((await till.adjust(order, { adjustment: -1_990 })).body).toMatchObject({
+    expect((await decided(() => till.adjust(order, { adjustment: -1_990 }))).body).toMatchObject({
       total: 0,
       status: 'awaiting_payment',
     });
     expect(stripe.pay(checkout)).toBeNull();
-    expect(await till.ask(order)).toMatchObject(refused('invalid_state'));
+    expect(await ask(order)).toMatchObject(refused('invalid_state'));
     const answers = await rush(3, () => till.pay(order));
     const paid = await reread(order);
     for (const { body } of answers) expect(body).toEqual(paid);

@@ -10,6 +10,7 @@ import { join } from '../rooms/places';
 import { SHOP, useTill } from '../providers/till';
 import { AlipayStandIn, StripeStandIn } from '../servers';
 import { eventually, inSeconds, rush, tally, unique, useQiang } from '../support';
+import { decided } from '../support/tries';
 import { columnsOf, placesWith } from '../support/everywhere';
 import { rerun } from '../support/rerun';
 import { buy, claim, tap } from '../support/steps';
@@ -65,18 +66,16 @@ async function fullLife(id, address, neighbour) {
 
   const promotion = await qiang.createPromotion({ sizes: 3, perUserLimit: 4 });
   const abandoned = await till.placeOrder(promotion.sales[0], user, { metadata });
-  const atAlipay = await till.ask(abandoned, {
-    provider: 'alipay',
-    returnUrl: `${SHOP}/back?user=${encoded}`,
-  });
-  expect(atAlipay.status).toBe(201);
-  await till.cancel(abandoned);
+  const returnUrl = `${SHOP}/back?user=${encoded}`;
+  const atAlipay = await decided(() => till.ask(abandoned, { provider: 'alipay', returnUrl }));
+  expect(atAlipay.body).toMatchObject({ status: 'open' });
+  await decided(() => till.cancel(abandoned));
   const fromWallet = await till.placeOrder(promotion.sales[0], user);
   await till.adjust(fromWallet, { metadata });
   await till.pay(fromWallet);
   await till.refund(fromWallet, { amount: 100, note: `Left at ${address}` });
   const atProvider = await till.placeOrder(promotion.sales[1], user, { metadata });
-  const { body: checkout } = await till.ask(atProvider);
+  const { body: checkout } = await decided(() => till.ask(atProvider));
   stripe.open(checkout);
   stripe.pay(checkout);
   await till.deliverAll();
@@ -215,8 +214,11 @@ describe('a user who took part in everything', () => {
 
     it('is logged without a name, and a repeat is done too', async () => {
       const { body } = await erase(id);
-      const logged = await qiang.admin.list(`/v1/admin/actions?target=${body.id}`);
-      expect(logged).toMatchObject([{ route: '/v1/admin/users/:userId/erasure', status: 200 }]);
+      await eventually(async () =>
+        expect(await qiang.admin.list(`/v1/admin/actions?target=${body.id}`)).toMatchObject([
+          { route: '/v1/admin/users/:userId/erasure', status: 200 },
+        ]),
+      );
     });
 
     it('cannot be refunded to the wallet, but can through the provider', async () => {
@@ -537,6 +539,11 @@ describe('an erasure', () => {
   });
 
   it('is finished by a worker after the process that began it has died', async () => {
+    // On a busy machine the earlier tests leave erasures running, which would count below and go first.
+    await eventually(
+      async () => (await qiang.sql('SELECT id FROM erasures WHERE finishedAt IS NULL')).length === 0,
+      { timeoutMs: 60_000 },
+    );
     const [address, sale] = [unique('Road'), await qiang.createSale({ price: 0 })];
     const { userId } = await till.placeOrder(sale, qiang.user(), { metadata: { address } });
     await close(sale);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { eventually, rush, sum, useQiang } from '../support';
+import { buy } from '../support/steps';
 
 /** Adds up the samples whose name and labels hold all of `parts`. */
 const total = (text, ...parts) =>
@@ -56,8 +57,10 @@ describe('two API processes and a worker', () => {
       reference: 'a',
       amount: 7,
     });
+    // Another sale, since a process that remembers the first as sold out would not miss its gate.
+    const open = await qiang.createSale();
     await qiang.loseRedisKeys();
-    await qiang.user().post(`/v1/sales/${order.saleId}/purchases`);
+    await buy(qiang.user(), open);
     await eventually(async () =>
       expect(total(await scrapeAll(), 'qiang_rebuild_seconds_count')).toBeGreaterThan(0),
     );

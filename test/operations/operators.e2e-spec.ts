@@ -104,6 +104,13 @@ describe('the action log', () => {
     expect(tally(actions)).toEqual({ 201: 60 });
   });
 
+  /** A record may be completed after its answer. */
+  const latestActions = (limit) =>
+    eventually(async () => {
+      const { items } = (await alice.get(`/v1/admin/actions?limit=${limit}`)).body;
+      return items.every(({ status }) => status !== null) && items;
+    });
+
   const repeatsOn = async (target) => (await settledActionsOn(target)).map(({ repeat }) => repeat).reverse();
 
   it('tells a retry of what was created from a second one', async () => {
@@ -139,8 +146,7 @@ describe('the action log', () => {
     const [userId, operator] = [unique('bot'), qiang.withToken(OLD_STYLE)];
     for (const key of [userId, userId, null])
       await operator.post('/v1/admin/blocklist', { userIds: [userId] }, { key });
-    const { items } = (await operator.get('/v1/admin/actions?limit=3')).body;
-    expect(items.map(({ repeat }) => repeat)).toEqual([false, true, false]);
+    expect((await latestActions(3)).map(({ repeat }) => repeat)).toEqual([false, true, false]);
   });
 
   it('counts a request with a used key as a change if what it did was undone meanwhile', async () => {
@@ -156,7 +162,7 @@ describe('the action log', () => {
       delivery: { options: [{ code: 'post', title: 'Post', fee: 0 }] },
     });
     await ask();
-    expect((await alice.get('/v1/admin/actions?limit=2')).body.items).toMatchObject([
+    expect(await latestActions(2)).toMatchObject([
       { status: 200, repeat: false },
       { status: 200, repeat: false },
     ]);
@@ -166,8 +172,7 @@ describe('the action log', () => {
     const sheet = `sku,title,price,quantity,startsAt,endsAt\n${unique('cup')},Cup,5.00,3,2099-01-01 10:00,2099-01-02 10:00`;
     for (const dryRun of [true, false, false])
       await alice.post(`/v1/admin/sales/imports?timeZone=UTC&dryRun=${dryRun}`, sheet);
-    const { items } = (await alice.get('/v1/admin/actions?limit=3')).body;
-    expect(items.map(({ status, repeat }) => [status, repeat])).toEqual([
+    expect((await latestActions(3)).map(({ status, repeat }) => [status, repeat])).toEqual([
       [200, true],
       [201, false],
       [200, false],

@@ -96,8 +96,11 @@ describe('with RETENTION_DAYS and webhooks', () => {
   it('an old event stays while it is unsent or still owed, and goes once it is delivered', async () => {
     const sale = await qiang.createSale({ strategy: 'database' });
     const [, failing] = [await steps.placeOrder(sale), await steps.placeOrder(sale)];
-    receiver.answer = ({ data }) => [data.id === failing.id ? 410 : 204];
+    receiver.answer = ({ data }) => (data.id === failing.id ? undefined : [204]);
     const first = await qiang.spawn('worker');
+    // The 410 comes second, or it would stop the other event too.
+    await eventually(() => receiver.held.length > 0 && receiver.acceptedFor(sale).size === 1);
+    receiver.held.pop()(410);
     await eventually(async () =>
       expect(await steps.read('webhooks')).toMatchObject({ status: 'stopped', backlog: 1 }),
     );

@@ -1,4 +1,5 @@
 import { inSeconds, unique, useQiang } from '../support';
+import { buy } from '../support/steps';
 
 const qiang = useQiang();
 
@@ -7,8 +8,7 @@ const idsAt = async (path) =>
 
 async function refundedOrder(provider, reference) {
   const sale = await qiang.createSale({ price: 980 });
-  const buyer = qiang.user();
-  const { orderId } = (await buyer.post(`/v1/sales/${sale.id}/purchases`)).body;
+  const { orderId } = (await buy(qiang.user(), sale)).body;
   await qiang.admin.post(`/v1/admin/orders/${orderId}/payments`, { provider, reference, amount: 980 });
   return (await qiang.admin.post(`/v1/admin/orders/${orderId}/refunds`, { amount: 300 })).body;
 }

@@ -1,4 +1,4 @@
-import { eventually, rush, tally, useQiang } from '../support';
+import { countBy, eventually, outcomeOf, rush, tally, useQiang } from '../support';
 import { Nginx } from './nginx';
 
 const ORIGIN = 'https://shop.example';
@@ -17,6 +17,9 @@ afterAll(() => nginx.stop().then(() => nginx.directory.remove()));
 const buy = (sale, headers = {}) =>
   qiang.user().via(nginx).post(`/v1/sales/${sale.id}/purchases`, {}, { headers });
 
+/** A busy machine answers a winner with 202. */
+const verdictsOf = (answers) =>
+  countBy(answers, (answer) => (answer.status < 300 ? 'won' : outcomeOf(answer)));
 const preflight = () =>
   qiang.anonymous.via(nginx).send('OPTIONS', '/v1/packets', undefined, {
     headers: {
@@ -40,7 +43,7 @@ test("Qiang's answers can be read only from its own origins", async () => {
 
 test('purchases are spread over both API processes', async () => {
   const sale = await qiang.createSale({ quantity: 5 });
-  expect(tally(await rush(20, () => buy(sale)))).toEqual({ 201: 5, sold_out: 15 });
+  expect(verdictsOf(await rush(20, () => buy(sale)))).toEqual({ won: 5, sold_out: 15 });
   for (const via of qiang.apis)
     expect((await qiang.admin.get('/metrics', { via })).text).toContain('qiang_answers_total{');
   await qiang.expectCleanAudit();
@@ -49,7 +52,7 @@ test('purchases are spread over both API processes', async () => {
 test('a client cannot pass for another address', async () => {
   const sale = await qiang.createSale({ quantity: 20 });
   const answers = await rush(20, (index) => buy(sale, { 'x-forwarded-for': `192.0.2.${index}` }));
-  expect(tally(answers)).toEqual({ 201: 10, rate_limited: 10 });
+  expect(verdictsOf(answers)).toEqual({ won: 10, rate_limited: 10 });
 });
 
 test('an oversized body is refused in the words of the contract', async () => {

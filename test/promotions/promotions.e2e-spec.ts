@@ -117,10 +117,12 @@ describe('the public view', () => {
       slots: WEEK,
       sales: [offer('a'), offer('b', { visibleAt: '2099-01-01T00:00:00Z' })],
     });
+    const askedMs = Date.now();
     const { status, headers, body: shown } = await qiang.anonymous.get(`/v1/promotions/${body.id}`);
 
     expect([status, headers['cache-control']]).toEqual([200, 'public, max-age=0, s-maxage=1']);
-    expect(Math.abs(Date.parse(shown.serverTime) - Date.now())).toBeLessThan(5_000);
+    expect(Date.parse(shown.serverTime)).toBeGreaterThan(askedMs - 1_000);
+    expect(Date.parse(shown.serverTime)).toBeLessThan(Date.now() + 1_000);
     expect(shown.sales.map(({ sku }) => sku)).toEqual(Array(14).fill('a'));
     expect(shown.slots[0].saleIds).toEqual([shown.sales[0].id]);
     expect(shown.sales[0]).toMatchObject({ nextReleaseAt: shown.slots[0].startsAt, nextReleaseUnits: 5 });

@@ -1,6 +1,7 @@
-import { eventually, inSeconds, outcomeOf, rush, tally, useQiang } from '../support';
+import { beforeMoment, eventually, inSeconds, outcomeOf, rush, tally, useQiang } from '../support';
 import { useHeldRows } from '../support/held-rows';
 import { buy, stepsOf } from '../support/steps';
+import { decided } from '../support/tries';
 import { mine, ranked, sha256, take, ticketStepsOf, withdraw } from './tickets';
 
 const qiang = useQiang({
@@ -194,11 +195,14 @@ describe('the draw', () => {
   });
 
   it('of one raffle does not wait for the locked row of another', async () => {
-    const [stuck, free] = [await createRaffle(), await createRaffle()];
-    await qiang.sql('UPDATE sales SET raffleClosesAt = UTC_TIMESTAMP(3) + INTERVAL 1 SECOND WHERE id = ?', [
-      stuck.id,
-    ]);
-    const release = await hold('sales', stuck);
+    const free = await createRaffle();
+    let release;
+    const { stuck } = await beforeMoment(async (closesAt) => {
+      await release?.();
+      const stuck = await createRaffle({ raffle: { closesAt } });
+      release = await hold('sales', stuck);
+      return { stuck };
+    }, 1);
     await untilProof(stuck, { status: 'drawing' });
     await draw(free);
     await release();
@@ -228,7 +232,7 @@ describe('an offer', () => {
 
     let isOver = false;
     const outsiders = rush(8, async () => {
-      while (!isOver) expect(outcomeOf(await buy(qiang.user(), sale))).toBe('raffle_only');
+      while (!isOver) expect(outcomeOf(await decided(() => buy(qiang.user(), sale)))).toBe('raffle_only');
     });
     await expire(lapsing);
     expect((await report(lapsing, { paidAt: lapsing.createdAt })).body.outcome).toBe('late');

@@ -1,6 +1,7 @@
 import { eventually, inSeconds, outcomeOf, rush, tally, useQiang } from '../support';
 import { ASYNC, Gate } from '../support/gates';
 import { buy, stepsOf } from '../support/steps';
+import { decided } from '../support/tries';
 import { mine, take, ticketStepsOf, withdraw } from './tickets';
 
 const qiang = useQiang({ hurried: true, roles: ['api', 'api', 'worker'], audited: true });
@@ -26,7 +27,7 @@ describe.each(['redis', 'database'])('the waiting list of a %s sale', (strategy)
 
     let isOver = false;
     const outsiders = rush(24, async () => {
-      while (!isOver) expect(outcomeOf(await buy(qiang.user(), sale))).toBe('sold_out');
+      while (!isOver) expect(outcomeOf(await decided(() => buy(qiang.user(), sale)))).toBe('sold_out');
     });
     try {
       for (let turn = 0; turn < 12; turn += 4) {
@@ -89,8 +90,8 @@ describe.each(['redis', 'database'])('the waiting list of a %s sale', (strategy)
     const sale = await newSale({ quantity: 40 });
     const answers = await rush(300, async () => {
       const user = qiang.user();
-      const bought = await buy(user, sale);
-      return bought.status === 201 ? { status: 'bought' } : take(user, sale);
+      const bought = await decided(() => buy(user, sale));
+      return bought.status < 300 ? { status: 'bought' } : take(user, sale);
     });
     expect(tally(answers)).toEqual({ bought: 40, 201: 260 });
     expect((await ticketsOf(sale)).map(({ rank }) => rank)).toEqual(

@@ -62,7 +62,8 @@ describe('a place', () => {
       [{ roomId: (await qiang.createSale()).id }, 'not_found'],
     ];
     for (const [sale, code] of cases) expect(outcomeOf(await join(qiang.user(), sale))).toBe(code);
-    expect(outcomeOf(await join(blocked, await createRoom()))).toBe('blocked');
+    // The other process hears of a block within a second.
+    await eventually(async () => expect(outcomeOf(await join(blocked, await createRoom()))).toBe('blocked'));
     expect([(await publicRoom(cases[0][0])).status, (await publicRoom(hidden)).code]).toEqual([
       'scheduled',
       'not_found',

@@ -60,8 +60,10 @@ export function itContinuesLaterFeatures(qiang, history) {
     const { openRaffle, sealedRaffle, drawnRaffle } = history;
     await tickets.draw(openRaffle);
     for (const raffle of [openRaffle, sealedRaffle, drawnRaffle]) {
+      // A beacon comes 30 s after its list, and a quick machine gets here much sooner.
       await eventually(
         async () => (await qiang.admin.list(`/v1/admin/orders?saleId=${raffle.id}`)).length === 1,
+        { timeoutMs: 50_000 },
       );
       expect(await qiang.cli(['verify', `${qiang.url}/v1/sales/${raffle.id}`])).toMatchObject({ code: 0 });
     }

@@ -193,8 +193,9 @@ export class LaterHistory extends History {
     stripe.outbox.length = 0;
 
     const statements = '/v1/admin/providers/stripe/statements';
-    await answered(204, qiang.admin.post(statements, { day: dayIn(0) }));
-    await eventually(async () => (await qiang.admin.list(statements)).some(({ day }) => day === dayIn(0)));
+    const today = dayIn(0);
+    await answered(204, qiang.admin.post(statements, { day: today }));
+    await eventually(async () => (await qiang.admin.list(statements)).some(({ day }) => day === today));
   }
 
   async payAtProvider(checkout) {
