@@ -1,6 +1,6 @@
 import { useTill } from '../providers/till';
 import { AlipayStandIn, StripeStandIn, WechatPayStandIn } from '../servers';
-import { rush, tally, unique } from '../support';
+import { eventually, rush, tally, unique } from '../support';
 import { refused } from '../support/steps';
 import { CASH_CASES } from './audit-cases';
 import { CASH_ENV, cashOf, describeCash } from './suite';
@@ -171,12 +171,12 @@ describe('the limits on payouts', () => {
     });
     expect(await cash.decide(payout, 'approve')).toMatchObject(refused('invalid_state'));
     await qiang.sql('UPDATE payouts SET sentAt = sentAt - INTERVAL 1 HOUR WHERE id = ?', [payout.id]);
-    await cash.hasten(payout);
+    await till.hasten(payout);
     await cash.until('payouts', payout, { status: 'failed', reason: 'rejected' });
     expect(await qiang.balance(payout.userId)).toBe(1000);
 
     stripe.addPayout({ number: payout.number, amount: 1000 });
-    await cash.hasten(payout);
+    await till.hasten(payout);
     await cash.until('payouts', payout, { status: 'completed' });
     expect(await qiang.balance(payout.userId)).toBe(0);
   });
@@ -202,8 +202,10 @@ describe('what is kept', () => {
 
     expect([200, 202]).toContain((await qiang.admin.post(`${user}/erasure`)).status);
     for (const table of ['payees', 'payouts', 'provider_tasks'])
-      expect(JSON.stringify(await qiang.sql(`SELECT * FROM ${table}`))).not.toMatch(
-        new RegExp(`${secrets.source}|${payout.userId}\\b`),
+      await eventually(async () =>
+        expect(JSON.stringify(await qiang.sql(`SELECT * FROM ${table}`))).not.toMatch(
+          new RegExp(`${secrets.source}|${payout.userId}\\b`),
+        ),
       );
     expect(await cash.setPayee(unique('payee'), payee)).toMatchObject({ status: 200 });
   });

@@ -1,4 +1,4 @@
-import { rush, sum, tally, unique } from '../support';
+import { eventually, rush, sum, tally, unique } from '../support';
 import { refused } from '../support/steps';
 import { decided } from '../support/tries';
 
@@ -26,9 +26,6 @@ export function cashOf(till, standIn) {
     walletOf: ({ userId }) => till.read(`wallets/${userId}`),
     transfersOf: ({ number }) => standIn.payouts.filter((each) => each.number === number),
     deliverAll: () => Promise.all(standIn.outbox.splice(0).map((each) => till.deliver(each, standIn))),
-    /** Has a worker run its task now. */
-    hasten: ({ id }) => qiang.sql('UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP(3) WHERE id = ?', [id]),
-
     fail(operation, ...faults) {
       standIn.meddle = (each) => (each === operation ? faults.shift() : undefined);
     },
@@ -148,7 +145,7 @@ export function describeCash(till, standIn) {
       });
       await qiang.deposit(topUp.userId, 1000);
       expect(await cash.walletOf(topUp)).toMatchObject({ balance: 1000, withdrawable: 700 });
-      await cash.hasten(topUp);
+      await till.hasten(topUp);
       await cash.until('top-ups', topUp, { chargedBackAmount: 800, heldAmount: 0 });
       expect(await cash.walletOf(topUp)).toMatchObject({ balance: 700, withdrawable: 700 });
     });
@@ -163,7 +160,9 @@ export function describeCash(till, standIn) {
       const payout = await cash.payout(250_000, { account, name: '张三' });
       expect(payout.status).toBe('pending');
       // Hurrying would run the task twice at once, and a day would then pass with a request still on its way.
-      const { reference } = await till.untilStatus(`payouts/${payout.id}`, 'completed');
+      const read = () => till.read(`payouts/${payout.id}`);
+      await eventually(async () => (await read()).status === 'completed', { timeoutMs: 40_000 });
+      const { reference } = await read();
       expect(cash.transfersOf(payout)).toMatchObject([
         { amount: 250_000, account, reference, ...(name !== 'stripe' && { name: '张三' }) },
       ]);
@@ -182,7 +181,7 @@ export function describeCash(till, standIn) {
         expect(await qiang.balance(payout.userId)).toBe(0);
         standIn.endPayout(cash.transfersOf(payout)[0], 'failed');
         // Alipay notifies nothing, so a later look finds it.
-        await (name === 'alipay' ? cash.hasten(payout) : cash.deliverAll());
+        await (name === 'alipay' ? till.hasten(payout) : cash.deliverAll());
         await cash.until('payouts', payout, { status: 'failed' });
         expect(await cash.walletOf(payout)).toMatchObject({ balance: 1000, withdrawable: 1000 });
         expect(cash.transfersOf(payout)).toHaveLength(1);
@@ -221,7 +220,7 @@ export function describeCash(till, standIn) {
       standIn.aDayPasses();
       arrive();
       await till.soon(() => cash.transfersOf(delayed).length > 0);
-      await cash.hasten(delayed);
+      await till.hasten(delayed);
       await cash.until('payouts', delayed, { status: 'completed' });
       expect([cash.transfersOf(delayed).length, await qiang.balance(delayed.userId)]).toEqual([1, 0]);
     });

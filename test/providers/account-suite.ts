@@ -86,11 +86,11 @@ export function describeAccount(standIn, till) {
     });
 
     it('makes up even a short wait to a buyer whose time is nearly over', async () => {
-      const order = await till.order({ paymentWindowSeconds: 9 });
       const wish = { channel: standIn.channels.at(-1), openId: 'oBuyer' };
-      const { answer } = await beforeMoment(async (at) => {
+      const { order, answer } = await beforeMoment(async (at) => {
+        const order = await till.order({ paymentWindowSeconds: 9 });
         await qiang.sql(SET_NEXT_TURN, [name, Date.parse(at)]);
-        return { answer: await till.ask(order, wish) };
+        return { order, answer: await till.ask(order, wish) };
       }, 0.9);
 
       const { payBy } = await till.read(`orders/${order.id}`);

@@ -101,13 +101,17 @@ describe('a checkout', () => {
   });
 
   it('holds its unit only for the stated time while the provider is down, and a punctual payer still gets it', async () => {
-    const { order, checkout } = await till.checkOut({ paymentWindowSeconds: 3 });
+    const { order, checkout } = await till.checkOut();
     stripe.pay(checkout);
     stripe.trades.get(checkout.id).chargedAt = Date.parse(order.createdAt);
     stripe.meddle = () => '500';
+    await qiang.sql('UPDATE orders SET payBy = UTC_TIMESTAMP(3) WHERE id = ?', [order.id]);
+
     await till.untilStatus(`orders/${order.id}`, 'expired');
-    const [{ heldUntil }] = await qiang.sql('SELECT heldUntil FROM orders WHERE id = ?', [order.id]);
-    expect(heldUntil - Date.parse(order.payBy)).toBeGreaterThanOrEqual(4_000);
+    const [{ heldUntil, payBy }] = await qiang.sql('SELECT heldUntil, payBy FROM orders WHERE id = ?', [
+      order.id,
+    ]);
+    expect(heldUntil - payBy).toBeGreaterThanOrEqual(4_000);
     stripe.meddle = undefined;
     await till.soon(async () => (await till.read(`orders/${order.id}`)).status === 'paid');
   });

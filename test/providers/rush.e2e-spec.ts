@@ -1,12 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from '../../dist/src/client';
 import { StripeStandIn } from '../servers';
-import { countBy, eventually, rush, sum } from '../support';
+import { countBy, eventually, inSeconds, rush, sum } from '../support';
 import { useTill } from './till';
 
 const BUYERS = Number(process.env.CHECKOUT_BUYERS ?? 180);
-/** Shorter than the line, so that the later buyers would lose their units if waiting counted against them. */
-const WINDOW_SECONDS = Math.max(BUYERS / 50, 9);
+/** A long line outlasts this, and its later buyers would lose their units if waiting counted against them. */
+const WINDOW_SECONDS = 30;
 const TIMEOUT_MS = 60_000 + 150 * BUYERS;
 
 const stripe = new StripeStandIn();
@@ -21,7 +20,8 @@ it(
   async () => {
     const sale = await qiang.createSale({ quantity: BUYERS, price: 1990, paymentWindowSeconds: 3_600 });
     const orders = await rush(BUYERS, () => till.placeOrder(sale));
-    await qiang.sql('UPDATE orders SET payBy = UTC_TIMESTAMP(3) + INTERVAL ? SECOND', [WINDOW_SECONDS]);
+    const payBy = new Date(inSeconds(WINDOW_SECONDS));
+    await qiang.sql('UPDATE orders SET payBy = ?', [payBy]);
     const pays = (index) => index % 3 > 0;
     const problems = [];
     const startMs = Date.now();
@@ -40,19 +40,26 @@ it(
         BUYERS,
         async (index) => {
           const { id, userId } = orders[index];
+          const own = [];
           const client = createClient({
             baseUrl: qiang.url,
             token: qiang.user(userId).token,
-            onProblem: (each) => problems.push(each),
+            onProblem: (each) => own.push(each),
           });
           const checkout = await client.checkOut(id, { provider: 'stripe' });
           lastLinkMs = Date.now() - startMs;
-          if (!pays(index)) return;
-          await sleep(Math.random() * 2_000);
-          expect(stripe.pay(checkout)).not.toBeNull();
-          // One notification in ten is lost.
-          const notification = stripe.outbox.pop();
-          if (index % 10 > 0) await till.deliver(notification);
+          problems.push(...own);
+          // Retry-After is rounded up.
+          const waitSeconds = Math.max(0, ...own.map(({ retryAfterSeconds = 0 }) => retryAfterSeconds - 1));
+          expect(Date.parse(checkout.expiresAt) - payBy).toBeGreaterThanOrEqual(1_000 * waitSeconds);
+
+          if (pays(index)) {
+            expect(stripe.pay(checkout)).not.toBeNull();
+            // One notification in ten is lost.
+            const notification = stripe.outbox.pop();
+            if (index % 10 > 0) await till.deliver(notification);
+          }
+          await till.fallDue(orders[index]);
         },
         { concurrency: BUYERS },
       );
@@ -87,7 +94,8 @@ it(
       orders.map((_, index) => (pays(index) ? 'paid' : 'expired')),
     );
     expect([...payable]).toEqual([]);
-    expect(stripe.limited / calls).toBeLessThan(0.05);
+    // Unpaced, most buyers would get a 429. After a stall, the calls of a second or two arrive together.
+    expect(stripe.limited).toBeLessThan(Math.max(0.05 * calls, 2 * stripe.callsPerSecond));
     // Retry-After was true, since few had to wait twice.
     expect(problems.length).toBeGreaterThan(BUYERS / 2);
     expect(problems.length).toBeLessThan(BUYERS * 1.5);

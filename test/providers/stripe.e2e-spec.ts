@@ -29,7 +29,7 @@ describe('what only Stripe does', () => {
     await eventually(async () => (await till.qiang.sql(isWaiting, [refund.id])).length === 1);
     stripe.endRefund(till.refundsAt(checkout)[0], 'failed');
     if (news === 'told') await till.deliverAll();
-    else await till.qiang.sql('UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP() WHERE id = ?', [refund.id]);
+    else await till.hasten(refund);
     await till.untilRefund(refund, {
       steps: ['completed', 'failed', 'completed'].map((status) => ({ status })),
     });
@@ -152,7 +152,7 @@ describe('a dispute', () => {
     expect((await retry()).body.code).toBe('payment_disputed');
 
     stripe.closeDispute(dispute, 'won');
-    await qiang.sql('UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP() WHERE id = ?', [order.id]);
+    await till.hasten(order);
     await eventually(async () => (await retry()).status === 200);
     await till.untilRefund(refund, { status: 'completed' });
   });

@@ -145,7 +145,7 @@ export function describeAdapter(standIn, till) {
       standIn.meddle = undefined;
       await eventually(() => till.refundsAt(checkout).length === 1);
       standIn.aDayPasses();
-      await qiang.sql('UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP(3) WHERE id = ?', [refund.id]);
+      await till.hasten(refund);
       await worker.start();
       await eventually(
         async () =>

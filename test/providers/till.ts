@@ -8,6 +8,8 @@ export const SHOP = 'https://shop.example';
 /** Qiang with stand-ins for these providers, and the steps of paying at the first. */
 export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) {
   const [standIn] = standIns;
+  // Qiang may take 8 s to refuse a notification whose order is locked.
+  for (const each of standIns) each.patienceMs = 60_000;
   beforeAll(() => Promise.all(standIns.map((each) => each.start())));
   const qiang = useQiang({
     roles,
@@ -97,6 +99,10 @@ export function useTill(standIns, { roles = ['all'], env = {}, ownRedis } = {}) 
       standIn.meddle = (each) => (each === operation ? faults.shift() : undefined);
       return faults;
     },
+
+    /** Has a worker run a task now. With another stamp, a run that is under way cannot put it off again. */
+    hasten: ({ id }) =>
+      qiang.sql("UPDATE provider_tasks SET dueAt = UTC_TIMESTAMP(3), stamp = 'moved' WHERE id = ?", [id]),
 
     /** Like `eventually`, and meanwhile spares the test the growing pauses between a task's tries. */
     soon: (check) =>

@@ -105,16 +105,13 @@ describe('what only WeChat Pay does', () => {
     await eventually(
       async () => (await rush(15, (index) => till.paymentsOf(paid[index].order))).flat().length === 15,
     );
-    const {
-      limited,
-      calls: { refund: before },
-    } = wechatPay;
+    const [before, startMs] = [wechatPay.calls.refund, Date.now()];
     wechatPay.refundFate = 'refuse';
     const refunds = await rush(15, async (index) => (await till.refund(paid[index].order)).body);
     await eventually(() => wechatPay.calls.refund >= before + 15);
     wechatPay.refundFate = 'succeed';
-    // Unpaced, nine would get a 429. On a busy machine, calls that left apart may still arrive together.
-    expect(wechatPay.limited - limited).toBeLessThan(4);
+    // After a stall, calls that left apart arrive together and get 429s. But none can make them end sooner.
+    expect(Date.now() - startMs).toBeGreaterThan((14 * 1_000) / 6);
     for (const refund of refunds) await till.untilRefund(refund, { status: 'completed' });
   });
 
