@@ -1,6 +1,7 @@
 import { eventually, rush, sum, tally, useQiang } from '../support';
 import { ASYNC, Gate } from '../support/gates';
 import { Proxy } from '../support/proxy';
+import { polledToEnd } from '../support/steps';
 
 const qiang = useQiang({ roles: ['all'], ownRedis: true });
 /** Request options that choose the process: one that has Redis, and one that has lost it. */
@@ -33,6 +34,12 @@ const SUBJECTS = [
   { name: 'a presplit packet', open: (size) => openPacket('presplit', size) },
   { name: 'a sale', open: openSale },
 ];
+
+/** A new user asks through the healthy process, and polls a 202 to its end. */
+async function askToEnd(gate) {
+  const user = qiang.user().via(healthy.via);
+  return polledToEnd(user, await gate.ask(user));
+}
 
 /** The gate has caught up, and was never found wrong. */
 async function expectNoRepair(gate) {
@@ -121,7 +128,7 @@ test("a direct purchase's key, payment and cancel count at a gate that heard of 
   expect((await sale.ask(payer, cutOff)).status).toBe(201);
   await expectNoRepair(sale);
 
-  expect((await sale.ask(undefined, healthy)).status).toBe(201);
+  expect((await askToEnd(sale)).status).toBe(201);
   expect(await sale.ask(canceller, { ...healthy, key: 'first' })).toMatchObject({
     status: 200,
     body: { orderId: cancelled, status: 'cancelled' },
@@ -146,7 +153,7 @@ test('wins go on while Redis is full, and are counted as direct', async () => {
 
   expect(await directWins()).toBe(before + 200);
   for (const gate of gates) {
-    const answers = await rush(5, () => gate.ask(undefined, healthy), { concurrency: 1 });
+    const answers = await rush(5, () => askToEnd(gate), { concurrency: 1 });
     expect(tally(answers)).toEqual({ 201: 2, sold_out: 3 });
     await expectNoRepair(gate);
   }

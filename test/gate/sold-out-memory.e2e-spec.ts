@@ -96,7 +96,8 @@ describe('a sold-out sale under a crowd', () => {
     await placeOrder(sale, holder);
     await report(await placeOrder(sale, owner, { quantity: 2 }));
     const asking = (body) => (user) => buy(user, sale, body);
-    expect(await refusedFromMemory(qiang.apis[0], askOf(sale), 10)).toBe(0);
+    // A gate that has had no push for a while is asked twice.
+    expect(await refusedFromMemory(qiang.apis[0], askOf(sale), 10)).toBeLessThanOrEqual(0);
 
     const heard = await amidCrowd(askOf(sale), async () => {
       expect(await throughBoth(holder, asking({}))).toEqual(twice(200));

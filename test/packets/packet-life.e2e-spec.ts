@@ -85,7 +85,7 @@ describe.each(['realtime', 'presplit', 'database'])('a %s packet', (strategy) =>
   });
 
   it.concurrent('gives its remainder back to the sender at its end', async () => {
-    const packet = await send({ endsAt: inSeconds(2) });
+    const packet = await send({ startsAt: inSeconds(-60), endsAt: inSeconds(2) });
     const answers = await rush(3, () => claim(qiang.user(), packet));
     const remainder = 1000 - sum(answers.map(({ body }) => body.amount ?? 0));
 

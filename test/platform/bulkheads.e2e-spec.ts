@@ -4,8 +4,12 @@ import { untilHeldUp } from '../support/batch-metrics';
 import { ASYNC, Gate } from '../support/gates';
 import { useHeldRows, waitsFor } from '../support/held-rows';
 import { meddlingWith } from '../support/meddling';
-import { buy, claim, polledToEnd, stepsOf } from '../support/steps';
+import { buy, claim, polledToEnd, stepsOf, tap } from '../support/steps';
 import { decided, verdictOf } from '../support/tries';
+
+/** A row stays held through many steps of a test, which may take long on a busy machine. */
+const WHILE_HELD = { timeoutMs: 100_000 };
+const onceFree = (send) => decided(send, WHILE_HELD);
 
 /** Makes subjects until one shares the other's journal. */
 async function neighbourOf({ id }, make) {
@@ -18,9 +22,9 @@ async function neighbourOf({ id }, make) {
 /** Asks a gate whose row is held. A 202 is then polled to its end, and a 503 is sent again. */
 async function askHeld(qiang, gate, strategy) {
   const user = qiang.user();
-  if (strategy === 'database') return verdictOf(await decided(() => gate.ask(user)));
+  if (strategy === 'database') return verdictOf(await onceFree(() => gate.ask(user)));
   const pending = await gate.ask(user, ASYNC);
-  return pending.status === 202 ? verdictOf(await polledToEnd(user, pending)) : pending.status;
+  return pending.status === 202 ? verdictOf(await polledToEnd(user, pending, WHILE_HELD)) : pending.status;
 }
 
 async function expectNoDrift(qiang) {
@@ -66,7 +70,7 @@ describe('a row that someone else holds', () => {
     const purchases = rush(10, () => askHeld(qiang, held, strategy));
     await eventually(async () => (await waitsFor(qiang, held)) > 0);
     const cancels = await untilHeldUp(qiang, 'cancel', () =>
-      rush(3, (i) => decided(() => cancel(unwanted[i]))),
+      rush(3, (i) => onceFree(() => cancel(unwanted[i]))),
     );
     await untilHeldUp(qiang, 'expire-order', () => allFallDue(due));
 
@@ -98,11 +102,11 @@ describe('a row that someone else holds', () => {
     await qiang.deposit(held.userId, 500);
 
     const release = await hold('orders', held);
-    const paying = await untilHeldUp(qiang, 'wallet-payment', () => decided(() => pay(held)));
+    const paying = await untilHeldUp(qiang, 'wallet-payment', () => onceFree(() => pay(held)));
     const reporting = await untilHeldUp(qiang, 'reported-payment', () =>
-      decided(() => report(held, { amount: 1 })),
+      onceFree(() => report(held, { amount: 1 })),
     );
-    const cancelling = await untilHeldUp(qiang, 'cancel', () => decided(() => cancel(held)));
+    const cancelling = await untilHeldUp(qiang, 'cancel', () => onceFree(() => cancel(held)));
 
     expect(await pay(byWallet)).toMatchObject({ status: 200, body: { status: 'paid' } });
     expect(await report(byProvider)).toMatchObject({ status: 201, body: { outcome: 'applied' } });
@@ -141,8 +145,8 @@ describe('a row that someone else holds', () => {
     const topUp = ({ userId }) => qiang.admin.post(`/v1/admin/wallets/${userId}/deposits`, { amount: 1 });
 
     const release = await hold('wallets', held, 'userId');
-    const paying = await untilHeldUp(qiang, 'wallet-payment', () => rush(3, () => decided(() => pay(held))));
-    const depositing = await untilHeldUp(qiang, 'deposit', () => decided(() => topUp(held)));
+    const paying = await untilHeldUp(qiang, 'wallet-payment', () => rush(3, () => onceFree(() => pay(held))));
+    const depositing = await untilHeldUp(qiang, 'deposit', () => onceFree(() => topUp(held)));
 
     expect(await pay(other)).toMatchObject({ status: 200, body: { status: 'paid' } });
     expect(await topUp(other)).toMatchObject({ status: 201 });
@@ -159,7 +163,7 @@ describe('a row that someone else holds', () => {
     const change = ({ id }, what) => qiang.admin.post(`/v1/admin/sales/${id}/${what}`);
 
     const release = await hold('sales', held);
-    const changes = rush(40, (i) => decided(() => change(held, ['pause', 'resume'][i % 2])));
+    const changes = rush(40, (i) => onceFree(() => change(held, ['pause', 'resume'][i % 2])));
     await eventually(async () => expect(await waitsFor(qiang, held)).toBe(2));
 
     expect(await change(other, 'pause')).toMatchObject({ status: 200, body: { status: 'paused' } });
@@ -181,16 +185,15 @@ describe('a row that someone else holds', () => {
     const release = await hold('wallets', { userId: user.id }, 'userId');
 
     const own = gate.ask(user);
-    const others = await rush(
-      80,
-      (i) => (i % 2 ? gate.ask() : qiang.user().post(`/v1/sales/${sale.id}/purchases`)),
-      { concurrency: 4 },
-    );
+    const win = gate.kind === 'rain' ? tap : claim;
+    const others = await rush(80, (i) => (i % 2 ? win(qiang.user(), gate) : buy(qiang.user(), sale)), {
+      concurrency: 4,
+    });
 
     expect(tally(others)).toEqual({ 201: 80 });
     expect(tally([await own])).toEqual({ [meanwhile]: 1 });
     await release();
-    const { body } = await decided(() => gate.ask(user));
+    const { body } = await onceFree(() => gate.ask(user));
     expect(await qiang.balance(user.id)).toBe(1 + body.amount);
     expect(await gate.wins()).toHaveLength(41);
     await expectNoDrift(qiang);
@@ -216,7 +219,7 @@ describe('a row that someone else holds', () => {
     const [held, other] = both;
     const release = await hold('wallets', { userId: held.user.id }, 'userId');
 
-    const own = [send, refund].map((act) => decided(() => act(held)));
+    const own = [send, refund].map((act) => onceFree(() => act(held)));
     await qiang.sql(END, [both.map(({ packet }) => packet.id)]);
     await qiang.sql('UPDATE rain_rounds SET endsAt = UTC_TIMESTAMP(3) WHERE rainId IN (?)', [
       both.map(({ rain }) => rain.id),
@@ -295,7 +298,7 @@ describe('with a small journal and a small pool', () => {
 
     const release = await hold('sales', held);
     const changes = rush(40, () =>
-      decided(() => qiang.admin.patch(`/v1/admin/sales/${held.id}`, { title: 'Kettle' })),
+      onceFree(() => qiang.admin.patch(`/v1/admin/sales/${held.id}`, { title: 'Kettle' })),
     );
     // Each change is logged before it queues.
     await eventually(async () => (await logged()).length >= 40);

@@ -20,16 +20,20 @@ test.each([
   const gate = await outage.open(qiang, outage.fields);
   const unknown = new Gate(qiang, gate.kind, '0'.repeat(gate.id.length));
   const users = Array.from({ length: 40 }, () => qiang.user());
+  // A worker that waits for a frozen MySQL halves the bound, so it stays away until the first user is turned away.
+  const release = await gate.holdJournal();
   await qiang.mysqlServer[outage.begin]();
 
+  const asks = users.map((user) => gate.ask(user));
   const [responses, needingMysql] = await Promise.all([
-    rush(users.length, (index) => gate.ask(users[index])),
+    Promise.all(asks),
     Promise.all([
       users[0].get('/v1/wallet'),
       users[0].post('/v1/packets', { amount: 1, count: 1 }),
       unknown.ask(),
     ]),
     expectReadiness(qiang, MYSQL_DOWN),
+    Promise.race(asks).then(release),
   ]);
   const admitted = users.filter((_, index) => responses[index].status === 202);
   const poll = (user) => user.get(responses[users.indexOf(user)].headers.location);

@@ -24,10 +24,14 @@ async function slotsOf(pattern) {
 
 test('the hash tags share gates and rate limits evenly among any number of masters up to 16', async () => {
   const patterns = ['*:sale:*:state', '*:user:*'];
-  await eventually(async () => {
-    await rush(30, async () => (await Gate.ofSale(qiang)).ask());
-    for (const pattern of patterns) expect(await slotsOf(pattern)).toHaveLength(16);
-  });
+  // Ids are random, so it may take ten rounds or more to meet every tag.
+  await eventually(
+    async () => {
+      await rush(30, async () => (await Gate.ofSale(qiang)).ask());
+      for (const pattern of patterns) expect(await slotsOf(pattern)).toHaveLength(16);
+    },
+    { timeoutMs: 100_000 },
+  );
 
   for (const slots of await Promise.all(patterns.map(slotsOf))) {
     for (let masters = 2; masters <= 16; masters++) {

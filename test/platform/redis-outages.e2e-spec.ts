@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { eventually, inSeconds, rush, tally, useQiang } from '../support';
+import { eventually, rush, tally, useQiang } from '../support';
 import { expectFastPath, expectReadiness, useCrowds } from '../support/crowd';
 import { ASYNC, Gate } from '../support/gates';
 import { useHeldRows, waitsFor } from '../support/held-rows';
@@ -26,7 +26,7 @@ describe('while Redis is down', () => {
   test('sells exactly the stock by the direct path, and reads, payments and expiry go on', async () => {
     const sale = await Gate.ofSale(qiang, { quantity: 3 });
     const brief = await Gate.ofSale(qiang, { paymentWindowSeconds: 1 });
-    const packet = await Gate.ofPacket(qiang, { amount: 1000, endsAt: inSeconds(3) });
+    const packet = await Gate.ofPacket(qiang, { amount: 1000 });
     const user = qiang.user();
     const claim = await packet.ask(user, ASYNC);
     const [purchase, unpaid] = await Promise.all([sale.ask(user), brief.ask(user)]);
@@ -39,6 +39,9 @@ describe('while Redis is down', () => {
       body: { status: 'paid' },
     });
     expect(tally(await rush(10, () => sale.ask()))).toEqual({ 201: 2, sold_out: 8 });
+    await qiang.sql('UPDATE packets SET endsAt = UTC_TIMESTAMP(3), version = version + 1 WHERE id = ?', [
+      packet.id,
+    ]);
     await eventually(async () => {
       expect((await qiang.anonymous.get(`/v1/sales/${sale.id}`)).body.available).toBe(0);
       expect((await user.get(`/v1/orders/${unpaid.body.orderId}`)).body.status).toBe('expired');

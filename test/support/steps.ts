@@ -4,13 +4,13 @@ import { eventually } from './helpers';
 export const refused = (code) => ({ body: { code } });
 
 /** A busy machine may answer 202. This polls such an answer into the one that it would have been. */
-export async function polledToEnd(user, response) {
+export async function polledToEnd(user, response, patience?) {
   if (response.status !== 202) return response;
   const { body } = await eventually(async () => {
     const polled = await user.get(response.headers.location);
     expect(polled).toMatchObject({ status: 200 });
     return polled.body.status !== 'pending' && polled;
-  });
+  }, patience);
   return body.status === 'rejected' ? { status: 409, body: { code: body.reason } } : { status: 201, body };
 }
 
