@@ -11,7 +11,6 @@ import {
 import {
   type ActionLogWriter,
   Answer,
-  byId,
   Database,
   ignoreOutage,
   onlyPage,
@@ -45,10 +44,9 @@ function ignoreUnlessBusy(error: unknown): undefined {
 
 @Injectable()
 export class CheckoutsService {
-  private readonly readOrder = this.database.batchedRead(async (sql, ids: string[]) => {
-    const found = byId(await this.ordersRepository.findAll(sql, ids));
-    return ids.map((id) => found.get(id));
-  });
+  private readonly readOrder = this.database.batchedFind((sql, ids) =>
+    this.ordersRepository.findAll(sql, ids),
+  );
 
   constructor(
     private readonly database: Database,

@@ -34,10 +34,7 @@ export const saleOfStep = ({ order }: OrderStep) => order.saleId;
 /** What paying, cancelling, refunding and expiry have in common: finding orders, and locking them in batches. */
 @Injectable()
 export class OrderStepsService {
-  private readonly refOf = this.database.batchedRead(async (sql, ids: string[]) => {
-    const refs = byId(await this.orders.refsOf(sql, ids));
-    return ids.map((id) => refs.get(id));
-  });
+  private readonly refOf = this.database.batchedFind((sql, ids) => this.orders.refsOf(sql, ids));
 
   constructor(
     private readonly database: Database,

@@ -1,6 +1,6 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { BlocklistRepository } from '../access';
-import { Clock, Database, Outage, present, type Settings, SETTINGS } from '../platform';
+import { Clock, Database, DAY_MS, Outage, present, type Settings, SETTINGS } from '../platform';
 import {
   idInNumber,
   numberOf,
@@ -17,7 +17,6 @@ import type { Payout } from './payout.entities';
 import { isGivenUp, payoutTask } from './payout-changes';
 import { PayoutStepsService } from './payout-steps.service';
 
-const DAY_MS = 86_400_000;
 /** A completed payout may come back. WeChat Pay answers for a transfer only for 30 days. */
 const LOOKS_AFTER_DAYS = [2, 7, 14, 28];
 const LAST_LOOK_AT_REFUND = 31;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
-import { Batching, byId, Database, type Tx } from '../platform';
+import { Batching, Database, type Tx } from '../platform';
 import { ProviderTasksRepository } from '../providers';
 import { Ledger, type LockedWallets, walletSteps } from '../wallets';
 import { PayoutChanges } from './payout-changes';
@@ -9,10 +9,7 @@ import { PayoutsRepository } from './payouts.repository';
 /** Reads payouts, and changes them in batches under their wallets' row locks. */
 @Injectable()
 export class PayoutStepsService {
-  readonly read = this.database.batchedRead(async (sql, ids: string[]) => {
-    const found = byId(await this.payouts.findAll(sql, ids));
-    return ids.map((id) => found.get(id));
-  });
+  readonly read = this.database.batchedFind((sql, ids) => this.payouts.findAll(sql, ids));
   readonly take = walletSteps(this.batching, this.ledger, {
     name: 'payout',
     rows: (tx, keys) => this.payouts.named(tx, keys),

@@ -6,6 +6,7 @@ import {
   byId,
   type CreatingBatch,
   Database,
+  DAY_MS,
   Hold,
   invalid,
   keyed,
@@ -32,7 +33,6 @@ import { PayoutsRepository } from './payouts.repository';
 import { ownPayoutView, payoutView, type PayoutView } from './payouts.view';
 
 const PAYOUTS_PER_BATCH = 500;
-const DAY_MS = 86_400_000;
 const HELD = refuse('paused', 'Payouts are paused while the books are checked.');
 
 interface PayoutRequest extends Keyed {

@@ -29,6 +29,7 @@ export { SEQUENCE_VSCHEMA, sliceOf, vschemaOf } from './database/vschema';
 export * from './currency';
 export * from './deadline';
 export * from './diagnosis';
+export * from './durations';
 export * from './features/audit';
 export * from './features/feature';
 export * from './features/invariant';

@@ -1,7 +1,5 @@
 import type { Zone } from 'luxon';
-
-const MINUTE_MS = 60_000;
-export const DAY_MS = 86_400_000;
+import { DAY_MS, MINUTE_MS } from '../platform';
 
 /** A zone's clock. A reading is the date and time that it shows, as milliseconds since it showed 1970. */
 export class LocalClock {

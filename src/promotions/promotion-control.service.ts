@@ -23,11 +23,11 @@ import {
   flawInDelivery,
   flawInTerms,
   followLimit,
+  PromotionSalesService,
   type Quota,
   QuotasRepository,
   ROOM_TERMS,
   type Sale,
-  SaleControlService,
   SalesRepository,
   SalesService,
   setPause,
@@ -63,7 +63,7 @@ export class PromotionControlService {
     private readonly quotas: QuotasRepository,
     private readonly sales: SalesRepository,
     private readonly salesService: SalesService,
-    private readonly saleControl: SaleControlService,
+    private readonly promotionSales: PromotionSalesService,
     private readonly cancellations: CancellationsService,
     private readonly drand: Drand,
   ) {}
@@ -84,7 +84,7 @@ export class PromotionControlService {
   setPaused(id: string, paused: boolean): Promise<Result<AdminPromotionView>> {
     return this.changeAndShow(id, async (promotion, tx) => {
       if (promotion.closedAt) return CLOSED;
-      await this.saleControl.changeAllOf(tx, id, ['promotionPausedAt', 'pausedAt'], (sale) =>
+      await this.promotionSales.change(tx, id, ['promotionPausedAt', 'pausedAt'], (sale) =>
         setPause(sale, 'promotionPausedAt', paused ? tx.now : null),
       );
       promotion.pausedAt = paused ? (promotion.pausedAt ?? tx.now) : null;
@@ -97,7 +97,7 @@ export class PromotionControlService {
     operator: string,
   ): Promise<Result<AdminPromotionView>> {
     const closed = await this.changeAndShow(id, async (promotion, tx) => {
-      await this.saleControl.changeAllOf(tx, id, ['closedAt'], (sale) => {
+      await this.promotionSales.change(tx, id, ['closedAt'], (sale) => {
         sale.closedAt = tx.now;
       });
       promotion.closedAt ??= tx.now;
@@ -145,7 +145,7 @@ export class PromotionControlService {
   ) {
     return this.once(key, id, async (promotion, tx) => {
       if (promotion.closedAt) return CLOSED;
-      const stocks = await this.saleControl.lockAllOf(tx, id);
+      const stocks = await this.promotionSales.lock(tx, id);
       const quotas = await this.lockQuotas(tx, id);
       const plan = new PromotionPlan(promotion, [...quotas], stocks);
       const rescheduling = new Rescheduling(plan, tx.now);
@@ -157,7 +157,7 @@ export class PromotionControlService {
           added.map(({ sale }) => sale.quotaId),
         ));
       if (refusal) return refusal;
-      await this.saleControl.saveRescheduled(tx, [...changed]);
+      await this.promotionSales.saveRescheduled(tx, [...changed]);
       this.quotas.queueInsert(tx, plan.quotas.slice(quotas.length));
       this.salesService.add(tx, added);
     });
@@ -183,7 +183,7 @@ export class PromotionControlService {
     promotion.delivery = deliveryText(dto);
     return (
       flawInDelivery(dto) ??
-      this.saleControl.changeAllOf(tx, promotion.id, ['delivery'], (sale) => {
+      this.promotionSales.change(tx, promotion.id, ['delivery'], (sale) => {
         if (sale.delivery === before) sale.delivery = promotion.delivery;
       })
     );
@@ -192,7 +192,7 @@ export class PromotionControlService {
   private async changeLimit(tx: Tx, promotion: Promotion, limit: number | null): Promise<Refusal | void> {
     const { id } = promotion;
     promotion.perUserLimit = limit;
-    const refusal = await this.saleControl.changeAllOf(tx, id, ['perUserLimit', 'highestLimit'], (sale) => {
+    const refusal = await this.promotionSales.change(tx, id, ['perUserLimit', 'highestLimit'], (sale) => {
       if (sale.followsLimitAt) followLimit(sale, limit, tx.now);
       return flawInTerms(sale);
     });
@@ -219,7 +219,7 @@ export class PromotionControlService {
       if (isNew) rooms.enrol(sale, tx.now);
       return hasEnded ? undefined : refusal;
     };
-    return this.saleControl.changeAllOf(tx, promotion.id, [...ROOM_TERMS, 'roomId', 'roomSharedAt'], change);
+    return this.promotionSales.change(tx, promotion.id, [...ROOM_TERMS, 'roomId', 'roomSharedAt'], change);
   }
 
   private async lockQuotas(tx: Tx, promotionId: string): Promise<Quota[]> {

@@ -1,4 +1,4 @@
-import { groupBy, indexBy, invalid, present, Refusal, refuse, sortedBy } from '../platform';
+import { DAY_MS, groupBy, indexBy, invalid, present, Refusal, refuse, sortedBy } from '../platform';
 import {
   flawInEnd,
   flawInNewTime,
@@ -10,7 +10,7 @@ import {
   obstructed,
   type Stock,
 } from '../seckill';
-import { DAY_MS, type LocalClock } from './local-clock';
+import type { LocalClock } from './local-clock';
 import { type PromotionPlan, repeatedSku } from './promotion-plan';
 import type { EditSlotsDto, PostponePromotionDto } from './promotions.dto';
 import { clockOf, type Hours, layOut, overlapping, skipped, type Slot, slotsOf, slotsText } from './slots';

@@ -1,6 +1,6 @@
-import { invalid, present, type Refusal, type Result, zoneNamed } from '../platform';
+import { DAY_MS, invalid, present, type Refusal, type Result, zoneNamed } from '../platform';
 import type { Sale } from '../seckill';
-import { DAY_MS, LocalClock, textOf } from './local-clock';
+import { LocalClock, textOf } from './local-clock';
 import type { Promotion } from './promotion.entity';
 import { MAX_SALES, type SlotsDto } from './promotions.dto';
 

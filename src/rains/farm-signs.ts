@@ -1,4 +1,4 @@
-import { distinct, groupBy, indexBy, present, type Sql, sum, timeOfId } from '../platform';
+import { DAY_MS, distinct, groupBy, indexBy, present, type Sql, sum, timeOfId } from '../platform';
 import { claimantsOf, debitsOf, firstEntriesOf, type Haul, largestHauls } from './farm-signs.repository';
 import type { Rain } from './rain.entities';
 import type { FarmSignsView, NextStepView, WalletAgeView, WinnersView } from './rain-report.view';
@@ -7,7 +7,6 @@ const MAX_HAULS = 10_000;
 const MAX_GROUPS = 20;
 /** A farm moves its money on at once and to few, so the first of each tell enough. */
 const [MAX_DEBITS, MAX_CLAIMANTS] = [3, 10];
-const DAY_MS = 86_400_000;
 
 type Step = Pick<NextStepView, 'step' | 'userId'>;
 

@@ -2,7 +2,7 @@ import { Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common'
 import { CheckoutsRepository } from '../checkouts';
 import { OrderStepsService, PaymentsRepository } from '../orders';
 import { PaymentsService } from '../payments';
-import { Batching, byId, Clock, Database, Hold, Refusal, refuse, type Result, type Tx } from '../platform';
+import { Batching, Clock, Database, Hold, Refusal, refuse, type Result, type Tx } from '../platform';
 import { type Charge, idInNumber, isOwnNumber, Providers, ProviderTasks } from '../providers';
 import { BooksRepository } from './books.repository';
 import { chargeOf, newStray, type Stray, strayTask } from './stray.entity';
@@ -12,10 +12,7 @@ import { StraysRepository } from './strays.repository';
 @Injectable()
 export class StraysService implements OnApplicationBootstrap {
   private readonly logger = new Logger(StraysService.name);
-  readonly read = this.database.batchedRead(async (sql, ids: string[]) => {
-    const found = byId(await this.strays.findAll(sql, ids));
-    return ids.map((id) => found.get(id));
-  });
+  readonly read = this.database.batchedFind((sql, ids) => this.strays.findAll(sql, ids));
   private readonly keepings = this.batching.queue({
     name: 'stray',
     size: 500,

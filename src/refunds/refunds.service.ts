@@ -25,17 +25,14 @@ const REPORTS_PER_BATCH = 500;
 
 @Injectable()
 export class RefundsService {
-  private readonly subjectOf = this.database.batchedRead(async (sql, ids: string[]) => {
-    const refunds = byId(await this.refunds.findAll(sql, ids));
-    return ids.map((id) => refunds.get(id)?.subjectId ?? '');
-  });
+  private readonly read = this.database.batchedFind((sql, ids) => this.refunds.findAll(sql, ids));
 
   /** How refunds ended at their providers. */
   private readonly reports = this.batching.queue({
     name: 'refund-report',
     size: REPORTS_PER_BATCH,
     rowOf: ({ id }: RefundReport) => id,
-    homeOf: ({ id }: RefundReport) => this.subjectOf(id),
+    homeOf: async ({ id }: RefundReport) => (await this.read(id))?.subjectId ?? '',
     open: async (tx, reports) => {
       const locked = await this.refunds.lock(tx, idsOf(reports));
       const details = await this.detailsOf(tx, locked);

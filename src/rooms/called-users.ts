@@ -5,7 +5,7 @@ import { crc32 } from 'node:zlib';
 import pLimit from 'p-limit';
 import { LEASE_MS } from '../gate';
 import { TicketsRepository } from '../lines';
-import { byId, Database, distinct, present } from '../platform';
+import { Database, present } from '../platform';
 import { numbersAfter } from './ranks';
 import type { Room } from './room.entity';
 import { RoomsRepository } from './rooms.repository';
@@ -42,10 +42,7 @@ export class CalledUsers {
   private readonly sightings = new LRUCache<string, [rank: number, atMs: number][]>({ max: 5_000 });
   private readonly renewing = new Set<string>();
   private readonly oneAtATime = pLimit(1);
-  private readonly readRoom = this.database.batchedRead(async (sql, ids: string[]) => {
-    const rooms = byId(await this.rooms.findAll(sql, distinct(ids)));
-    return ids.map((id) => rooms.get(id));
-  });
+  private readonly readRoom = this.database.batchedFind((sql, ids) => this.rooms.findAll(sql, ids));
 
   constructor(
     private readonly database: Database,

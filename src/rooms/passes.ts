@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { byId, Clock, Database, distinct, present, Refusal } from '../platform';
+import { Clock, Database, present, Refusal } from '../platform';
 import { SalesRepository } from '../seckill';
 import { CalledUsers } from './called-users';
 import { KnownRooms } from './known-rooms';
@@ -20,10 +20,7 @@ interface Admitted {
 export class Passes {
   /** By sale, for those whose room this process has met. A sale never leaves its room, but it may be hidden again. */
   private readonly roomIds = new LRUCache<string, string>({ max: 20_000, ttl: 1_000 });
-  private readonly readRoomId = this.database.batchedRead(async (sql, ids: string[]) => {
-    const sales = byId(await this.sales.findAll(sql, distinct(ids)));
-    return ids.map((id) => sales.get(id)?.roomId ?? undefined);
-  });
+  private readonly readSale = this.database.batchedFind((sql, ids) => this.sales.findAll(sql, ids));
 
   constructor(
     private readonly database: Database,
@@ -63,8 +60,8 @@ export class Passes {
   }
 
   private async roomOf(saleId: string) {
-    const roomId = this.roomIds.get(saleId) ?? (await this.readRoomId(saleId));
-    if (roomId === undefined) return undefined;
+    const roomId = this.roomIds.get(saleId) ?? (await this.readSale(saleId))?.roomId;
+    if (!roomId) return undefined;
     // A room that was only just added may still be cached as unknown.
     const known = present((await this.known.find(roomId)) ?? (await this.known.read(roomId)));
     const stock = known.stock.stocks.find(({ sale }) => sale.id === saleId);

@@ -14,6 +14,7 @@ export {
   obstacleTo,
   obstructed,
 } from './postponement';
+export { PromotionSalesService } from './promotion-sales.service';
 export { Quota } from './quotas/quota.entities';
 export { QuotasRepository } from './quotas/quotas.repository';
 export { Drand } from './raffles/drand';

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { forEachGate, outwaitQuiet, whyNotReopened } from '../gate';
+import { whyNotReopened } from '../gate';
 import {
   type Answer,
-  chunks,
   type Creation,
   Database,
   Idempotency,
@@ -25,13 +24,11 @@ import {
   moveSale,
   obstacleTo,
   obstructed,
-  TIMES,
 } from './postponement';
 import { QuotasRepository } from './quotas/quotas.repository';
 import { editTicketTerms } from './raffles/ticket-terms';
-import { comingRelease, cutFrom, cutRemoved, removeUnits } from './removals';
+import { comingRelease, cutFrom, removeUnits } from './removals';
 import { editRoom } from './rooms/room-terms';
-import { SaleGate } from './sale-gate';
 import {
   applyEdit,
   flawInLine,
@@ -41,6 +38,7 @@ import {
   newRelease,
   setPause,
 } from './sale-rules';
+import { SaleWrites } from './sale-writes';
 import type { Sale } from './sale.entities';
 import type { EditSaleDto, PostponeSaleDto, ReleaseDto, RemovalDto } from './sales.dto';
 import { SalesRepository } from './sales.repository';
@@ -63,9 +61,6 @@ export interface Revision {
   releases: ReleaseDto[];
 }
 
-/** MySQL looks each row's values up in a list of all the statement's rows. */
-const ROWS_PER_UPDATE = 200;
-
 const CLOSED = refuse('invalid_state', 'The sale is closed.');
 
 /** An operator's changes to a sale, running or not. Each takes the row lock, so it falls between two batches. */
@@ -78,7 +73,7 @@ export class SaleControlService {
     private readonly sales: SalesRepository,
     private readonly quotas: QuotasRepository,
     private readonly salesService: SalesService,
-    private readonly gate: SaleGate,
+    private readonly writes: SaleWrites,
   ) {}
 
   edit(id: string, dto: EditSaleDto): Promise<Result<AdminSaleView>> {
@@ -135,41 +130,6 @@ export class SaleControlService {
     });
   }
 
-  /** Changes those of a promotion's sales that are not closed, in the caller's transaction. One refusal stops it all. */
-  async changeAllOf(
-    tx: Tx,
-    promotionId: string,
-    columns: (keyof Sale)[],
-    change: (sale: Sale) => Refusal | void,
-  ): Promise<Refusal | undefined> {
-    const stocks = (await this.lockAllOf(tx, promotionId)).filter(({ sale }) => !sale.closedAt);
-    const delivered = stocks.filter(({ sale }) => sale.delivery !== null);
-    for (const stock of stocks) {
-      stock.beginEdit(tx.now);
-      const refusal = change(stock.sale);
-      if (refusal) return refusal;
-    }
-    const losing = delivered.filter(({ sale }) => sale.delivery === null);
-    const undelivered = await this.whyDeliveryStays(tx, losing);
-    if (undelivered) return undelivered;
-    this.saveAll(tx, stocks, columns);
-    return undefined;
-  }
-
-  async lockAllOf(tx: Tx, promotionId: string): Promise<Stock[]> {
-    return this.sales.lockStocks(tx, await this.sales.idsOfPromotion(tx, promotionId));
-  }
-
-  /** Stores sales that `lockAllOf` gave and that were moved since, or were closed with their slot. */
-  async saveRescheduled(tx: Tx, stocks: Stock[]): Promise<void> {
-    this.sales.queueEditedReleases(
-      tx,
-      stocks.flatMap(({ releases }) => releases),
-    );
-    for (const stock of stocks) await this.keepRemoved(tx, stock);
-    this.saveAll(tx, stocks, [...TIMES, 'removed', 'slot', 'closedAt']);
-  }
-
   addRelease(key: IdempotencyKey, saleId: string, dto: ReleaseDto): Promise<Result<Answer<ReleaseView>>> {
     return this.once(key, saleId, {
       create: async (tx, id) => {
@@ -206,7 +166,7 @@ export class SaleControlService {
     const { sale } = stock;
     if (sale.closedAt) return CLOSED;
     const losing = sale.delivery !== null && dto.delivery === null ? [stock] : [];
-    const undelivered = flawInDelivery(dto.delivery) ?? (await this.whyDeliveryStays(tx, losing));
+    const undelivered = flawInDelivery(dto.delivery) ?? (await this.writes.whyDeliveryStays(tx, losing));
     if (undelivered) return undelivered;
     const isReopened = sale.endsAt <= tx.now && (dto.endsAt ?? sale.endsAt) > tx.now;
     const refusal = isReopened && (await whyNotReopened(tx, [sale.id, sale.quotaId]));
@@ -249,27 +209,12 @@ export class SaleControlService {
     return undefined;
   }
 
-  /** A later start may put off units that were removed while they were on sale. They must stay removed. */
-  private async keepRemoved(tx: Tx, stock: Stock): Promise<void> {
-    if (stock.available(tx.now.getTime()) >= 0 || stock.sale.removed === 0) return;
-    this.sales.queueEditedReleases(tx, cutRemoved(stock, tx.now).releases);
-    await this.sales.markRemovalsUnreleased(tx, stock.sale.id);
-  }
-
   /** The quota has a copy of the promotion's limit. It cannot change meanwhile, since that takes this sale's lock. */
   private async followPromotion(tx: Tx, sale: Sale, { perUserLimit }: EditSaleDto): Promise<Refusal | void> {
     if (!sale.quotaId) return refuse('invalid_state', 'The sale is in no promotion.');
     if (perUserLimit)
       return invalid('perUserLimit', 'set_by_promotion', 'must be left out with followsPromotionLimit');
     followLimit(sale, present(await this.quotas.find(tx, sale.quotaId)).perUserLimit, tx.now);
-  }
-
-  /** An unpaid order of these sales would have no option left to choose. */
-  private async whyDeliveryStays(tx: Tx, stocks: Stock[]): Promise<Refusal | undefined> {
-    const views = await this.salesService.viewsOf(tx, stocks);
-    return views.some(({ stock }) => stock.reserved > 0)
-      ? refuse('invalid_state', 'Orders await payment, so the delivery can be changed but not removed.')
-      : undefined;
   }
 
   private once<T>(key: IdempotencyKey, saleId: string, creation: Creation<T>): Promise<Result<Answer<T>>> {
@@ -291,25 +236,11 @@ export class SaleControlService {
     stock.beginEdit(tx.now);
     const refusal = await change(stock, tx);
     if (refusal) return refusal;
-    await this.keepRemoved(tx, stock);
+    await this.writes.keepRemoved(tx, stock);
     if (stock.available(tx.now.getTime()) < 0) return refuse('insufficient_stock');
 
     const columns = Object.keys(stock.sale).filter((column) => column !== 'id') as (keyof Sale)[];
-    this.sales.queueUpdate(tx, [stock.sale], columns);
-    this.publish(tx, [stock]);
+    this.writes.save(tx, [stock], columns);
     return stock;
-  }
-
-  private saveAll(tx: Tx, stocks: Stock[], columns: (keyof Sale)[]): void {
-    const sales = stocks.map(({ sale }) => sale);
-    for (const some of chunks(sales, ROWS_PER_UPDATE))
-      this.sales.queueUpdate(tx, some, [...columns, 'stockAt', 'version', 'editedAt', 'quietUntil']);
-    this.publish(tx, stocks);
-  }
-
-  /** Every process shows the change by the time that it is answered. */
-  private publish(tx: Tx, stocks: Stock[]): void {
-    tx.afterCommit(() => forEachGate(stocks, (stock) => this.gate.push(stock, tx.now)));
-    for (const { sale } of stocks) tx.afterCommit(() => outwaitQuiet(sale, tx.now));
   }
 }

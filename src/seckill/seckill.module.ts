@@ -8,6 +8,7 @@ import { AdminSalesController } from './admin-sales.controller';
 import { InventoryRepository } from './inventory.repository';
 import { InventoryService } from './inventory.service';
 import { ListingsRepository } from './listings.repository';
+import { PromotionSalesService } from './promotion-sales.service';
 import { Quota, QuotaHolding } from './quotas/quota.entities';
 import { QuotasRepository } from './quotas/quotas.repository';
 import { Drand } from './raffles/drand';
@@ -16,6 +17,7 @@ import { RelistingCron } from './relisting.cron';
 import { Pass } from './rooms/pass.entity';
 import { SaleControlService } from './sale-control.service';
 import { SaleGate } from './sale-gate';
+import { SaleWrites } from './sale-writes';
 import { Holding, PaidUnits, PurchaseKey, Release, Removal, Sale } from './sale.entities';
 import { SalesRepository } from './sales.repository';
 import { SalesService } from './sales.service';
@@ -27,6 +29,7 @@ const exported = [
   Drand,
   InventoryRepository,
   InventoryService,
+  PromotionSalesService,
   QuotasRepository,
   SaleControlService,
   SaleGate,
@@ -44,7 +47,7 @@ const exported = [
     ProvidersModule,
   ],
   controllers: [StorefrontController, AdminSalesController],
-  providers: [...exported, ListingsRepository, RelistingCron],
+  providers: [...exported, ListingsRepository, RelistingCron, SaleWrites],
   exports: exported,
 })
 export class SeckillModule {}

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { type Payout, PayoutsRepository } from '../payouts';
-import { Batching, byId, Database, type Tx } from '../platform';
+import { Batching, Database, type Tx } from '../platform';
 import { ProviderTasksRepository } from '../providers';
 import { Ledger, type LockedWallets, walletSteps } from '../wallets';
 import { TopUpChanges } from './top-up-changes';
@@ -10,10 +10,7 @@ import { TopUpsRepository } from './top-ups.repository';
 /** Reads top-ups, and changes them in batches under their wallets' row locks. */
 @Injectable()
 export class TopUpStepsService {
-  readonly read = this.database.batchedRead(async (sql, ids: string[]) => {
-    const found = byId(await this.topUps.findAll(sql, ids));
-    return ids.map((id) => found.get(id));
-  });
+  readonly read = this.database.batchedFind((sql, ids) => this.topUps.findAll(sql, ids));
   readonly take = walletSteps(this.batching, this.ledger, {
     name: 'top-up',
     rows: (tx, keys) => this.topUps.named(tx, keys),

@@ -9,6 +9,7 @@ import {
   Database,
   idFloor,
   keysetPages,
+  MINUTE_MS,
   present,
   refuse,
   type Result,
@@ -32,7 +33,6 @@ import {
 const PAGE_SIZE = 1_000;
 /** A row may commit this long after the time in its id. */
 const COMMIT_LAG_MS = 10_000;
-const MINUTE_MS = 60_000;
 
 type Pages = AsyncGenerator<ReportRow[]>;
 

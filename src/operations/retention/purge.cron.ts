@@ -2,11 +2,19 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import { Counter } from 'prom-client';
 import { EventPurge } from '../../events';
-import { Chores, Clock, Database, declaredTables, present, type Settings, SETTINGS } from '../../platform';
+import {
+  Chores,
+  Clock,
+  Database,
+  DAY_MS,
+  declaredTables,
+  present,
+  type Settings,
+  SETTINGS,
+} from '../../platform';
 import { liveAmong } from '../../reconciliation';
 import { PurgeRepository, SUBJECTS_PER_READ } from './purge.repository';
 
-const DAY_MS = 86_400_000;
 /** Old rows are seldom in memory, so a step may have to read a page of each index for each of its rows. */
 const STEP_TIMEOUT_MS = 40_000;
 

@@ -3,6 +3,7 @@ import type { PoolConnection } from 'mysql2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DataSource, type QueryRunner } from 'typeorm';
 import { Batcher } from '../batching/batcher';
+import { byId, distinct } from '../collections';
 import { withDeadline } from '../deadline';
 import { ignoreOutage, Outage, Refusal } from '../refusal';
 import { Clock } from './clock';
@@ -71,6 +72,16 @@ export class Database implements OnModuleInit, OnModuleDestroy {
       batcher.waiting < maxWaiting
         ? batcher.add(key)
         : Promise.reject(new Outage('Too much work waits for MySQL'));
+  }
+
+  /** The same for rows that have an id. */
+  batchedFind<T extends { id: string }>(
+    findAll: (sql: Sql, ids: string[]) => Promise<T[]>,
+  ): (id: string) => Promise<T | undefined> {
+    return this.batchedRead(async (sql, ids: string[]) => {
+      const found = byId(await findAll(sql, distinct(ids)));
+      return ids.map((id) => found.get(id));
+    });
   }
 
   /** Commits unless `work` throws or returns a refusal. `work` may run again, so it must not leak state. */

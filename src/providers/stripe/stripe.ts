@@ -3,7 +3,9 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type Stripe from 'stripe';
 import {
   Currency,
+  DAY_MS,
   type Diagnosis,
+  MINUTE_MS,
   present,
   refuse,
   type Result,
@@ -36,8 +38,6 @@ import { StripePayouts } from './stripe-payouts';
 import { linesOf } from './stripe-statement';
 import { minimumIn, SLOW_METHODS } from './stripe-terms';
 
-const MINUTE_MS = 60_000;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 /** A Stripe session lasts at least 30 minutes, so Qiang expires it itself when its order falls due. */
 const SHORTEST_SESSION_MS = 35 * MINUTE_MS;
 /** Stripe counts these in other minor units than ISO 4217 does. */

@@ -4,6 +4,7 @@ import { DateTime } from 'luxon';
 import {
   Clock,
   Database,
+  DAY_MS,
   fromJsonText,
   invalid,
   onlyPage,
@@ -35,7 +36,6 @@ const DAYS_BACK = [1, 2, 3];
 /** WeChat Pay has no older bill. */
 const DAYS_KEPT = 88;
 /** No provider counts its days in a zone whose clocks change. */
-const DAY_MS = 86_400_000;
 
 /** An operator may ask before the day is whole, and a bill that is late looks like an empty one. */
 const finalAt = (start: DateTime, lineCount: number) =>
