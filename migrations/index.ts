@@ -34,6 +34,7 @@ import { MoneyByDay1800100000100 } from './1800100000100-money-by-day';
 import { EarlyRemovals1800100000200 } from './1800100000200-early-removals';
 import { Rehearsals1800200000000 } from './1800200000000-rehearsals';
 import { Recovery1800200000100 } from './1800200000100-recovery';
+import { Traces1800300000000 } from './1800300000000-traces';
 
 /** Every migration. TypeORM orders them by the timestamp that ends the class name. */
 export const migrations = [
@@ -73,4 +74,5 @@ export const migrations = [
   EarlyRemovals1800100000200,
   Rehearsals1800200000000,
   Recovery1800200000100,
+  Traces1800300000000,
 ];

@@ -14,6 +14,7 @@ import {
   byId,
   distinct,
   idsOf,
+  joinTrace,
   type LoggedAction,
   type Tx,
   underLock,
@@ -62,7 +63,11 @@ export class CheckoutStepsService {
       (orders, rows, sales) => {
         const checkouts = new LockedCheckouts(tx.now, orders, rows, byId(sales));
         return {
-          decide: ({ order, step }: Member) => step(checkouts, orders.get(order.id)),
+          decide: ({ order, step }: Member) => {
+            const locked = orders.get(order.id);
+            joinTrace(locked.trace);
+            return step(checkouts, locked);
+          },
           write: () => {
             orders.write();
             this.checkouts.queueSave(tx, [...checkouts.changed]);

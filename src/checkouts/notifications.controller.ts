@@ -40,11 +40,14 @@ export class NotificationsController {
     const provider = this.providers.find(request.params.provider);
     if (!provider) return refuse('not_found');
     const notice = provider.verify(request.body ?? Buffer.alloc(0), request.headers);
-    notifications.inc({ provider: provider.name, outcome: await this.act(provider.name, notice) });
+    notifications.inc({
+      provider: provider.name,
+      outcome: await this.act(provider.name, notice, request.id),
+    });
     return notice instanceof Refusal ? notice : provider.acknowledgement;
   }
 
-  private async act(provider: string, notice: Result<Notice>): Promise<string> {
+  private async act(provider: string, notice: Result<Notice>, requestId: string): Promise<string> {
     if (!notice) return 'ignored';
     if (notice instanceof Refusal) return 'refused';
     const passOn = async (outcome: string) =>
@@ -69,6 +72,7 @@ export class NotificationsController {
     // Acknowledge it anyway, since a repeat would be refused too. The daily statement check reports the payment.
     this.logger.warn({
       msg: 'A payment could not be stored',
+      requestId,
       provider,
       code: reported.code,
       ...notice.charge,

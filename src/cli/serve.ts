@@ -12,6 +12,7 @@ import {
   serveDocs,
   type Settings,
   SetupError,
+  startTracing,
   withDeadline,
 } from '../platform';
 import { tuneHeap } from './heap';
@@ -40,6 +41,7 @@ export async function serve(settings: Settings, options: AppOptions): Promise<Se
   tuneHeap();
   const app = await createApp(settings, options);
   app.useLogger(new JsonLogger(settings.logLevel));
+  const stopTracing = await startTracing(settings, options.role);
   const connections = new Connections(app.getHttpServer());
   await configureHttp(app, settings, options.role, connections);
   if (options.role !== 'worker') serveDocs(app);
@@ -63,6 +65,7 @@ export async function serve(settings: Settings, options: AppOptions): Promise<Se
       await app.getHttpAdapter().close();
       // Clients wait for ever to say goodbye to a server that is away. What is left undone is safe in the journal.
       await withDeadline(app.close(), GOODBYE_TIMEOUT_MS, 'A server').catch(ignoreOutage);
+      await stopTracing?.();
     },
   };
 }

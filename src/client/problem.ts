@@ -16,6 +16,8 @@ export class Problem extends Error {
   readonly reasons: Document['reasons'];
   /** With `pass_required`: the waiting room. */
   readonly roomId: string | undefined;
+  /** Finds the request in Qiang's logs. */
+  readonly requestId: string | undefined;
   /** The request's `Idempotency-Key`, for trying again later. */
   key: string | undefined;
 
@@ -36,6 +38,7 @@ export class Problem extends Error {
     this.retryAfterSeconds = document.retryAfterSeconds;
     this.reasons = document.reasons;
     this.roomId = document.roomId;
+    this.requestId = document.requestId;
     this.key = document.key;
   }
 

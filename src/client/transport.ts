@@ -145,7 +145,9 @@ async function read(response: Response): Promise<unknown> {
   if (type.includes('problem+json')) return new Problem((await response.json()) as Problem);
   // This answer is a proxy's, not Qiang's.
   await response.body?.cancel();
-  return new Problem({ code: status === 413 ? 'too_large' : 'no_answer', status, title: `HTTP ${status}` });
+  const code = status === 413 ? 'too_large' : 'no_answer';
+  const requestId = headers.get('x-request-id') ?? undefined;
+  return new Problem({ code, status, title: `HTTP ${status}`, requestId });
 }
 
 function noAnswer(cause: unknown): Problem {

@@ -3,8 +3,7 @@ import { Batcher, Database, present, type Settings, SETTINGS, SetupError, type T
 import { DeliveriesRepository, type NextTry } from './deliveries.repository';
 import { EVENT_VIEWS } from './event.entity';
 import { EventsRepository } from './events.repository';
-import type { EventView } from './events.view';
-import { FeedService } from './feed.service';
+import { FeedService, type TracedEvent } from './feed.service';
 import type { Reply } from './receiver';
 import { retryPauseMs } from './retries';
 
@@ -14,10 +13,9 @@ const PLAN_STEP = 2_000;
 const MAX_PLAN_STEPS = 20;
 const EVENT_TYPES = Object.keys(EVENT_VIEWS);
 
-export interface DueDelivery {
+export interface DueDelivery extends TracedEvent {
   position: number;
   failures: number;
-  event: EventView;
 }
 
 interface DeliveryReport extends DueDelivery {
@@ -64,7 +62,7 @@ export class DeliveriesService {
       return due.map(({ position, failures }, place) => ({
         position,
         failures,
-        event: present(events[place]),
+        ...present(events[place]),
       }));
     });
   }

@@ -43,6 +43,8 @@ export class EventBatch {
   @Column('int') count!: number;
   /** Each event's `data`, as `payload.ts` stores it. */
   @Column('text') payload!: string;
+  /** Each event's `traceparent` or nothing, separated by commas. It is null if none is traced. */
+  @Column('text') traces!: string | null;
   /** The feed's number for the last of these events, once the sequencer has seen them committed. */
   @Column('bigint') position!: number | null;
   @Column('datetime') createdAt!: Date;

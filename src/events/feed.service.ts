@@ -22,6 +22,11 @@ export interface FeedPlace {
   type: EventType;
 }
 
+export interface TracedEvent {
+  event: EventView;
+  trace?: string;
+}
+
 const INDEX_DIGITS = 2;
 const ID_LENGTH = 32;
 const READ_TIMEOUT_MS = 5_000;
@@ -51,7 +56,7 @@ export class FeedService {
       const hasSkipped = places.length === 0 && query.from && purged > 0;
       const reached = hasSkipped ? Math.max(end, cursor) : cursor;
       return {
-        items: await this.eventsAt(sql, places),
+        items: (await this.eventsAt(sql, places)).map(({ event }) => event),
         nextCursor: toCursor(places.at(-1)?.position ?? reached),
       };
     }, READ_TIMEOUT_MS);
@@ -90,19 +95,20 @@ export class FeedService {
     });
   }
 
-  async eventsAt(sql: Sql, places: Pick<FeedPlace, 'seq' | 'position'>[]): Promise<EventView[]> {
+  async eventsAt(sql: Sql, places: Pick<FeedPlace, 'seq' | 'position'>[]): Promise<TracedEvent[]> {
     if (places.length === 0) return [];
     const rows = await this.events.findAll(sql, seqsOf(places));
     const batches = new Map(rows.map((row) => [row.seq, { ...row, dataAt: fromPayload(row.payload) }]));
     return places.map(({ seq, position }) => {
-      const { id, type, createdAt, count, dataAt, position: last } = present(batches.get(seq));
+      const { id, type, createdAt, count, dataAt, traces, position: last } = present(batches.get(seq));
       const index = position - (present(last) - count) - 1;
-      return {
+      const event = {
         id: id.slice(0, ID_LENGTH - INDEX_DIGITS) + index.toString(36).padStart(INDEX_DIGITS, '0'),
         type,
         timestamp: createdAt,
         data: dataAt(index),
       };
+      return { event, trace: traces?.split(',')[index] };
     });
   }
 }

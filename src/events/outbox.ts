@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { chunks, chunksByWeight, isRehearsed, newId, type Tx } from '../platform';
+import { chunks, chunksByWeight, isRehearsed, newId, traceOf, type Tx } from '../platform';
 import type { EventBatch, EventType } from './event.entity';
 import { EventsRepository } from './events.repository';
 import { toPayload } from './payload';
@@ -31,9 +31,13 @@ export class Outbox {
 
 const isReal = ({ id, roomId }: { id?: unknown; roomId?: unknown }) => !isRehearsed(id ?? roomId);
 
-function payloadsOf(items: object[]): Pick<EventBatch, 'count' | 'payload'>[] {
+function tracesOf(items: object[]): string | null {
+  return items.some(traceOf) ? items.map(traceOf).join() : null;
+}
+
+function payloadsOf(items: object[]): Pick<EventBatch, 'count' | 'payload' | 'traces'>[] {
   const payload = toPayload(items);
   if (payload.length <= CHARACTERS_PER_INSERT || items.length === 1)
-    return [{ count: items.length, payload }];
+    return [{ count: items.length, payload, traces: tracesOf(items) }];
   return [...chunks(items, Math.ceil(items.length / 2))].flatMap(payloadsOf);
 }

@@ -1,4 +1,5 @@
 import { Webhook } from 'standardwebhooks';
+import { currentTrace } from '../platform';
 import type { EventView } from './events.view';
 import { retryAfterSeconds } from './retries';
 
@@ -30,7 +31,7 @@ export class Receiver {
   }
 
   async post(event: EventView): Promise<Reply> {
-    const [body, now] = [JSON.stringify(event), new Date()];
+    const [body, now, traceparent] = [JSON.stringify(event), new Date(), currentTrace()];
     try {
       const response = await fetch(this.url, {
         method: 'POST',
@@ -39,6 +40,7 @@ export class Receiver {
           'webhook-id': event.id,
           'webhook-timestamp': String(Math.floor(now.getTime() / 1_000)),
           'webhook-signature': this.signers.map((signer) => signer.sign(event.id, now, body)).join(' '),
+          ...(traceparent && { traceparent }),
         },
         body,
         redirect: 'manual',

@@ -2,15 +2,27 @@ import { InjectQueue, OnWorkerEvent, Processor, WorkerHost } from '@nestjs/bullm
 import { Inject, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { Cron, CronExpression } from '@nestjs/schedule';
 import type { Job, Queue } from 'bullmq';
-import { present, type Role, ROLE, type Settings, SETTINGS, SetupError } from '../platform';
+import {
+  during,
+  present,
+  resumeTrace,
+  type Role,
+  ROLE,
+  SETTINGS,
+  type Settings,
+  SetupError,
+} from '../platform';
 import { DeliveriesService, type DueDelivery } from './deliveries.service';
 import { Pace } from './pace';
-import { Receiver } from './receiver';
+import { Receiver, type Reply } from './receiver';
 
 export const WEBHOOK_QUEUE = 'webhooks';
 
 /** The queue is filled up to this once a second, or up to `WEBHOOK_CONCURRENCY` if that is more. */
 const QUEUED = 500;
+
+const troubleOf = (reply: Reply) =>
+  reply.outcome === 'failed' ? reply.trouble : reply.outcome === 'gone' ? 'status 410' : undefined;
 
 /** Pushes events to `WEBHOOK_URL`, at least once each. */
 @Processor(WEBHOOK_QUEUE, { autorun: false })
@@ -70,7 +82,12 @@ export class WebhooksProcessor extends WorkerHost implements OnApplicationBootst
 
   async process({ data: delivery }: Job<DueDelivery>): Promise<void> {
     if (this.stopped) return this.deliveries.report(delivery, { outcome: 'unsent' });
-    const reply = await present(this.receiver).post(delivery.event);
+    const { event, trace } = delivery;
+    const reply = await during(
+      resumeTrace(trace, `webhook ${event.type}`, 'client'),
+      () => present(this.receiver).post(event),
+      (each) => ({ 'qiang.event_id': event.id, 'error.type': troubleOf(each) }),
+    );
     this.pace.note(reply);
     if (reply.outcome === 'failed') this.logger.warn(`A webhook failed: ${reply.trouble}`);
     await this.deliveries.report(delivery, reply);

@@ -39,6 +39,8 @@ export interface Entry<Ask = unknown, Grant = unknown> extends Subject {
   deducted?: Record<string, number>;
   /** The process whose request waits for the outcome. */
   replyTo?: string;
+  /** The `traceparent` of its request, if that is sampled. */
+  trace?: string;
   /** It took the direct path after a call to the gate that may have journalled it. */
   doubtful?: boolean;
 }

@@ -1,5 +1,5 @@
 import type { EventType } from '../events';
-import { present, type Result } from '../platform';
+import { currentTrace, joinTrace, present, Refusal, type Result, traced } from '../platform';
 import type { Task, TaskKey } from '../providers';
 import type { LockedStock } from '../seckill';
 import {
@@ -16,6 +16,9 @@ import { type Step, type Transition, TRANSITIONS } from './transitions';
 
 /** Most buyers have paid, and the provider has said so, before a checkout is first asked about. */
 const FIRST_POLL_MS = 10_000;
+
+/** What no traced request has caused, such as an expiry, belongs to the purchase. */
+const traceFor = (order: Order) => currentTrace() ?? order.trace;
 
 export class OrderChanges {
   readonly orders = new Set<Order>();
@@ -46,9 +49,11 @@ export class LockedOrders {
     private readonly store: (changes: OrderChanges) => void,
   ) {}
 
-  /** With a `userId`, another user's order is not found. */
+  /** For a request about one order, which goes on with its purchase's trace. With a `userId`, another user's is not found. */
   find(id: string, userId?: string): Result<Order> {
-    return ownedBy(this.orders.get(id), userId);
+    const order = ownedBy(this.orders.get(id), userId);
+    if (!(order instanceof Refusal)) joinTrace(order.trace);
+    return order;
   }
 
   get all(): Order[] {
@@ -81,7 +86,7 @@ export class LockedOrders {
   }
 
   emit(event: EventType, order: Order): void {
-    (this.changes.events[event] ??= []).push(this.view(order));
+    (this.changes.events[event] ??= []).push(traced(this.view(order), traceFor(order)));
   }
 
   /** Returns whether it still awaited payment. */
@@ -172,13 +177,8 @@ export class LockedOrders {
     this.stock.restock(order, quantity);
   }
 
-  private setTask({ saleId, checkoutId, checkoutProvider }: Order, kind: Task['kind'], delayMs = 0): void {
-    this.changes.tasks.push({
-      ownerId: saleId,
-      id: present(checkoutId),
-      kind,
-      provider: present(checkoutProvider),
-      delayMs,
-    });
+  private setTask(order: Order, kind: Task['kind'], delayMs = 0): void {
+    const [id, provider] = [present(order.checkoutId), present(order.checkoutProvider)];
+    this.changes.tasks.push(traced({ ownerId: order.saleId, id, kind, provider, delayMs }, traceFor(order)));
   }
 }

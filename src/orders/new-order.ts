@@ -1,4 +1,4 @@
-import { instantAt, isRehearsed, newId, newRehearsedId } from '../platform';
+import { currentTrace, instantAt, isRehearsed, newId, newRehearsedId, traced } from '../platform';
 import { Sale } from '../seckill';
 import { Order } from './order.entities';
 import { orderView } from './orders.view';
@@ -33,12 +33,13 @@ export function newOrder(
     refundedAmount: 0,
     restockedQuantity: 0,
     metadata: ask.metadata ?? null,
+    trace: currentTrace() ?? null,
     createdAt: now,
   };
 }
 
 /** A free order with no delivery is paid as it is made. */
 export function eventsOfNew(orders: Order[]) {
-  const views = orders.map((order) => orderView(order));
+  const views = orders.map((order) => traced(orderView(order), order.trace));
   return { 'order.created': views, 'order.paid': views.filter(({ status }) => status === 'paid') };
 }

@@ -64,6 +64,8 @@ export class Order {
   /** When its buyer completed it at a total of 0. */
   @Column('datetime') completedAt?: Date | null;
   @Column('text') metadata!: string | null;
+  /** The `traceparent` of its purchase, if that was sampled. */
+  @Column('varchar') trace!: string | null;
   @Column('datetime') createdAt!: Date;
 }
 

@@ -18,7 +18,7 @@ export const ORDER_TABLES: Tables = {
       obstacles: { open_order: `${BY_USER} WHERE userId = :userId AND status = 'awaiting_payment'` },
       locksFirst: true,
       winsIndex: 'one_per_purchase',
-      withheld: ['cancelledBy'],
+      withheld: ['cancelledBy', 'trace'],
     },
     timeline: [
       {

@@ -1,7 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { isAdmittedBefore, type Outcome, type SettlementBatch } from '../gate';
-import { byId, type Code, indexBy, type Locking, present, type Tx, underLock } from '../platform';
+import {
+  byId,
+  type Code,
+  indexBy,
+  type Locking,
+  present,
+  traced,
+  traceOf,
+  type Tx,
+  underLock,
+} from '../platform';
 import { Ledger, type LockedWallets } from '../wallets';
 import { isFor } from './audience';
 import { type ClaimRequest, type ClaimEntry, type DrawnShare, type ClaimWin, winOf } from './claim-entry';
@@ -46,8 +56,8 @@ export class ClaimSettlement {
     this.claims.queueInsert(tx, added);
     const finished = [...changed].filter(({ status }) => status === 'finished');
     this.outbox.emit(tx, {
-      'packet.claimed': added.map(settledClaimView),
-      'packet.finished': finished.map((packet) => packetView(packet, tx.now)),
+      'packet.claimed': added.map((claim) => traced(settledClaimView(claim), traceOf(claim))),
+      'packet.finished': finished.map((packet) => traced(packetView(packet, tx.now), traceOf(packet))),
     });
     for (const claim of added)
       wallets.credit(transferOf(claim), { ripens: sharesRipen(present(packets.get(claim.packetId))) });
@@ -109,9 +119,10 @@ class ClaimBatch implements SettlementBatch<ClaimRequest, DrawnShare, ClaimWin> 
     if (packet.claimedCount === packet.count) {
       packet.status = 'finished';
       packet.finishedAt = this.tx.now;
+      traced(packet);
     }
     this.changed.add(packet);
-    this.added.push(claim);
+    this.added.push(traced(claim));
     this.claims.set(nameOfClaimant(claim), claim);
     return winOf(claim);
   }

@@ -1,6 +1,6 @@
 import { Counter } from 'prom-client';
 import type { EventType } from '../events';
-import { Refusal, type Result, toJsonText, type Tx } from '../platform';
+import { Refusal, type Result, toJsonText, traced, type Tx } from '../platform';
 import type { PayoutState, Task } from '../providers';
 import type { LockedWallets, Transfer } from '../wallets';
 import type { Payout } from './payout.entities';
@@ -51,7 +51,7 @@ export class PayoutChanges {
     };
     const entry = this.wallets.debit(transferOf(payout, 'payout', 'top_up_refund'));
     if (entry instanceof Refusal) return entry;
-    if (payout.status === 'pending') this.tasks.push(payoutTask(payout));
+    if (payout.status === 'pending') this.tasks.push(traced(payoutTask(payout)));
     this.update(payout, {}, 'payout.created');
     return payout;
   }
@@ -59,7 +59,7 @@ export class PayoutChanges {
   /** Has a worker take it up now. */
   release(payout: Payout): void {
     this.update(payout, { status: 'pending' });
-    this.tasks.push(payoutTask(payout));
+    this.tasks.push(traced(payoutTask(payout)));
   }
 
   /** If a request for it may be on its way, no more are sent, and a worker sees how that one ends. */
@@ -129,7 +129,7 @@ export class PayoutChanges {
 
   private update(payout: Payout, fields: Partial<Payout>, event?: EventType): void {
     this.changed.add(Object.assign(payout, fields));
-    if (event) (this.events[event] ??= []).push(payoutView(payout));
+    if (event) (this.events[event] ??= []).push(traced(payoutView(payout)));
   }
 }
 

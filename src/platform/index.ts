@@ -66,4 +66,6 @@ export * from './redis/subscriber';
 export * from './refusal';
 export * from './rehearsed';
 export * from './telemetry/logger';
+export * from './telemetry/start-tracing';
+export * from './telemetry/tracing';
 export * from './time-zones';

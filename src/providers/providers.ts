@@ -1,6 +1,15 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { Counter } from 'prom-client';
-import { invalid, Outage, present, type Result, type Settings, SETTINGS } from '../platform';
+import {
+  currentSpan,
+  during,
+  invalid,
+  Outage,
+  present,
+  type Result,
+  SETTINGS,
+  type Settings,
+} from '../platform';
 import { adaptersFor } from './adapters';
 import { BudgetsService } from './budgets/budgets.service';
 import { type Notice, type Provider, ProviderBusy, safeWordsFor, TooManyCalls } from './provider';
@@ -73,7 +82,9 @@ export class Providers implements OnModuleInit {
     if (!provider) throw new Outage(`${name} is not set up in this process`);
     const count = (outcome: string) => calls.inc({ provider: name, operation, outcome });
     try {
-      const answer = await call(provider);
+      const answer = await during(currentSpan()?.child(`${name} ${operation}`, 'client'), () =>
+        call(provider),
+      );
       count('answered');
       return answer;
     } catch (error) {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { GATE_LAG_MS, type Outcome, type SettlementBatch, skipQuiet } from '../gate';
-import { indexBy, type Locking, newId, present, Tx, underLock } from '../platform';
+import { indexBy, type Locking, newId, present, traced, traceOf, Tx, underLock } from '../platform';
 import { Ledger, type LockedWallets } from '../wallets';
 import { imageOf, type Miss, RainGate } from './rain-gate';
 import { type WholeRain, type WholeRound, Win } from './rain.entities';
@@ -56,7 +56,8 @@ export class TapSettlement {
     this.rains.queueRounds(tx, changed);
     if (misses.length > 0) tx.afterCommit(() => this.gate.rememberMisses(misses));
     this.wins.queueInsert(tx, added);
-    this.outbox.emit(tx, { 'rain.won': added.map((win) => winView(win, present(rains.get(win.rainId)))) });
+    const won = added.map((win) => traced(winView(win, present(rains.get(win.rainId))), traceOf(win)));
+    this.outbox.emit(tx, { 'rain.won': won });
     for (const { id, userId, amount, rainId } of added)
       if (amount > 0)
         wallets.credit({ entryId: id, userId, amount, rainId, kind: 'rain_won' }, { ripens: true });
@@ -109,7 +110,7 @@ class TapBatch implements SettlementBatch<TapRequest, unknown, TapWin> {
     this.winCounts.set(nameOfTapper(tap), ownWins + 1);
     this.wins.set(nameOfTap(tap), row);
     this.changed.add(round);
-    this.added.push(row);
+    this.added.push(traced(row));
     return { win: tapWinOf(row) };
   }
 

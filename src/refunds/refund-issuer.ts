@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '../events';
 import { type Payment, WALLET } from '../orders';
-import { present, timeOfId, type Tx } from '../platform';
+import { present, timeOfId, traced, type Tx } from '../platform';
 import { numberOf, ProviderTasksRepository, type RefundTerms, type Task } from '../providers';
 import { Ledger, type Transfer } from '../wallets';
 import { isPaidByQiang, type Refund } from './refund.entity';
@@ -45,8 +45,8 @@ export class RefundIssuer {
     return {
       add(debt) {
         const refund = newRefund(debt, tx.now);
-        views.set(refund, refundView(refund, debt.payment));
-        if (isPaidByQiang(refund)) tasks.push(refundTask(refund, present(debt.payment)));
+        views.set(refund, traced(refundView(refund, debt.payment)));
+        if (isPaidByQiang(refund)) tasks.push(traced(refundTask(refund, present(debt.payment))));
         return present(views.get(refund));
       },
       write: () => {

@@ -10,6 +10,7 @@ import {
   Refusal,
   refuse,
   type Result,
+  traced,
   type Tx,
 } from '../platform';
 import type { ProviderTasksRepository, Task } from '../providers';
@@ -104,7 +105,7 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
     const delayMs = isRefused ? undefined : PAUSES_MS[(refund.attempt++ - 1) % (PAUSES_MS.length + 1)];
     const task = refundTask(refund, present(this.payments.get(refund.paymentId)));
     if (delayMs === undefined) refund.givenUpAt ??= this.tx.now;
-    else this.nextAttempts.push({ ...task, delayMs });
+    else this.nextAttempts.push(traced({ ...task, delayMs }));
   }
 
   private addStep(refund: Refund, news: News): void {
@@ -120,8 +121,9 @@ export class RefundReportBatch implements Batch<RefundReport, Result<RefundView>
     if (was === news.status) return;
     if (was === 'completed') this.surprises.push('failed_after_completion');
     const round = this.rounds.find((each) => !each.has(refund));
-    if (round) round.set(refund, this.view(refund));
-    else this.rounds.push(new Map([[refund, this.view(refund)]]));
+    const view = traced(this.view(refund));
+    if (round) round.set(refund, view);
+    else this.rounds.push(new Map([[refund, view]]));
   }
 
   private stepsOf(refund: Refund): RefundStep[] {

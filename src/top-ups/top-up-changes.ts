@@ -1,7 +1,7 @@
 import { Counter } from 'prom-client';
 import type { EventType } from '../events';
 import type { Payout } from '../payouts';
-import { toJsonText, type Tx } from '../platform';
+import { toJsonText, traced, type Tx } from '../platform';
 import type { Charge, Dispute, Handout, OutsideRefund, Task } from '../providers';
 import type { LockedWallets } from '../wallets';
 import { outsideRefundsOf, refundedOutside, type TopUp, topUpTask } from './top-up.entity';
@@ -39,7 +39,7 @@ export class TopUpChanges {
       ...{ outsideRefunds: null, refundedOutsideAt: null, heldAmount: 0, chargedBackAmount: 0 },
     };
     this.changed.add(topUp);
-    this.tasks.push({ ...topUpTask(topUp), delayMs: FIRST_POLL_MS });
+    this.tasks.push(traced({ ...topUpTask(topUp), delayMs: FIRST_POLL_MS }));
     return topUp;
   }
 
@@ -96,7 +96,7 @@ export class TopUpChanges {
     this.wallets.hold(userId, heldAmount - topUp.heldAmount);
     if (taken > 0) this.wallets.debit({ userId, amount: taken, kind: 'chargeback', topUpId });
     if (taken < 0) this.wallets.credit({ userId, amount: -taken, kind: 'top_up_returned', topUpId });
-    if (heldAmount > 0) this.tasks.push({ ...topUpTask(topUp), delayMs: HOLD_POLL_MS });
+    if (heldAmount > 0) this.tasks.push(traced({ ...topUpTask(topUp), delayMs: HOLD_POLL_MS }));
     const fields = { heldAmount, chargedBackAmount: topUp.chargedBackAmount + taken };
     this.update(topUp, fields, taken === 0 ? undefined : 'top_up.charged_back');
   }
@@ -108,6 +108,6 @@ export class TopUpChanges {
 
   private update(topUp: TopUp, fields: Partial<TopUp>, event?: EventType): void {
     this.changed.add(Object.assign(topUp, fields));
-    if (event) (this.events[event] ??= []).push(topUpView(topUp, this.refunds));
+    if (event) (this.events[event] ??= []).push(traced(topUpView(topUp, this.refunds)));
   }
 }

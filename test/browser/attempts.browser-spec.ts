@@ -1,4 +1,4 @@
-import { inSeconds, unique } from '../support';
+import { eventually, inSeconds, unique } from '../support';
 import { act, card, closed, LANGUAGES, link, sees, submit } from './pages';
 import { useStage } from './stage';
 
@@ -62,5 +62,12 @@ describe.each(LANGUAGES)('in $locale', ({ locale, t }) => {
       t('Repeat: no new change'),
       t('Done'),
     ]);
+
+    await page.locator('tbody summary').last().click();
+    await page.getByLabel(t('Request id')).fill(await page.locator('tbody div > code').last().innerText());
+    await page.keyboard.press('Enter');
+    await eventually(async () =>
+      expect(await page.locator('tbody .badge').allTextContents()).toEqual([t('Done')]),
+    );
   });
 });

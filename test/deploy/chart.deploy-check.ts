@@ -90,9 +90,14 @@ test.each([
   [{ settings: { PORT: 80 } }, 'sets PORT itself'],
   [{ workers: { replicas: 4 } }, 'workers'],
   [{ monitoring: { podMonitor: { enabled: true } } }, 'read-only token'],
-  ...['MYSQL_URL', 'OPERATOR_TOKENS', 'WEBHOOK_SECRET', 'STRIPE_SECRET_KEY', 'WECHATPAY_API_V3_KEY'].map(
-    (name) => [{ settings: { [name]: 'x' } }, `${name} is a secret`],
-  ),
+  ...[
+    'MYSQL_URL',
+    'OPERATOR_TOKENS',
+    'WEBHOOK_SECRET',
+    'STRIPE_SECRET_KEY',
+    'WECHATPAY_API_V3_KEY',
+    'OTEL_EXPORTER_OTLP_HEADERS',
+  ].map((name) => [{ settings: { [name]: 'x' } }, `${name} is a secret`]),
 ])('refuses %j', async (values, message) => {
   await expect(cluster.helm(['template'], { ...LEAST, ...values })).rejects.toThrow(message);
 });

@@ -4,7 +4,11 @@ import { Nginx } from './nginx';
 const ORIGIN = 'https://shop.example';
 const FROM_PAGE = { headers: { origin: ORIGIN } };
 const READABLE = { 'access-control-allow-origin': ORIGIN };
-const RETRY_READABLE = { ...READABLE, 'retry-after': '1', 'access-control-expose-headers': 'Retry-After' };
+const RETRY_READABLE = {
+  ...READABLE,
+  'retry-after': '1',
+  'access-control-expose-headers': 'Retry-After, X-Request-Id',
+};
 
 const qiang = useQiang({
   roles: ['api', 'api', 'worker'],
@@ -61,6 +65,22 @@ test('an oversized body is refused in the words of the contract', async () => {
     .via(nginx)
     .post('/v1/packets', ' '.repeat(1024 * 1024 + 1), FROM_PAGE);
   expect(answer).toMatchObject({ status: 413, headers: READABLE, body: { code: 'too_large' } });
+});
+
+test.each([
+  ['Qiang', '{'],
+  ['Nginx', ' '.repeat(1024 * 1024 + 1)],
+])("a refusal by %s has the request's id, or a new one in place of a bad one", async (_, sent) => {
+  const idFor = async (id) => {
+    const { headers, body } = await qiang
+      .user()
+      .via(nginx)
+      .post('/v1/packets', sent, { headers: { 'x-request-id': id } });
+    expect(body.requestId).toBe(headers['x-request-id']);
+    return body.requestId;
+  };
+  expect(await idFor('shop-17')).toBe('shop-17');
+  expect(await idFor('"}')).toMatch(/^[0-9a-f]{32}$/);
 });
 
 test('a body that Qiang refuses early is a 413, and takes no process out of service', async () => {

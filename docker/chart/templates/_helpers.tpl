@@ -37,7 +37,7 @@ env:
   - { name: HOST, value: 0.0.0.0 }
   - { name: PORT, value: '3000' }
   {{- range $name, $value := .Values.settings }}
-  {{- if regexMatch "^(MYSQL|REDIS)_URL$|_(TOKENS?|SECRET|PASSWORD|(SECRET|PRIVATE|API_V3)_KEY)$" $name }}
+  {{- if regexMatch "^(MYSQL|REDIS)_URL$|^OTEL_.*_HEADERS$|_(TOKENS?|SECRET|PASSWORD|(SECRET|PRIVATE|API_V3)_KEY)$" $name }}
   {{- fail (printf "%s is a secret, and Helm would store and show it. Put it in one of the Secrets." $name) }}
   {{- else if has $name (list "HOST" "PORT") }}
   {{- fail (printf "The chart sets %s itself." $name) }}

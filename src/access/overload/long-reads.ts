@@ -103,13 +103,15 @@ export class LongReads {
   private async copy(original: FastifyReply, json: string, followers: FastifyReply[], startedAtMs: number) {
     const body = Buffer.from(json);
     const headers = Object.entries(original.getHeaders()).filter(([name]) => COPIED_HEADERS.includes(name));
+    const problem = original.request.refusal && (JSON.parse(json) as object);
+    const bodyFor = ({ request }: FastifyReply) => (problem ? { ...problem, requestId: request.id } : body);
     const deadlineMs = performance.now() + MAX_COPYING_MS;
     const resting = this.rest(startedAtMs, body.length);
     for (const some of chunks(followers, Math.ceil(COPIED_BYTES_AT_ONCE / body.length))) {
       const isLate = performance.now() > deadlineMs;
       for (const reply of some) {
         if (isLate) void reply.send(crowded());
-        else void reply.code(original.statusCode).headers(Object.fromEntries(headers)).send(body);
+        else void reply.code(original.statusCode).headers(Object.fromEntries(headers)).send(bodyFor(reply));
       }
       if (!isLate && body.length > SHORT_BYTES) await this.rest(performance.now(), body.length * some.length);
     }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Clock, type Code, newId, Outage } from '../../platform';
+import { Clock, type Code, currentTrace, newId, Outage } from '../../platform';
 import type { Entry, Outcome } from '../entry';
 import { KnownHolders } from '../holders/known-holders';
 import { SettlementService } from '../settlement/settlement.service';
@@ -76,8 +76,8 @@ export class AdmissionService {
   private entryOf(request: EntryRequest, replyTo?: string): Entry {
     const { kind, subjectId, userId, ask, part, key, boundTo } = request;
     const now = this.clock.now();
-    const [id, at] = [newId(now), now.getTime()];
-    return { id, kind, subjectId, userId, ask, part, key, boundTo, standing: undefined, at, replyTo };
+    const [id, at, trace] = [newId(now), now.getTime(), currentTrace()];
+    return { id, kind, subjectId, userId, ask, part, key, boundTo, standing: undefined, at, replyTo, trace };
   }
 
   /** Asks the gate until it admits the entry, or until its refusal is sure. */

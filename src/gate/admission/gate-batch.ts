@@ -20,8 +20,8 @@ export function gateBatchOf(entries: Entry[]): string {
     requests,
     requestOf,
     userIds: entries.map(({ userId }) => userId),
-    openings: entries.map(({ id, userId, part, key, boundTo, replyTo }) =>
-      JSON.stringify({ id, userId, part, key, boundTo, replyTo }).slice(0, -1),
+    openings: entries.map(({ id, userId, part, key, boundTo, replyTo, trace }) =>
+      JSON.stringify({ id, userId, part, key, boundTo, replyTo, trace }).slice(0, -1),
     ),
   });
 }

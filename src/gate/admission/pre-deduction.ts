@@ -3,12 +3,14 @@ import { randomBytes } from 'node:crypto';
 import {
   Batcher,
   type Code,
+  currentSpan,
+  during,
   NotSent,
   Outage,
   present,
   RedisProof,
-  type Settings,
   SETTINGS,
+  type Settings,
 } from '../../platform';
 import { type Entry, entryIn, nameOf } from '../entry';
 import { LANES, partitionOf } from '../gate-keys';
@@ -58,7 +60,15 @@ export class PreDeduction {
       });
       this.batches.set(name, batch);
     }
-    return batch.add(entry);
+    const replying = batch.add(entry);
+    const span = currentSpan()?.child('gate', 'client');
+    return span
+      ? during(
+          span,
+          () => replying,
+          (reply) => attributesOf(entry, reply),
+        )
+      : replying;
   }
 
   private async askTogether(name: string, entries: Entry[]): Promise<GateReply[]> {
@@ -80,6 +90,11 @@ export class PreDeduction {
     }
   }
 }
+
+const attributesOf = (entry: Entry, reply: GateReply) => ({
+  'qiang.subject': nameOf(entry),
+  'qiang.gate.reply': typeof reply === 'string' ? reply : 'pending',
+});
 
 function decode(answer: string, entry: Entry): GateReply {
   if (!answer.startsWith('{')) return (answer || 'admitted') as GateReply;

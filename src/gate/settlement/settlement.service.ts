@@ -82,6 +82,7 @@ export class SettlementService {
       weightOf: weigher(kind),
       subjectOf: ({ subjectId }) => subjectId,
       homeOf: ({ subjectId }) => subjectId,
+      traceOf: ({ trace }) => trace,
       commonRowOf: (subjectId) => settlement.commonRowOf?.(subjectId),
       open: (tx, entries) => this.batches.locked(tx, entries, settlement.open(tx, entries)),
       openUnlocked:

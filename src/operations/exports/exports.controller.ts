@@ -40,7 +40,7 @@ export class ExportsController {
     const abort = () => reply.raw.socket?.resetAndDestroy();
     reply.raw.setTimeout(STALLED_CLIENT_MS, abort);
     csv.once('error', (error) => {
-      this.logger.error(error);
+      this.logger.error(error, { requestId: reply.request.id });
       abort();
     });
     void reply.headers(downloadHeaders(name));

@@ -30,6 +30,7 @@ export interface Intent {
   params: object;
   body: unknown;
   retryDigest?: string;
+  requestId?: string;
 }
 
 export interface ActionAnswer {
@@ -61,7 +62,7 @@ export class ActionLogService {
   }
 
   /** The record of a change, not yet stored. */
-  draft({ operator, method, route, target, params, body, retryDigest }: Intent): Action {
+  draft({ operator, method, route, target, params, body, retryDigest, requestId }: Intent): Action {
     const createdAt = this.clock.now();
     const id = newId(createdAt);
     return {
@@ -74,6 +75,7 @@ export class ActionLogService {
       params: abridge(params),
       body: abridge(body),
       retryDigest: retryDigest ?? null,
+      requestId: requestId ?? null,
       status: null,
       code: null,
       createdAt,
@@ -85,16 +87,16 @@ export class ActionLogService {
     const target = action.target ?? (isId(id) ? id : null);
     const writing = this.write({ ...action, target, status, code: code ?? null });
     await withDeadline(writing, COMPLETION_WAIT_MS, 'The action log').catch((error: unknown) =>
-      this.logger.error(error),
+      this.logger.error(error, { requestId: action.requestId }),
     );
   }
 
   list(query: ActionsQuery): Promise<Page<ActionView>> {
-    const { operator, target, about } = query;
+    const { operator, target, about, requestId } = query;
     return this.database.session(async (sql) => {
       const refundIds = isId(about) ? await this.refunds.idsOfOrder(sql, about) : [];
       const targets = about ? [about, ...refundIds] : undefined;
-      const page = await this.actions.pageOf(sql, { operator, target, targets }, query);
+      const page = await this.actions.pageOf(sql, { operator, target, targets, requestId }, query);
       const views = page.items.map(async (action) =>
         actionView(action, await this.repeats.isRepeat(sql, action)),
       );

@@ -71,7 +71,8 @@ export class ActionRecorder {
 
 function intentOf(request: FastifyRequest, { name }: Operator): Intent {
   const { url: route = '', config } = request.routeOptions;
-  const asked = { operator: name, method: request.method, route, retryDigest: retryDigestOf(request) };
+  const { method, id: requestId } = request;
+  const asked = { operator: name, method, route, requestId, retryDigest: retryDigestOf(request) };
   if (config.isUnnamed) return { ...asked, params: {}, body: undefined };
   const inPath = request.params as Record<string, string>;
   return {

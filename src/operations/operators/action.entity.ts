@@ -14,6 +14,7 @@ export class Action {
   @Column('text') body!: string | null;
   /** Of its `Idempotency-Key` together with its URL and body, on a route that does not tell a repeat by itself. */
   @Column('varbinary') retryDigest!: string | null;
+  @Column('varbinary') requestId!: string | null;
   /** Null until the answer is known, and for good if the process died first. */
   @Column('smallint') status!: number | null;
   @Column('varchar') code!: string | null;

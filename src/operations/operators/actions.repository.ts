@@ -5,12 +5,18 @@ import { Action } from './action.entity';
 
 const IS_NOT_REFUSED = '(status IS NULL OR status NOT BETWEEN 400 AND 499)';
 
+interface Filters {
+  operator?: string;
+  requestId?: string;
+  target?: string;
+  targets?: string[];
+}
+
 @Injectable()
 export class ActionsRepository extends RepositoryOf(Action) {
-  pageOf(sql: Sql, filters: { operator?: string; target?: string; targets?: string[] }, query: PeriodQuery) {
-    const { operator, target, targets } = filters;
+  pageOf(sql: Sql, { target, targets, ...exact }: Filters, query: PeriodQuery) {
     const wanted = targets?.filter((each) => (target ?? each) === each);
-    return this.page(sql, { operator, target: wanted ? In(wanted) : target }, query);
+    return this.page(sql, { ...exact, target: wanted ? In(wanted) : target }, query);
   }
 
   /** The one before it on its target that was not refused. It is written by hand, so that a page's look-ups share a message. */

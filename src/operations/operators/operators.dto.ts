@@ -12,4 +12,8 @@ export class ActionsQuery extends PeriodQuery {
   /** Like `target`, and for an order also the actions on its refunds. */
   @Optional(is.text(128))
   about?: string;
+
+  /** Only the requests with this `X-Request-Id`. */
+  @Optional(is.text(128))
+  requestId?: string;
 }

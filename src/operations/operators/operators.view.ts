@@ -29,11 +29,13 @@ export class ActionView {
   code!: string | null;
   /** It only asked again for what an earlier request had done, as a retry does. */
   repeat!: boolean;
+  /** Its `X-Request-Id`. A command has none. */
+  requestId!: string | null;
   createdAt!: Date;
 }
 
 export function actionView(action: Action, repeat: boolean): ActionView {
-  const { id, operator, method, route, target, status, code, createdAt } = action;
+  const { id, operator, method, route, target, status, code, requestId, createdAt } = action;
   const [params, body] = [fromJsonText<object>(action.params), fromJsonText<object>(action.body)];
-  return { id, operator, method, route, target, params, body, status, code, repeat, createdAt };
+  return { id, operator, method, route, target, params, body, status, code, repeat, requestId, createdAt };
 }

@@ -3,6 +3,7 @@ import { present, sum } from '../collections';
 import type { Database } from '../database/database';
 import type { WhenBusy } from '../database/sql';
 import { Outage } from '../refusal';
+import { currentSpan, failureOf, isTracing, resumeTrace } from '../telemetry/tracing';
 import type { BatchKind } from './batch';
 import { Batcher } from './batcher';
 import { type RowWaits, WhileUsed } from './row-waits';
@@ -71,13 +72,35 @@ export class BatchQueue<Member, Out> {
   }
 
   /** The members must have one subject. They are decided in order. */
-  async addAll(members: Member[], { maxWaiting, patienceMs } = USUAL_LIMITS): Promise<Out[]> {
-    const subjectId = this.kind.subjectOf?.(present(members[0])) ?? '';
+  addAll(members: Member[], limits = USUAL_LIMITS): Promise<Out[]> {
+    const places: Place<Member, Out>[] = members.map((member) => ({ member, home: undefined }));
+    return isTracing() ? this.settleInSpans(places, limits) : this.settle(places, limits);
+  }
+
+  /** Each traced member has a span of its own, from joining the queue to its outcome. */
+  private settleInSpans(places: Place<Member, Out>[], limits: Limits): Promise<Out[]> {
+    const { traceOf } = this.kind;
+    const name = `batch ${this.kind.name}`;
+    for (const place of places)
+      place.span = traceOf
+        ? resumeTrace(traceOf(place.member), name, 'internal')
+        : currentSpan()?.child(name);
+    const settling = this.settle(places, limits);
+    settling.then(
+      () => places.forEach(({ span }) => span?.end()),
+      (error: unknown) => places.forEach(({ span }) => span?.end(failureOf(error))),
+    );
+    return settling;
+  }
+
+  private async settle(places: Place<Member, Out>[], { maxWaiting, patienceMs }: Limits): Promise<Out[]> {
+    const { member: first } = present(places[0]);
+    const subjectId = this.kind.subjectOf?.(first) ?? '';
     const deadlineMs = performance.now() + patienceMs;
-    const home = this.database.isSharded ? await this.homeOf(present(members[0])) : undefined;
-    const places: Place<Member, Out>[] = members.map((member) => ({ member, home }));
+    const home = this.database.isSharded ? await this.homeOf(first) : undefined;
+    if (home) for (const place of places) place.home = home;
     // Only a batch in a queue of the subject's own may wait for its row, and so take it last.
-    const isCrowd = this.kind.openUnlocked && members.length >= CROWD;
+    const isCrowd = this.kind.openUnlocked && places.length >= CROWD;
     if (!this.ownQueue(subjectId, isCrowd)) {
       if (this.newParties >= maxWaiting) throw crowded();
       this.newParties++;

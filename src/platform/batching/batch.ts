@@ -39,6 +39,8 @@ export interface BatchKind<Member, Out> {
   commonRowOf?: (subjectId: string) => string | undefined;
   /** Another row that `open` may skip because it is locked, such as the member's order. */
   rowOf?: (member: Member) => string;
+  /** For members that carry their own `traceparent`. Any other is in the trace of whoever adds it. */
+  traceOf?: (member: Member) => string | undefined;
   /** Decides a member that cannot be stored even alone. Without it, that member gets the error. */
   lastResort?: OpenBatch<Member, Out>;
 }

@@ -1,4 +1,5 @@
 import { groupBy } from '../collections';
+import { within } from '../telemetry/tracing';
 
 export interface BatcherOptions<In> {
   /** How many batches may run at once. */
@@ -48,7 +49,8 @@ export class Batcher<In, Out> {
     setImmediate(() => {
       this.scheduled = false;
       while (this.queue.length > 0 && this.running < this.options.lanes) {
-        void this.runBatch(this.takeNext());
+        // It serves all its items, so it is in the trace of none.
+        void within(undefined, () => this.runBatch(this.takeNext()));
       }
     });
   }

@@ -4,6 +4,7 @@ import type { Database } from '../database/database';
 import { isDuplicateKey, isFailedGuard } from '../database/errors';
 import type { Tx, WhenBusy } from '../database/sql';
 import { Outage } from '../refusal';
+import { type Span, within } from '../telemetry/tracing';
 import { type BatchKind, type LoggedAction, NEEDS_LOCK, type OpenBatch } from './batch';
 import { batchSizes, busyRows, lateLocks } from './batch-metrics';
 import type { RowWaits } from './row-waits';
@@ -17,6 +18,7 @@ export interface Home {
 export interface Place<Member, Out> {
   member: Member;
   home?: Home;
+  span?: Span;
   ending?: { outcome: Out; followedUp: Promise<unknown> } | { error: unknown };
 }
 
@@ -85,6 +87,7 @@ export class SharedTransaction<Member, Out> {
     open: OpenBatch<Member, Out | typeof NEEDS_LOCK>,
     looking: 'at home' | 'everywhere' = 'at home',
   ) {
+    const startedMs = performance.now();
     const { result, followedUp } = await this.database.commit(async (tx) => {
       tx.whenBusy = whenBusy;
       if (places[0]?.home && looking === 'at home')
@@ -96,7 +99,7 @@ export class SharedTransaction<Member, Out> {
       for (const subjectId of new Set(ready.map(({ member }) => this.kind.subjectOf?.(member) ?? '')))
         this.rowWaits.noteLocked(subjectId);
       const decided = ready
-        .map((place) => ({ place, outcome: batch.decide(place.member) }))
+        .map((place) => ({ place, outcome: within(place.span, () => batch.decide(place.member)) }))
         .filter((each): each is typeof each & { outcome: Out } => each.outcome !== NEEDS_LOCK);
       await batch.write();
       for (const { place, outcome } of decided)
@@ -106,7 +109,10 @@ export class SharedTransaction<Member, Out> {
     const { decided, busy } = result;
     // The members await this, each when its own turn comes.
     followedUp.catch(() => undefined);
-    for (const { place, outcome } of decided) place.ending = { outcome, followedUp };
+    for (const { place, outcome } of decided) {
+      place.ending = { outcome, followedUp };
+      place.span?.child('commit', 'client', startedMs)?.end({ 'qiang.batch.size': decided.length });
+    }
 
     const work = this.kind.name;
     if (decided.length > 0) batchSizes.observe({ work }, decided.length);

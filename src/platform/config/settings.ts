@@ -18,6 +18,7 @@ import {
   withDefault,
 } from './parsers';
 import { missingProviderSettings, PROVIDER_PARSERS, variableOf } from './provider-settings';
+import { badTracingSettings } from './tracing-settings';
 
 /** Each setting is read from the variable that has its name in capitals: `mysqlUrl` from `MYSQL_URL`. */
 const PARSERS = {
@@ -29,6 +30,7 @@ const PARSERS = {
     listOf(matching(/^(\*|https?:\/\/[^/\s]+)$/, 'origins such as https://shop.example')),
   ),
   logLevel: withDefault('info', oneOf('debug', 'info', 'warn', 'error')),
+  tracesPerSecond: withDefault('100', integer(1, 100_000)),
 
   mysqlUrl: required(url('mysql')),
   mysqlPoolSize: withDefault('20', integer(4, 1_000)),
@@ -139,6 +141,7 @@ export function loadSettings<N extends Name = Name>(
   if (operatorRoles && operatorTokens && readOnlyTokens)
     faults.push(...namesWithoutToken(operatorRoles, [...operatorTokens, ...readOnlyTokens]));
   if ('publicUrl' in settings) faults.push(...missingProviderSettings(env));
+  if ('tracesPerSecond' in settings) faults.push(...badTracingSettings(env));
   if (faults.length > 0) throw new SetupError(`Bad settings:\n  ${faults.join('\n  ')}`);
   return settings as Pick<Settings, N>;
 }

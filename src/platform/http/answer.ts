@@ -11,9 +11,12 @@ export class Answer<T> {
 }
 
 /** The refusal as an RFC 9457 document. */
-export function problemOf({ code, fields }: Refusal): { status: number; [member: string]: unknown } {
+export function problemOf(
+  { code, fields }: Refusal,
+  requestId: string,
+): { status: number; [member: string]: unknown } {
   const [status, title] = PROBLEMS[code];
-  return { type: `urn:qiang:problem:${code}`, title, status, code, ...fields };
+  return { type: `urn:qiang:problem:${code}`, title, status, code, requestId, ...fields };
 }
 
 /** The status that a batched route's result is sent with. */
@@ -25,7 +28,8 @@ export function statusOf(result: unknown): number {
 /** Sets the status and headers that a route's result calls for, and returns the body to send. */
 export function render(reply: FastifyReply, result: unknown): unknown {
   if (result instanceof Refusal) {
-    const problem = problemOf(result);
+    const problem = problemOf(result, reply.request.id);
+    reply.request.refusal = result.code;
     setStatus(reply, problem.status, result.fields.retryAfterSeconds);
     reply.type('application/problem+json');
     return problem;

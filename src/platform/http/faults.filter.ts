@@ -25,7 +25,7 @@ export class FaultsFilter implements ExceptionFilter {
     if (status === 404) return refuse('not_found');
     if (status === 413) return refuse('too_large', `The limit is ${request.routeOptions.bodyLimit} bytes.`);
     if (status !== undefined && status < 500) return invalid('body', 'malformed', (error as Error).message);
-    this.logger.error(error);
+    this.logger.error(error, { requestId: request.id });
     return refuse(error instanceof Outage ? 'try_again' : 'internal_error');
   }
 }

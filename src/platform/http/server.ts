@@ -4,12 +4,14 @@ import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { Role } from '../config/role';
 import type { Settings } from '../config/settings';
 import { refuse } from '../refusal';
+import { followRequests } from '../telemetry/requests';
 import { render } from './answer';
 import { declareRoutes } from './callers';
 import type { Connections } from './connections';
 import { FaultsFilter } from './faults.filter';
 import { MAX_JSON_BYTES, readBodiesAsJson } from './json-body';
 import { lingerForBody } from './lingering';
+import { REQUEST_ID, requestIdOf } from './request-id';
 import { DtoPipe } from './validation';
 
 /** A user id of 128 four-byte characters, percent-encoded. */
@@ -26,6 +28,7 @@ export function createAdapter(settings: Settings): FastifyAdapter {
       headersTimeout: Math.min(HEADERS_TIMEOUT_MS, requestTimeout),
       connectionsCheckingInterval: TIMEOUT_CHECK_MS,
     },
+    genReqId: requestIdOf,
     bodyLimit: MAX_JSON_BYTES,
     trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
     routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
@@ -34,7 +37,7 @@ export function createAdapter(settings: Settings): FastifyAdapter {
     skipMiddie: true,
     // A path that cannot be decoded names nothing. This runs before the hooks, so it renders by itself.
     frameworkErrors: (_error: unknown, _request: unknown, reply: FastifyReply) =>
-      void reply.send(render(reply, refuse('not_found'))),
+      void reply.header(REQUEST_ID, reply.request.id).send(render(reply, refuse('not_found'))),
   });
 }
 
@@ -48,8 +51,10 @@ export async function configureHttp(
   app.useGlobalPipes(new DtoPipe());
   app.useGlobalFilters(new FaultsFilter());
   readBodiesAsJson(fastify);
+  const noteAnswer = followRequests(fastify, settings);
   fastify.addHook('preSerialization', (_request, reply, result, done) => done(null, render(reply, result)));
-  fastify.addHook('onSend', ({ raw }, reply, _payload, done) => {
+  fastify.addHook('onSend', ({ id, raw }, reply, _payload, done) => {
+    noteAnswer(reply.header(REQUEST_ID, id));
     if (connections.areEnding) reply.header('connection', 'close');
     if (!raw.complete) lingerForBody(raw);
     // A batch's answers are then all serialised before the first is written, which keeps the processor's caches warm.
@@ -63,7 +68,7 @@ export async function configureHttp(
     await app.register(cors, {
       origin: settings.corsOrigins,
       methods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
-      exposedHeaders: ['location', 'retry-after'],
+      exposedHeaders: ['location', 'retry-after', REQUEST_ID],
       maxAge: 3_600,
     });
   }

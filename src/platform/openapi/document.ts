@@ -3,13 +3,14 @@ import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swag
 import type { FastifyInstance } from 'fastify';
 import { declareRoutes } from '../http/callers';
 import { PROBLEM_EXAMPLES } from './examples';
-import { completeOperation, type Operation } from './operation';
+import { completeOperation, type Operation, SHARED_HEADERS } from './operation';
 import { markIntegers, PROBLEM_SCHEMA, type Schema, type Schemas, sortEnums } from './schemas';
 
 const DESCRIPTION = `Flash sales and red packets for a host application.
 
 Money is an integer of minor units. Times are RFC 3339, and need an offset on input. An absent value is \`null\` in an answer. In a request, leave it out unless the field is nullable.
-Errors are \`application/problem+json\` with a stable \`code\`. Clients must tolerate new fields, codes, enum values and event types.`;
+Errors are \`application/problem+json\` with a stable \`code\`. Clients must tolerate new fields, codes, enum values and event types.
+Any request may carry \`X-Request-Id\` and \`traceparent\`.`;
 
 const VARIANTS = new Map<string, Schema[]>();
 
@@ -40,7 +41,10 @@ export function describeApi(app: INestApplication): OpenAPIObject {
       completeOperation(path, operation, schemas);
   }
   markIntegers([schemas, document.paths]);
-  return { ...document, components: { ...document.components, schemas, examples: PROBLEM_EXAMPLES } };
+  return {
+    ...document,
+    components: { ...document.components, schemas, headers: SHARED_HEADERS, examples: PROBLEM_EXAMPLES },
+  };
 }
 
 export function serveDocs(app: INestApplication): void {

@@ -3,10 +3,12 @@ import { type Code, PROBLEMS, Refusal } from '../refusal';
 import { propertiesOf, resolve, type Schema, type Schemas } from './schemas';
 
 const ID = '0t6nq3k2000c41f7a09be35d8216f4b';
+const REQUEST_ID = '5f0c1b7e-8a34-4d19-b6e2-93c07a1d4e58';
 
 /** A telling value for each field, by name. One vocabulary serves all routes, because the API has one. */
 const VALUES: Record<string, unknown> = {
   userId: 'li',
+  requestId: REQUEST_ID,
   userIds: ['li'],
   senderId: 'mei',
   sku: 'teapot-blue',
@@ -76,7 +78,10 @@ const USUAL_CHOICES = [
 ];
 
 export const PROBLEM_EXAMPLES = Object.fromEntries(
-  (Object.keys(PROBLEMS) as Code[]).map((code) => [code, { value: problemOf(new Refusal(code)) }]),
+  (Object.keys(PROBLEMS) as Code[]).map((code) => [
+    code,
+    { value: problemOf(new Refusal(code), REQUEST_ID) },
+  ]),
 );
 
 /** Has the required fields, and those that are needed as one of a choice, which makes a request valid and a response whole. */

@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { groupBy } from '../collections';
 import type { OperatorRole } from '../config/operator-roles';
 import { type Callers, EVERY_OPERATOR } from '../http/callers';
+import { REQUEST_ID_PATTERN } from '../http/request-id';
 import { type Code, PROBLEMS } from '../refusal';
 import { exampleOf, PENDING } from './examples';
 import { resolve, type Schema, type Schemas } from './schemas';
@@ -21,6 +22,13 @@ export interface Operation {
 }
 
 const RETRY_AFTER = { 'Retry-After': { description: 'Seconds to wait.', schema: { type: 'integer' } } };
+
+export const SHARED_HEADERS = {
+  RequestId: {
+    description: `The request's own \`X-Request-Id\` if that matches \`${REQUEST_ID_PATTERN.source}\`, or else a new one.`,
+    schema: { type: 'string' },
+  },
+};
 
 /** Adds what follows from the conventions: the token, path parameters, every error code, and examples. */
 export function completeOperation(path: string, operation: Operation, schemas: Schemas): void {
@@ -58,6 +66,8 @@ export function completeOperation(path: string, operation: Operation, schemas: S
       content: { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' }, examples } },
     };
   }
+  for (const response of Object.values(responses))
+    response.headers = { ...response.headers, 'X-Request-Id': { $ref: '#/components/headers/RequestId' } };
   delete operation['x-refusals'];
   delete operation['x-callers'];
 }

@@ -35,6 +35,7 @@ export const PROBLEM_SCHEMA: Schema = {
     title: { type: 'string' },
     status: { type: 'integer', format: 'int32' },
     code: { type: 'string', enum: Object.keys(PROBLEMS) },
+    requestId: { description: 'As the `X-Request-Id` header.', type: 'string' },
     detail: { type: 'string' },
     errors: {
       description:

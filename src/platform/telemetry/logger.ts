@@ -17,7 +17,10 @@ const QUOTED_STATEMENT = /(?:: Sql: "| during query: ).*/s;
 
 const withoutStatement = (text: string) => text.replace(QUOTED_STATEMENT, '');
 
-/** Nest's logger, writing one JSON object a line. Log a string, an error, or `{ msg, ...fields }`. */
+/**
+ * Nest's logger, writing one JSON object a line. Log a string, an error, or `{ msg, ...fields }`. More
+ * fields may follow it, such as a request's id, and do not make the same trouble news again.
+ */
 export class JsonLogger implements LoggerService {
   private readonly pino: pino.Logger;
   /** An outage fails every request alike, and is worth one line. */
@@ -56,7 +59,8 @@ export class JsonLogger implements LoggerService {
   }
 
   private write(level: Level, message: unknown, rest: unknown[]): void {
-    this.pino[level]({ context: rest.at(-1), ...fieldsOf(message) });
+    const [more] = rest.filter((each) => typeof each === 'object');
+    this.pino[level]({ context: rest.at(-1), ...fieldsOf(message), ...more });
   }
 }
 

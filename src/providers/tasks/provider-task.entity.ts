@@ -41,6 +41,8 @@ export class ProviderTask {
   @Column('int') tries!: number;
   /** Why the last run failed. */
   @Column('varchar') trouble!: string | null;
+  /** The `traceparent` of the work that last scheduled it, if that was sampled. */
+  @Column('varchar') trace!: string | null;
 }
 
 export type TaskKey = Pick<ProviderTask, 'ownerId' | 'id'>;

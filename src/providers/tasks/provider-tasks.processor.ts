@@ -7,12 +7,14 @@ import {
   Batcher,
   Batching,
   Database,
+  during,
   Outage,
   present,
-  type Role,
+  resumeTrace,
   ROLE,
-  type Settings,
+  type Role,
   SETTINGS,
+  type Settings,
   type Sql,
   withDeadline,
 } from '../../platform';
@@ -130,7 +132,8 @@ export class ProviderTasks extends WorkerHost implements OnApplicationBootstrap 
     const count = (change: number) =>
       this.running.set(task.provider, (this.running.get(task.provider) ?? 0) + change);
     count(1);
-    const outcome = await present(this.handlers.get(task.kind))(task)
+    const span = resumeTrace(task.trace, `task ${task.kind}`, 'internal');
+    const outcome = await during(span, () => present(this.handlers.get(task.kind))(task))
       .catch((error: Error) => {
         if (!(error instanceof ProviderBusy)) this.logger.error(error);
         return error;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { IsNull, LessThanOrEqual, Not, type Repository } from 'typeorm';
-import { byId, Hold, newId, overwriting, pairsIn, type Sql, type Tx } from '../../platform';
+import { byId, Hold, newId, overwriting, pairsIn, type Sql, traceOf, type Tx } from '../../platform';
 import { PAYING_KINDS, ProviderTask, type Task, TASK_KINDS, type TaskKey } from './provider-task.entity';
 
 const MAX_TROUBLED = 20;
@@ -18,7 +18,7 @@ export class ProviderTasksRepository {
     tx.queueInsert(
       ProviderTask,
       rowsOf(tx, tasks),
-      overwriting('kind', 'stamp', 'dueAt', 'tries', 'trouble'),
+      `${overwriting('kind', 'stamp', 'dueAt', 'tries', 'trouble')}, trace = COALESCE(VALUES(trace), trace)`,
     );
   }
 
@@ -125,8 +125,10 @@ export class ProviderTasksRepository {
 }
 
 function rowsOf({ now }: Tx, tasks: Task[]): ProviderTask[] {
-  return tasks.map(({ ownerId, id, kind, provider, delayMs = 0 }) => {
+  return tasks.map((task) => {
+    const { ownerId, id, kind, provider, delayMs = 0 } = task;
+    const trace = traceOf(task) ?? null;
     const dueAt = new Date(now.getTime() + delayMs);
-    return { ownerId, id, kind, provider, stamp: newId(now), dueAt, tries: 0, trouble: null };
+    return { ownerId, id, kind, provider, stamp: newId(now), dueAt, tries: 0, trouble: null, trace };
   });
 }

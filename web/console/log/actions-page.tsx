@@ -15,7 +15,7 @@ type LoggedAction = Schemas['ActionView'];
 const deedOf = ({ method, route }: LoggedAction) => DEEDS[`${method} ${route.replace('/v1/admin/', '')}`];
 
 function Deed({ action }: { action: LoggedAction }) {
-  const { method, route, params, body, repeat } = action;
+  const { method, route, params, body, repeat, requestId } = action;
   const { amount, quantity, option, address } = (body ?? {}) as Record<string, unknown>;
   const summary = [
     (params as { dryRun?: unknown } | null)?.dryRun?.toString() === 'true'
@@ -31,6 +31,11 @@ function Deed({ action }: { action: LoggedAction }) {
     <details>
       <summary>{summary.filter(Boolean).join(' ')}</summary>
       <code class="muted">{`${method} ${route} ${JSON.stringify({ params, body })}`}</code>
+      {requestId && (
+        <div class="muted">
+          {t('Request id')} <code>{requestId}</code>
+        </div>
+      )}
     </details>
   );
 }
@@ -58,7 +63,7 @@ const COLUMNS: Column<LoggedAction>[] = [
 ];
 
 export function ActionsPage({ search }: { search: Search }) {
-  const { operator, target, from, to } = search;
+  const { operator, target, requestId, from, to } = search;
   const fields = {
     operator: optional(is.exact(64), { label: t('Operator'), value: operator }),
     target: optional(is.userId, {
@@ -66,6 +71,7 @@ export function ActionsPage({ search }: { search: Search }) {
       value: target,
       hint: t('An order finds its refunds too'),
     }),
+    requestId: optional(is.code, { label: t('Request id'), value: requestId }),
     ...periodFields(search),
   };
   return (
@@ -75,7 +81,7 @@ export function ActionsPage({ search }: { search: Search }) {
         <Filters page="actions" fields={fields} check={checkPeriod} />
         <List
           load={(page) =>
-            api.get('/v1/admin/actions', { query: { operator, about: target, from, to, ...page } })
+            api.get('/v1/admin/actions', { query: { operator, about: target, requestId, from, to, ...page } })
           }
           columns={COLUMNS}
         />

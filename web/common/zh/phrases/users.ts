@@ -75,6 +75,7 @@ export const USERS = {
   'Repeat: no new change': '重复请求，无新变更',
   Operator: '操作员',
   Request: '请求',
+  'Request id': '请求编号',
   Outcome: '结果',
   'An order finds its refunds too': '订单号也能查到它的退款',
   'Action log': '操作日志',
