@@ -52,6 +52,8 @@ const EVENTS = [
   '--events <file>',
   'the events that your application received, as JSON, one on each line',
 ] as const;
+const LOST_ORDERS =
+  'These were free, or paid from a wallet or to you, and are now missing or unpaid. Unless you put them right, their units are sold again:';
 
 /** `qiang recover`. It has the settings of `qiang serve`, and needs no server running. */
 export function recoverCommand(settingsOf: () => Settings): Command {
@@ -76,8 +78,8 @@ export function recoverCommand(settingsOf: () => Settings): Command {
     .option(...EVENTS)
     .option('--json', 'print JSON')
     .action(async ({ since, events, json }: Options) => {
-      const { leads } = await recordsIn(events);
-      const found = await inApp((app) => app.get(RecoveryService).examine(since, [...leads.values()]));
+      const records = await recordsIn(events);
+      const found = await inApp((app) => app.get(RecoveryService).examine(since, records));
       const shown = { ...found, strays: found.strays.map(strayView) };
       console.log(
         json ? JSON.stringify(shown, null, 2) : describe(found, new Currency(settingsOf().currency)),
@@ -89,10 +91,12 @@ export function recoverCommand(settingsOf: () => Settings): Command {
     .description('say that MySQL was restored, which puts sales and payouts on hold')
     .option(...SINCE)
     .action(async (options: Options) => {
-      await inApp((app) =>
+      const state = await inApp((app) =>
         log(app, 'declare', options, () => app.get(RecoveryService).declare(options.since)),
       );
-      console.log('Sales and payouts are on hold. Next, run `qiang recover`.');
+      console.log(
+        `${holdIn(state)}\nIf you restored to an earlier time, declare it again with --since. Next, run \`qiang recover\`.`,
+      );
     });
 
   onStrays('reinstate', 'put the orders, top-ups or payouts of strays back into the books')
@@ -199,7 +203,13 @@ const explain = ({ code, fields }: Refusal) => fields.detail ?? `${PROBLEMS[code
 const statusOf = ({ status, reason }: Stray) =>
   reason ? `${status}, after its refund failed: ${reason}` : status;
 
-function describe({ heldSince, lostAfter, since, strays, unfinished }: Findings, currency: Currency): string {
+const holdIn = ({ heldSince, lostAfter }: Pick<Findings, 'heldSince' | 'lostAfter'>) =>
+  heldSince
+    ? `Sales and payouts are on hold since ${heldSince.toISOString()}. Commits after ${lostAfter?.toISOString()} may be lost.`
+    : 'Nothing is on hold.';
+
+function describe(findings: Findings, currency: Currency): string {
+  const { heldSince, since, strays, lostOrders, unfinished } = findings;
   const money = (amount: number) => `${currency.toMajorUnits(amount)} ${currency.code}`;
   const lines = strays.map((stray) => {
     const { id, kind, provider, reference, amount, lostId } = strayView(stray);
@@ -209,11 +219,13 @@ function describe({ heldSince, lostAfter, since, strays, unfinished }: Findings,
     );
   });
   return [
-    heldSince
-      ? `On hold since ${heldSince.toISOString()}. Commits after ${lostAfter?.toISOString()} may be lost.`
-      : 'Nothing is on hold.',
+    holdIn(findings),
     `Searched the providers' books from ${since.toISOString()}. Strays: ${strays.length}.`,
     ...lines,
+    ...(lostOrders.length > 0 ? [LOST_ORDERS] : []),
+    ...lostOrders.map(
+      ({ id, saleId, quantity }) => `${id}  order  of the sale ${saleId}  units: ${quantity}`,
+    ),
     ...unfinished.map(
       (name) => `The statement of ${name} for the day of the restore comes by noon the next day, China time.`,
     ),

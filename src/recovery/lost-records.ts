@@ -20,6 +20,13 @@ export interface Lead {
   amount: number;
 }
 
+/** An order that was free, or paid from a wallet or to the host. */
+export interface PaidOrder extends Pick<LostRecord, 'userId' | 'saleId' | 'quantity'> {
+  id: string;
+  /** Of its event. */
+  timestamp: string;
+}
+
 type EventData = LostRecord & Lead & { id: string; payment?: PaymentView | null; topUpId?: string | null };
 
 const isCount = (value: unknown, least: number) =>
@@ -29,10 +36,11 @@ const isCount = (value: unknown, least: number) =>
 export class LostRecords {
   readonly leads = new Map<string, Lead>();
   private readonly byId = new Map<string, LostRecord>();
+  private readonly paidElsewhere = new Map<string, PaidOrder>();
 
   /** Takes one event as JSON. Of several about one order, a paid one has its last terms. */
   add(line: string, lineNumber: number): void {
-    const { type, data } = parsed(line, lineNumber);
+    const { type, timestamp, data } = parsed(line, lineNumber);
     const [subject] = type.split('.');
     if (!['order', 'top_up', 'payout'].includes(subject ?? '') || data.topUpId) return;
     const { id, userId, saleId, quantity, unitPrice, delivery, metadata, provider, amount, payment } = data;
@@ -44,6 +52,8 @@ export class LostRecords {
       throw new SetupError(`Line ${lineNumber} of the events is not a whole ${type} event.`);
     if (type === 'order.paid' || !this.byId.has(id))
       this.byId.set(id, { userId, saleId, quantity, unitPrice, delivery, metadata });
+    if (type === 'order.paid' && !payment?.checkoutId)
+      this.paidElsewhere.set(id, { id, userId, saleId, quantity, timestamp });
     if (subject === 'payout') this.lead({ kind: 'payout', provider, number: numberOf(id, 1), amount });
     if (type === 'top_up.paid') this.lead({ kind: 'payment', provider, number: numberOf(id, 1), amount });
     if (payment?.checkoutId)
@@ -59,12 +69,16 @@ export class LostRecords {
     return this.byId.get(idInNumber(number));
   }
 
+  paidElsewhereSince(time: Date): PaidOrder[] {
+    return [...this.paidElsewhere.values()].filter(({ timestamp }) => !(new Date(timestamp) < time));
+  }
+
   private lead(lead: Lead): void {
     if (isOwnNumber(lead.number)) this.leads.set(lead.number, lead);
   }
 }
 
-function parsed(line: string, lineNumber: number): { type: string; data: EventData } {
+function parsed(line: string, lineNumber: number): { type: string; timestamp: string; data: EventData } {
   let event: unknown;
   try {
     event = JSON.parse(line);
@@ -73,5 +87,5 @@ function parsed(line: string, lineNumber: number): { type: string; data: EventDa
   }
   if (!isRecord(event) || typeof event.type !== 'string' || !isRecord(event.data))
     throw new SetupError(`Line ${lineNumber} of the events has no type and data.`);
-  return { type: event.type, data: event.data as unknown as EventData };
+  return { type: event.type, timestamp: String(event.timestamp), data: event.data as unknown as EventData };
 }

@@ -9,6 +9,7 @@ import {
   Database,
   groupBy,
   Hold,
+  ignoreOutage,
   indexBy,
   keysetPages,
   present,
@@ -28,12 +29,14 @@ import { OutsideRefundsService, RefundsRepository } from '../refunds';
 import { TopUpsRepository, TopUpStepsService } from '../top-ups';
 import { BooksRepository, PAYOUTS_PER_READ } from './books.repository';
 import type { Lead } from './lost-records';
-import { newStray } from './stray.entity';
+import { newStray, notePaidBack } from './stray.entity';
 import { StraysRepository } from './strays.repository';
 import { StraysService } from './strays.service';
 
 const LINES_PER_READ = 500;
 const CALLS_AT_ONCE = 5;
+/** After the start of a day, until its bill is there. */
+const BILL_READY_AFTER = { days: 1, hours: 12 };
 
 const inTurns = <T>(items: T[], act: (item: T) => Promise<unknown>) =>
   pLimit(CALLS_AT_ONCE).map(items, (item) => patiently(() => act(item)));
@@ -79,7 +82,15 @@ export class ProviderSearch {
     if (this.hold.isOn) await this.askAfterUnsentPayouts();
   }
 
-  private async linesOf({ name, statements }: Provider, since: Date): Promise<StatementLine[]> {
+  /** Whether the provider must have the statement that covers this time by now. */
+  hasStatementOf({ statements }: Provider, time: Date): boolean {
+    if (!statements || statements.isLive) return true;
+    const day = DateTime.fromJSDate(time, { zone: statements.zone }).startOf('day');
+    return day.plus(BILL_READY_AFTER).toJSDate() <= this.clock.now();
+  }
+
+  private async linesOf(provider: Provider, since: Date): Promise<StatementLine[]> {
+    const { name, statements } = provider;
     if (!statements) return [];
     const lines: StatementLine[] = [];
     const first = DateTime.fromJSDate(since, { zone: statements.zone }).startOf('day');
@@ -89,7 +100,12 @@ export class ProviderSearch {
         for await (const line of statements.read(day)) ofDay.push(line);
         return ofDay;
       };
-      for (const line of await patiently(() => this.providers.ask(name, 'read a statement', readDay)))
+      const read = () => this.providers.ask(name, 'read a statement', readDay);
+      // A bill may come early. Until it has, WeChat Pay and Alipay answer with errors of several kinds.
+      const ofDay = this.hasStatementOf(provider, day.toJSDate())
+        ? patiently(read)
+        : read().catch(ignoreOutage);
+      for (const line of (await ofDay) ?? [])
         if (!line.isUnsettled || (await patiently(() => this.wasPaidBack(name, line)))) lines.push(line);
     }
     return lines;
@@ -175,13 +191,10 @@ export class ProviderSearch {
     const open = strays.filter(
       (each) => each.provider === provider && each.status === 'open' && byPayment.has(each.reference),
     );
-    await inTurns(open, ({ id, reference }) =>
-      this.strays.decide(id, (stray) => {
-        const paidBack = sum(present(byPayment.get(reference)), ({ amount }) => amount);
-        stray.refundedAmount = Math.min(Math.max(stray.refundedAmount, paidBack), stray.amount);
-        if (stray.refundedAmount === stray.amount) stray.status = 'refunded';
-      }),
-    );
+    await inTurns(open, ({ id, reference }) => {
+      const paidBack = sum(present(byPayment.get(reference)), ({ amount }) => amount);
+      return this.strays.decide(id, (stray) => void notePaidBack(stray, paidBack));
+    });
   }
 
   private async findPayout(provider: string, line: StatementLine): Promise<void> {

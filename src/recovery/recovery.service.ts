@@ -1,9 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { DateTime } from 'luxon';
-import { Clock, Database, mapPage, type Page, type Refusal, refuse } from '../platform';
+import { OrdersRepository, wasPaid } from '../orders';
+import {
+  chunks,
+  Clock,
+  Database,
+  idsOf,
+  ignoreOutage,
+  mapPage,
+  type Page,
+  type Refusal,
+  refuse,
+} from '../platform';
 import { Providers } from '../providers';
-import { HeldSalesCron } from './held-sales.cron';
-import type { Lead } from './lost-records';
+import { LostRecords, type PaidOrder } from './lost-records';
 import { ProviderSearch } from './provider-search';
 import { PulseRepository } from './pulse.repository';
 import type { StraysQuery } from './recovery.dto';
@@ -18,12 +27,13 @@ const MARGIN_MS = HOUR_MS;
 const WITHOUT_A_HOLD_MS = 72 * HOUR_MS;
 /** WeChat Pay has no older bill. */
 const LONGEST_MS = 88 * 24 * HOUR_MS;
-/** After the start of a day, until its bill is there. */
-const BILL_READY_AFTER = { days: 1, hours: 12 };
+const ORDERS_PER_READ = 500;
 
 export interface Findings extends RecoveryView {
   since: Date;
   strays: Stray[];
+  /** Those that the events show as paid and the books do not, though no provider of Qiang's has their money. */
+  lostOrders: PaidOrder[];
   /** The providers whose statements do not reach the start of the hold yet. */
   unfinished: string[];
 }
@@ -38,7 +48,7 @@ export class RecoveryService {
     private readonly pulses: PulseRepository,
     private readonly strays: StraysRepository,
     private readonly watch: RestoreWatch,
-    private readonly sales: HeldSalesCron,
+    private readonly orders: OrdersRepository,
     private readonly search: ProviderSearch,
   ) {}
 
@@ -56,47 +66,50 @@ export class RecoveryService {
   }
 
   /** For a restore that no witness is left to tell of. */
-  async declare(lostAfter?: Date): Promise<void> {
+  async declare(lostAfter?: Date): Promise<RecoveryView> {
     await this.database.session((sql) => this.pulses.hold(sql, lostAfter));
-    await this.apply();
+    return this.state();
   }
 
-  async examine(from: Date | undefined, leads: Lead[]): Promise<Findings> {
+  async examine(from?: Date, records = new LostRecords()): Promise<Findings> {
     const { lostAfter, heldSince } = await this.watch.look();
     const nowMs = this.clock.now().getTime();
     const sinceMs =
       from?.getTime() ?? (lostAfter ? lostAfter.getTime() - MARGIN_MS : nowMs - WITHOUT_A_HOLD_MS);
     const since = new Date(Math.max(sinceMs, nowMs - LONGEST_MS));
-    await this.search.run(since, leads);
-    const unfinished = this.providers.all.filter(({ statements }) => {
-      if (!heldSince || !statements || statements.isLive) return false;
-      return (
-        +DateTime.fromJSDate(heldSince, { zone: statements.zone }).startOf('day').plus(BILL_READY_AFTER) >
-        nowMs
-      );
-    });
+    await this.search.run(since, [...records.leads.values()]);
+    const unfinished = this.providers.all.filter(
+      (each) => heldSince && !this.search.hasStatementOf(each, heldSince),
+    );
     return {
       ...(await this.state()),
       since,
       strays: await this.database.session((sql) => this.strays.unsettled(sql)),
+      lostOrders: await this.unpaidAmong(records.paidElsewhereSince(since)),
       unfinished: unfinished.map(({ name }) => name),
     };
   }
 
-  /** Ends the hold. Unless it is forced, it first makes sure that no payment is left whose unit could be sold again. */
+  /** Searches once more, and ends the hold. Unless it is forced, no payment may be left whose unit could be sold again. */
   async resume(isForced: boolean): Promise<Refusal | undefined> {
     const { heldSince } = await this.watch.look();
     if (!heldSince) return refuse('invalid_state', 'Nothing is on hold.');
-    const obstacle = !isForced && obstacleIn(await this.examine(undefined, []));
+    const obstacle = isForced
+      ? void (await this.examine().catch(ignoreOutage))
+      : obstacleIn(await this.examine());
     if (obstacle) return refuse('invalid_state', `${obstacle} To resume all the same, add --force.`);
     const isReleased = await this.database.session((sql) => this.pulses.release(sql, heldSince));
-    await this.apply();
     return isReleased ? undefined : refuse('invalid_state', 'The hold has changed meanwhile. Look again.');
   }
 
-  private async apply(): Promise<void> {
-    await this.watch.look();
-    await this.sales.run();
+  private async unpaidAmong(orders: PaidOrder[]): Promise<PaidOrder[]> {
+    const unpaid: PaidOrder[] = [];
+    for (const some of chunks(orders, ORDERS_PER_READ)) {
+      const stored = await this.database.session((sql) => this.orders.findAll(sql, idsOf(some)));
+      const paidIds = new Set(idsOf(stored.filter(wasPaid)));
+      unpaid.push(...some.filter(({ id }) => !paidIds.has(id)));
+    }
+    return unpaid;
   }
 }
 

@@ -22,6 +22,10 @@ import { StraysService } from './strays.service';
 
 const NO_RECORD = refuse('invalid_state', 'Qiang does not know whose it is. Give --events, or --user.');
 const PAID_BACK = refuse('invalid_state', 'Some of it has been refunded, or may have been. Refund the rest.');
+const WALLET_IS_SHORT = refuse(
+  'insufficient_funds',
+  'Its wallet has less to withdraw than was paid out. Deposit what the restore took from it, and try again.',
+);
 
 /** Puts a lost order, top-up or payout back into the books, under its old id and by the usual rules. */
 @Injectable()
@@ -48,16 +52,14 @@ export class ReinstatingService {
     if (isTopUp) return refuse('invalid_state', 'Its top-up has another payment. Refund it.');
     const hasOrder = (await this.database.session((sql) => this.orders.find(sql, id))) !== undefined;
     if (!hasOrder && !record) return NO_RECORD;
-    const paidBack = hasOrder ? 0 : await this.settling.paidBackOf(found);
-    const decided = await this.strays.decide(found.id, async (stray, tx) => {
-      if (stray.attempt > 0 || (!hasOrder && paidBack + stray.refundedAmount > 0)) return PAID_BACK;
+    return this.settling.settle(found, async (stray, tx, hasRefund) => {
+      if (stray.attempt > 0 || (hasRefund && !hasOrder)) return PAID_BACK;
       const lost = hasOrder ? undefined : record;
       if (lost && !lost.saleId) return this.addTopUp(tx, stray, lost);
       stray.status = 'reinstating';
       this.taskRows.queueSet(tx, [strayTask(stray)]);
       return lost && this.addOrder(tx, stray, lost, present(lost.saleId));
     });
-    return this.settling.finish(decided);
   }
 
   /** The order awaits payment, and the stray's task pays it. */
@@ -125,7 +127,7 @@ export class ReinstatingService {
       const { changes, write } = this.payouts.begin(tx, await this.ledger.lock(tx, [{ userId }]));
       const terms = { id, userId, provider, amount: state.amount ?? amount, account: null, name: null };
       const payout = changes.create({ ...terms, status: 'pending' });
-      if (payout instanceof Refusal) return payout;
+      if (payout instanceof Refusal) return WALLET_IS_SHORT;
       changes.clearToSend(payout);
       changes.noteState(payout, state);
       write();

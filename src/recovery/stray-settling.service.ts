@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { OrderStepsService } from '../orders';
-import { ignoreOutage, Outage, present, Refusal, refuse, type Result } from '../platform';
+import { ignoreOutage, Outage, present, Refusal, refuse, type Result, type Tx } from '../platform';
 import {
   idInNumber,
   MAX_NUMBERS,
@@ -10,10 +10,12 @@ import {
   ProviderTasksRepository,
   type TaskOutcome,
 } from '../providers';
-import { chargeOf, type Stray, strayTask } from './stray.entity';
+import { chargeOf, notePaidBack, type Stray, strayTask } from './stray.entity';
 import { StraysService } from './strays.service';
 
 const MAX_REASON_LENGTH = 100;
+
+type Decision = (stray: Stray, tx: Tx, hasRefund: boolean) => Promise<Refusal | void> | Refusal | void;
 
 /**
  * Refunds strays, and finishes what was decided for them. A refund is always of all that is left, and no provider pays
@@ -35,30 +37,32 @@ export class StraySettlingService implements OnModuleInit {
 
   async refund(found: Stray): Promise<Result<Stray>> {
     if (found.kind === 'payout') return refuse('invalid_state', 'A payout cannot be refunded. Reinstate it.');
-    if (!((await this.orders.find(idInNumber(found.number))) instanceof Refusal))
+    // Once a refund was tried it cannot be reinstated, even if another payment has brought its order back.
+    if (found.attempt === 0 && !((await this.orders.find(idInNumber(found.number))) instanceof Refusal))
       return refuse('invalid_state', 'Its order exists. Reinstate it, and then refund the order.');
-    const paidBack = await this.paidBackOf(found);
-    const decided = await this.strays.decide(found.id, (stray, tx) => {
-      stray.refundedAmount = Math.min(Math.max(stray.refundedAmount, paidBack), stray.amount);
-      if (stray.refundedAmount === stray.amount) return void (stray.status = 'refunded');
+    return this.settle(found, (stray, tx) => {
       if (stray.attempt === MAX_NUMBERS)
         return refuse('invalid_state', 'It has failed too often. Pay it another way.');
       Object.assign(stray, { status: 'refunding', attempt: stray.attempt + 1, reason: null });
       return this.taskRows.queueSet(tx, [strayTask(stray)]);
     });
-    return this.finish(decided);
   }
 
-  /** At least this much of it has gone back to the buyer. */
-  async paidBackOf(stray: Stray): Promise<number> {
-    const { refundedAtLeast } = await this.providers.ask(stray.provider, 'list refunds', (each) =>
-      each.refundsOf(chargeOf(stray)),
+  /**
+   * Makes a decision about a payment, unless its provider has paid all of it back, and tries at once what a worker
+   * would do. The task stays, in case that fails.
+   */
+  async settle(found: Stray, decide: Decision): Promise<Result<Stray>> {
+    const { refundedAtLeast } = await this.providers.ask(found.provider, 'list refunds', (each) =>
+      each.refundsOf(chargeOf(found)),
     );
-    return refundedAtLeast;
-  }
-
-  /** Tries at once what a worker would do. The task stays, in case this fails. */
-  async finish(decided: Result<Stray>): Promise<Result<Stray>> {
+    // WeChat Pay knows only that a refund was asked for, which it gives as 1. That refund may have failed.
+    const paidBack = refundedAtLeast > 1 ? refundedAtLeast : 0;
+    const decided = await this.strays.decide(found.id, (stray, tx) =>
+      notePaidBack(stray, paidBack)
+        ? undefined
+        : decide(stray, tx, refundedAtLeast + stray.refundedAmount > 0),
+    );
     if (decided instanceof Refusal) return decided;
     await this.pursue(decided.id).catch(ignoreOutage);
     return present(await this.strays.read(decided.id));
@@ -72,8 +76,9 @@ export class StraySettlingService implements OnModuleInit {
       await this.strays.change(id, (locked) => void (locked.status = 'reinstated'));
     }
     // The provider may tell of a refund that has failed after all.
-    const hasRefund = stray?.status === 'refunding' || (stray?.status === 'refunded' && stray.attempt > 0);
-    return hasRefund ? this.pursueRefund(stray) : 'done';
+    const hasOwnRefund =
+      (stray?.status === 'refunding' || stray?.status === 'refunded') && stray.refundedAmount < stray.amount;
+    return hasOwnRefund ? this.pursueRefund(stray) : 'done';
   }
 
   private async pursueRefund(stray: Stray): Promise<TaskOutcome> {

@@ -50,6 +50,13 @@ export function newStray(kind: Stray['kind'], provider: string, charge: Charge, 
   };
 }
 
+/** At least this much has gone back to the buyer. Returns whether that is all of it, which closes the stray. */
+export function notePaidBack(stray: Stray, amount: number): boolean {
+  stray.refundedAmount = Math.min(Math.max(stray.refundedAmount, amount), stray.amount);
+  if (stray.refundedAmount === stray.amount) stray.status = 'refunded';
+  return stray.status === 'refunded';
+}
+
 export function chargeOf({ number: checkoutId, reference, amount, paidAt }: Stray): Charge {
   return { checkoutId, reference, amount, paidAt };
 }

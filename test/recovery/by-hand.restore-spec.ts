@@ -1,16 +1,17 @@
 // The rarer ways through `qiang recover`. Each command starts Qiang anew, which is too slow for `npm test`.
 import { writeFile } from 'node:fs/promises';
+import { newId } from '../../dist/src/platform/ids';
 import { DELIVERY, HOME } from '../delivery/terms';
 import { useTill } from '../providers/till';
 import { join, passOf, roomStepsOf } from '../rooms/places';
 import { TemporaryDirectory } from '../servers';
-import { AlipayStandIn } from '../servers/providers';
+import { AlipayStandIn, WechatPayStandIn } from '../servers/providers';
 import { eventually } from '../support';
 import { decided } from '../support/tries';
 import { backUp } from './back-up';
 
-const alipay = new AlipayStandIn();
-const till = useTill([alipay]);
+const [alipay, wechatpay] = [new AlipayStandIn(), new WechatPayStandIn()];
+const till = useTill([alipay, wechatpay]);
 const { qiang } = till;
 const files = new TemporaryDirectory();
 const eventsFile = files.join('events.jsonl');
@@ -52,10 +53,14 @@ beforeAll(async () => {
   await Promise.all(qiang.processes.map((process) => process.kill()));
   await restore();
   await qiang.loseRedisKeys();
-  await recover('declare');
+  expect((await recover('declare')).stdout).toMatch(/Commits after \S+Z may be lost/);
   await qiang.spawn('all');
   const found = JSON.parse((await recover('--json')).stdout);
-  expect(found).toMatchObject({ heldSince: expect.any(String), openStrays: 4, unfinished: ['alipay'] });
+  expect(found).toMatchObject({
+    heldSince: expect.any(String),
+    openStrays: 4,
+    unfinished: expect.arrayContaining(['alipay']),
+  });
   for (const [name, { id }] of Object.entries(lost))
     strayOf[name] = found.strays.find(({ lostId }) => lostId === id).id;
 });
@@ -99,6 +104,63 @@ it('refunds only the rest of a payment whose refund is forgotten', async () => {
   );
 });
 
+describe('a stray whose refund has failed', () => {
+  let sale;
+  beforeAll(async () => (sale = await qiang.createSale()));
+
+  /** A payment for the order with this id, whose first refund WeChat Pay accepts and then cannot pay. */
+  async function failedStray(orderId) {
+    const stray = await notified(`${orderId}1`);
+    wechatpay.refundFate = 'hang';
+    await recover('refund', stray.id);
+    await eventually(() => stray.trade.refunds.length > 0);
+    wechatpay.endRefund(stray.trade.refunds[0], 'failed');
+    wechatpay.refundFate = 'succeed';
+    await till.soon(async () => (await strayWith(stray.trade)).status === 'open');
+    return stray;
+  }
+
+  async function notified(number) {
+    wechatpay.addStrayPayment({ number, amount: 500 });
+    const trade = wechatpay.trades.get(number);
+    wechatpay.announcePayment(trade);
+    await till.deliver(till.notificationOf({ id: number }, wechatpay), wechatpay);
+    return { ...(await strayWith(trade)), trade };
+  }
+
+  const strayWith = async ({ reference }) =>
+    (await qiang.admin.list('/v1/admin/recovery/strays')).find((each) => each.reference === reference);
+  const lostId = () => newId(new Date());
+
+  it('is refunded to the last cent, even when another payment has brought its order back', async () => {
+    const orderId = lostId();
+    const { id, trade } = await failedStray(orderId);
+    const other = await notified(`${orderId}2`);
+    await recover('reinstate', other.id, '--user', 'twice', '--sale', sale.id);
+    expect(await till.read(`orders/${orderId}`)).toMatchObject({ status: 'paid' });
+
+    await recover('refund', id);
+    await till.soon(async () => (await strayWith(trade)).status === 'refunded');
+    expect(trade.refunds).toMatchObject([{ status: 'failed' }, { status: 'succeeded', amount: 500 }]);
+  });
+
+  it('stays closed once somebody has paid it back at the provider', async () => {
+    const { id, trade } = await failedStray(lostId());
+    wechatpay.refundByHand(trade, 500);
+    await recover();
+
+    // The news of the refund that failed comes again.
+    await till.deliver(
+      wechatpay.outbox.find(({ kind }) => kind === 'refund'),
+      wechatpay,
+    );
+    await till.soon(
+      async () => (await qiang.sql('SELECT id FROM provider_tasks WHERE id = ?', [id])).length === 0,
+    );
+    expect(await strayWith(trade)).toMatchObject({ status: 'refunded' });
+  });
+});
+
 it('names the line of events that it cannot read', async () => {
   await writeFile(eventsFile, '\n{"type":"order.paid","data":{}}');
   expect(await recover('--events', eventsFile)).toMatchObject({
@@ -111,6 +173,6 @@ it("waits for the provider's statement when every stray is closed", async () => 
   expect((await recover('dismiss', '--all')).stdout).toBe(`${strayOf.settled}  dismissed\n`);
   expect(await recover('resume')).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('statement of alipay'),
+    stderr: expect.stringMatching(/statement of .*alipay/),
   });
 });

@@ -10,7 +10,7 @@ import { backUp } from './back-up';
 
 const [stripe, wechatpay] = [new StripeStandIn(), new WechatPayStandIn()];
 stripe.callsPerSecond = 1_000;
-const till = useTill([stripe, wechatpay], { env: { ...CASH_ENV, STRIPE_RATE: '200' } });
+const till = useTill([stripe, wechatpay], { env: { ...CASH_ENV, STRIPE_RATE: '200', REHEARSALS: 'on' } });
 const { qiang } = till;
 const cash = cashOf(till, stripe);
 const files = new TemporaryDirectory();
@@ -21,8 +21,9 @@ const strays = (query = '') => qiang.admin.list(`/v1/admin/recovery/strays${quer
 const witnessed = async () => Number(await qiang.redis.get(`${qiang.keyPrefix}:{pulse}:beats`));
 const stopQiang = () => Promise.all(qiang.processes.map((process) => process.kill()));
 
-async function checkOut(sale, standIn = stripe) {
-  const order = await till.placeOrder(sale);
+const checkOut = async (sale, standIn = stripe) => withCheckout(await till.placeOrder(sale), standIn);
+
+async function withCheckout(order, standIn = stripe) {
   const { body: checkout } = await eventually(async () => {
     const answer = await till.ask(order, { provider: standIn.name });
     return answer.status < 300 && answer;
@@ -30,10 +31,13 @@ async function checkOut(sale, standIn = stripe) {
   return { ...order, checkout };
 }
 
+const deliver = (notification, standIn = stripe) =>
+  eventually(async () => (await till.deliver(notification, standIn)).acknowledged);
+
 async function pay(order, standIn = stripe) {
   standIn.pay(order.checkout);
   const notification = till.notificationOf(order.checkout, standIn);
-  await eventually(async () => (await till.deliver(notification, standIn)).acknowledged);
+  await deliver(notification, standIn);
   return { ...order, notification };
 }
 
@@ -55,11 +59,14 @@ describe('after a restore, with every process started again', () => {
     const unpaid = await till.placeOrder(given.sale);
     [given.payee, given.wechatPayee] = [await cash.payee(), await cashOf(till, wechatpay).payee()];
     given.reviewed = await cash.payout(400_000);
+    const freeSale = await qiang.createSale({ price: 0 });
+    await till.placeOrder(freeSale);
     const restore = await backUp(qiang);
     const backedUp = (await qiang.sql('SELECT beats FROM pulse'))[0].beats;
 
+    given.lostAndFree = await till.placeOrder(freeSale);
     await refund(given.refunded, 200);
-    given.unpaidAgain = await pay({ ...unpaid, checkout: (await till.ask(unpaid)).body });
+    given.unpaidAgain = await pay(await withCheckout(unpaid));
     given.lostAndRefunded = await pay(await checkOut(given.sale));
     await refund(given.lostAndRefunded);
     given.lost = [
@@ -91,6 +98,11 @@ describe('after a restore, with every process started again', () => {
     await qiang.spawn('all');
   });
 
+  // The real WeChat Pay has no bill for today, so only the events reveal its payment and its payout.
+  beforeEach(() => {
+    wechatpay.meddle = (operation) => (operation === 'statement' ? '500' : undefined);
+  });
+
   it('lets nobody win and no money leave, from the first request on', async () => {
     expect(outcomeOf(await buy(qiang.user(), given.directSale))).toBe('paused');
     // Until it hears of the pause, its gate goes by the lost orders, which took every unit.
@@ -98,6 +110,9 @@ describe('after a restore, with every process started again', () => {
     expect(outcomeOf(await claim(qiang.user(), given.packet))).toBe('paused');
     expect(outcomeOf(await cash.ask(given.payee, 600))).toBe('paused');
     expect(outcomeOf(await cash.decide(given.reviewed, 'reject'))).toBe('paused');
+
+    const rehearsal = { stock: 1, paymentWindowSeconds: 1, lifeSeconds: 1 };
+    expect((await qiang.admin.post('/v1/admin/rehearsals', rehearsal)).body.detail).toContain('on hold');
 
     await till.untilStatus(`sales/${given.sale.id}`, 'paused');
     await eventually(async () => outcomeOf(await buy(qiang.user(), given.sale)) === 'paused');
@@ -108,8 +123,7 @@ describe('after a restore, with every process started again', () => {
 
   it('keeps the notification of a lost order once, however often it comes', async () => {
     const [{ id, notification }] = given.lost;
-    for (const answer of await Promise.all([till.deliver(notification), till.deliver(notification)]))
-      expect(answer).toMatchObject({ acknowledged: true });
+    await Promise.all([deliver(notification), deliver(notification)]);
     await till.deliver(stripe.oddNotification(given.lost[2].checkout, 'forged'));
 
     expect(await strays()).toMatchObject([{ lostId: id, kind: 'payment', amount: 500, status: 'open' }]);
@@ -121,6 +135,7 @@ describe('after a restore, with every process started again', () => {
 
     expect(stdout).toContain('Strays: 8.');
     for (const { id } of [...given.lost, given.topUp]) expect(stdout).toContain(`for ${id}  open`);
+    expect(stdout.match(/^\w+(?= {2}order )/gm)).toEqual([given.lostAndFree.id]);
     expect(await till.read(`orders/${given.unpaidAgain.id}`)).toMatchObject({ status: 'paid' });
     expect(await till.read(`orders/${given.refunded.id}`)).toMatchObject({ refundedAmount: 200 });
     expect(await till.read(`payouts/${given.reviewed.id}`)).toMatchObject({ status: 'completed' });
@@ -152,7 +167,7 @@ describe('after a restore, with every process started again', () => {
     await recover('refund', '--all');
     await till.soon(async () => (await strays('?status=refunded')).length === 2);
     expect(faults).toEqual([]);
-    await till.deliver(last.notification);
+    await deliver(last.notification);
     expect(till.refundsAt(last.checkout)).toMatchObject([{ amount: 500, status: 'succeeded' }]);
     expect(await till.read('recovery')).toMatchObject({ openStrays: 0 });
   });
@@ -162,8 +177,7 @@ describe('after a restore, with every process started again', () => {
     expect(await recover('resume', '--force')).toMatchObject({ code: 0 });
 
     await eventually(async () => outcomeOf(await buy(qiang.user(), given.directSale)) === 201);
-    await till.untilStatus(`sales/${given.sale.id}`, 'open');
-    expect(outcomeOf(await buy(qiang.user(), given.sale))).toBe('sold_out');
+    await eventually(async () => outcomeOf(await buy(qiang.user(), given.sale)) === 'sold_out');
     expect(await till.read(`sales/${given.pausedSale.id}`)).toMatchObject({ status: 'paused' });
     expect(await till.differences()).toEqual([]);
   });
@@ -175,7 +189,7 @@ it('begins no hold for a Redis that forgets, nor for a payment that is not in th
   const number = `${(await qiang.createSale()).id}1`;
   stripe.addStrayPayment({ number, amount: 77 });
   stripe.announcePayment(stripe.trades.get(number));
-  await till.deliverAll();
+  await deliver(till.notificationOf({ id: number }));
 
   await eventually(async () => (await witnessed()) > before);
   expect(await till.read('recovery')).toEqual({ heldSince: null, lostAfter: null, openStrays: 1 });
