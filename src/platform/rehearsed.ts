@@ -4,12 +4,9 @@ import { newId } from './ids';
 // other id can, since the rest end in hex digits. So whoever holds an id can leave it out, and needs no look-up.
 const MARK = 'xx';
 
-/** For `NOT LIKE`. */
-export const REHEARSED_IDS = `%${MARK}`;
-
 export const newRehearsedId = (now: Date) => newId(now).slice(0, -MARK.length) + MARK;
 
 export const isRehearsed = (id: unknown): boolean => typeof id === 'string' && id.endsWith(MARK);
 
 /** A condition that leaves out the rows of rehearsals, and keeps those where the column is NULL. */
-export const notRehearsed = (column: string) => `(${column} LIKE '${REHEARSED_IDS}') IS NOT TRUE`;
+export const notRehearsed = (column: string) => `(${column} LIKE '%${MARK}') IS NOT TRUE`;

@@ -3,6 +3,7 @@ import { RehearsalTokens } from '../access';
 import {
   Clock,
   Database,
+  Hold,
   ignoreOutage,
   newRehearsedId,
   onlyPage,
@@ -45,6 +46,7 @@ export class RehearsalsService {
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
+    private readonly hold: Hold,
     private readonly rehearsals: RehearsalsRepository,
     private readonly sales: SalesService,
     private readonly tokens: RehearsalTokens,
@@ -56,6 +58,8 @@ export class RehearsalsService {
   async begin(dto: RehearsalDto): Promise<Result<NewRehearsalView>> {
     const { rehearsals, rateLimitIp, rateLimitUser, mysqlPoolSize } = this.settings;
     if (rehearsals === 'off') return OFF;
+    if (this.hold.isOn)
+      return refuse('invalid_state', 'Sales are on hold after a restore. Run `qiang recover` first.');
     const begun = await this.database.transaction((tx) => this.add(tx, dto));
     if (begun instanceof Refusal) return begun;
     await this.vitals.begin(begun.id, dto.lifeSeconds * 1_000).catch(ignoreOutage);
@@ -70,7 +74,8 @@ export class RehearsalsService {
   find(id: string): Promise<Result<RehearsalView>> {
     return this.with(id, async (rehearsal) => {
       const sale = await this.sales.find(id);
-      return sale instanceof Refusal ? sale : { ...rehearsal, stock: sale.stock };
+      const isOver = sale instanceof Refusal || rehearsal.expiresAt <= this.clock.now();
+      return isOver ? refuse('not_found') : { ...rehearsal, stock: sale.stock };
     });
   }
 

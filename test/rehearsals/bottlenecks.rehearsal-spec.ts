@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DelayProxy } from '../../bench/distance/process';
 import { Nginx } from '../packaging/nginx';
 import { runQiang } from '../servers';
@@ -58,6 +59,9 @@ describe('qiang dev', () => {
     let printed = '';
     command.stdout.on('data', (text) => (printed += text));
     await eventually(() => / [1-9]\d* ordered/.test(printed));
+    // Under npx, npm passes on the Ctrl-C that the command has had from the terminal too.
+    command.kill('SIGINT');
+    await sleep(5);
     command.kill('SIGINT');
     expect(await once(command, 'close')).toEqual([130, null]);
     expect(printed).toContain('The rehearsal is removed.');

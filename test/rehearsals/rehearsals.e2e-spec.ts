@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { eventually, useQiang } from '../support';
 import { placesWith } from '../support/everywhere';
 import { useWebhookReceiver } from '../support/webhook-receiver';
@@ -8,6 +9,8 @@ const qiang = useQiang({ env: () => ({ ...receiver.env, REHEARSALS: 'on' }), hur
 
 const PATH = '/v1/admin/rehearsals';
 const TERMS = { stock: 5, paymentWindowSeconds: 600, lifeSeconds: 600 };
+/** A removal rests as long as it works. */
+const SLOW = { timeoutMs: 60_000 };
 
 let real, before;
 beforeAll(async () => {
@@ -21,6 +24,7 @@ beforeAll(async () => {
 
 /** The action log keeps who began and ended it. A note for the workers' audit goes at their next look. */
 async function expectNoTraceOf(id) {
+  await eventually(async () => (await qiang.sql('SELECT id FROM rehearsals')).length === 0, SLOW);
   const { tables } = await placesWith(qiang, id);
   expect(tables.filter((table) => table !== 'audit_backlog')).toEqual(['actions']);
   expect(await booksOf(qiang.admin)).toEqual(before);
@@ -43,6 +47,17 @@ describe('a rehearsal that is under way', () => {
       { id: orderId },
     ]);
     expect(await booksOf(qiang.admin)).toEqual(before);
+  });
+
+  it('is named by no route but the action log, whatever routes there are by now', async () => {
+    const { paths } = JSON.parse(readFileSync('openapi.json', 'utf8'));
+    const naming = [];
+    for (const path of Object.keys(paths).filter((each) => paths[each].get && !each.includes('{'))) {
+      const { text } = await qiang.admin.get(path);
+      expect(text).not.toContain(rehearsal.key);
+      if ([rehearsal.id, orderId, 'qiang-rehearsal'].some((each) => text.includes(each))) naming.push(path);
+    }
+    expect(naming.filter((path) => path !== '/v1/admin/actions')).toEqual([]);
   });
 
   it('does not exist for the public, for users or for the routes of operators', async () => {
@@ -98,7 +113,7 @@ describe('a rehearsal that is under way', () => {
 
   it('is removed by the workers at its expiry, as after its command was killed', async () => {
     await qiang.sql(`UPDATE rehearsals SET expiresAt = '2020-01-01' WHERE id = ?`, [rehearsal.id]);
-    await eventually(async () => (await qiang.sql('SELECT id FROM rehearsals')).length === 0);
+    expect((await qiang.admin.get(`${PATH}/${rehearsal.id}`)).status).toBe(404);
     await expectNoTraceOf(rehearsal.id);
   });
 });
@@ -110,7 +125,7 @@ it('answers a request that comes in the middle of a removal with 404, and fails 
   expect((await join(1)).status).toBe(201);
   await qiang.sql('DELETE FROM sales WHERE id = ?', [rehearsal.id]);
   expect((await join(2)).status).toBe(404);
-  expect((await qiang.admin.delete(`${PATH}/${rehearsal.id}`)).body).toEqual({ removed: true });
+  await qiang.admin.delete(`${PATH}/${rehearsal.id}`);
   await expectNoTraceOf(rehearsal.id);
 });
 

@@ -65,6 +65,7 @@ describe('the books', () => {
     expect(brokenClaims([[bought('o0'), SOLD_OUT, PAID], [SOLD_OUT]], [order(0, 'paid')])).toEqual([]);
     expect(brokenClaims([[['buy', undefined], SOLD_OUT]], [order(0, 'expired')])).toEqual([]);
     expect(brokenClaims([[bought('o0'), ['pay', undefined]]], [order(0, 'paid')])).toEqual([]);
+    expect(brokenClaims([[['buy', { status: 409, code: 'not_started' }]]], [])).toEqual([]);
   });
 
   it.each([
@@ -100,6 +101,17 @@ describe('the books', () => {
   it("include the audit's findings", () => {
     expect(brokenClaims([], [], ['taken_matches_orders'])).toEqual([expect.stringContaining('audit')]);
   });
+});
+
+it('says which crowd a command that was the bottleneck could send', () => {
+  const plan = { crowd: 10_000, seconds: 10, shape: 'steady', connections: 9 };
+  const findings = { ...secondOf({ own: FULL }), plan, settings: {}, testimonies: [], checks: [] };
+  const { kind, bottleneck } = verdictOf({ ...findings, sharesMachine: true });
+  expect([kind, ...bottleneck.changes]).toEqual([
+    'inconclusive',
+    expect.stringContaining('another machine'),
+    expect.stringMatching(/at most 100 requests a second.+`--crowd [23]00`/),
+  ]);
 });
 
 it('shows what the deployment said as text, and puts wrong books before all else', () => {

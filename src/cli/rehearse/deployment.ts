@@ -64,7 +64,10 @@ export class Deployment {
   }
 
   private async get<Body>(path: string): Promise<Body> {
-    return this.bodyOf(await this.ask({ op: 'read', method: 'GET', path }));
+    const reply = await this.ask({ op: 'read', method: 'GET', path });
+    if (reply.code === 'not_found')
+      throw new SetupError('The rehearsal has expired, or somebody has ended it.');
+    return this.bodyOf(reply);
   }
 
   private async ask(call: Call): Promise<Reply> {

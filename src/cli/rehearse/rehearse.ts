@@ -17,6 +17,8 @@ import { EXIT_CODES, verdictOf } from './verdict';
 /** G5's deadline. */
 const EXPIRY_MARGIN_MS = 15_000;
 const POLL_MS = 500;
+/** Under `npx` one Ctrl-C comes twice: from the terminal, and passed on by npm. */
+const ECHO_MS = 1_000;
 const INTERRUPTED = 130;
 
 /** Runs a rehearsal from its beginning to its page, and returns the exit code. */
@@ -26,9 +28,9 @@ export async function rehearse(plan: Plan, adminToken: string): Promise<number> 
   const rehearsal = await deployment.begin(plan);
   const rush = new Rush(plan, rehearsal);
   const interruption = new AbortController();
-  // Only the first signal is caught. After a second, the rehearsal is removed at its expiry.
+  // A later signal ends the process, and the rehearsal is removed at its expiry.
   const interrupt = () => {
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    setTimeout(() => process.off('SIGINT', interrupt).off('SIGTERM', interrupt), ECHO_MS).unref();
     interruption.abort();
     rush.cutOff();
   };
@@ -76,12 +78,10 @@ async function examine(
     const untilMs = performance.now() + plan.payWithin * 1_000 + EXPIRY_MARGIN_MS;
     while (!signal.aborted && performance.now() < untilMs && (await deployment.find(id)).stock.reserved > 0)
       await sleep(POLL_MS);
-    return {
-      id,
-      stock: plan.stock,
-      orders: await deployment.ordersOf(id),
-      brokenRules: await deployment.audit(id),
-    };
+    const [orders, brokenRules] = [await deployment.ordersOf(id), await deployment.audit(id)];
+    // Had its removal begun meanwhile, they would be half of the books.
+    await deployment.find(id);
+    return { id, stock: plan.stock, orders, brokenRules };
   };
   const books = await readBooks().catch(orFailure);
   const vitals = await deployment.vitalsOf(id).catch(orFailure);

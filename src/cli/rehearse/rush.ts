@@ -98,7 +98,7 @@ export class Rush {
     const untilMs = performance.now() + PATIENCE_MS;
     const lasts = () => !this.isCutOff && performance.now() < untilMs;
     const onSetback = (what: string) => {
-      if (what !== 'pending' && what !== 'rate_limited') testimony.lostTries.push(call.op);
+      if (what !== 'rate_limited') testimony.lostTries.push(call.op);
     };
     const reply = await finish(call, () => this.exchange(call, token), {
       lasts,

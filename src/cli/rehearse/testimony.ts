@@ -1,10 +1,10 @@
 import type { Reply, Step } from '../../crowd';
 
-/** The refusals that a shopper may rightly meet. An order can expire before its buyer gets to it. */
+/** The refusals that a shopper may rightly meet. An order can expire before its buyer gets to it, and Redis's clock may be behind. */
 const FAIR_REFUSALS: Record<Step, string[]> = {
   join: ['sold_out'],
   look: [],
-  buy: ['sold_out', 'pass_required'],
+  buy: ['not_started', 'sold_out', 'pass_required'],
   address: ['invalid_state'],
   pay: ['invalid_state'],
   cancel: ['invalid_state'],
@@ -17,7 +17,7 @@ export class Testimony {
   /** The last answer to each step. `unknown` may have taken effect. */
   readonly steps: Partial<Record<Step, 'done' | 'refused' | 'unknown'>> = {};
   wasToldSoldOut = false;
-  /** The steps of which a try got no answer, or a 5xx. That try may take effect even after its repeat was refused. */
+  /** The steps of which a try got no answer, a 202 or a 5xx. That try may take effect even after its repeat was refused. */
   readonly lostTries: Step[] = [];
   /** An answer that the contract does not allow here. */
   oddity?: string;

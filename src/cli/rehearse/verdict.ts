@@ -1,3 +1,4 @@
+import { SHAPES } from '../../crowd';
 import { distinct } from '../../platform';
 import type { Strain } from '../../rehearsals';
 import { type Cause, isFull, type Moment } from './diagnosis';
@@ -7,6 +8,8 @@ import { count, duration, percent, some } from './words';
 
 /** A process that is always busy and gets less of a core than this is waiting for one. */
 const STARVED = 0.6;
+/** A newcomer makes further requests, and the command needs some room to spare. */
+const REQUESTS_PER_ARRIVAL = 4;
 
 export interface Explanation {
   name: string;
@@ -32,13 +35,14 @@ export const EXIT_CODES: Record<Verdict['kind'], number> = {
 
 const trip = (ms?: number) => (ms === Infinity ? 'did not answer in time' : `answered in ${duration(ms)}`);
 
+const isStarved = (strain?: Strain) => strain !== undefined && strain.cpu < strain.busy * STARVED;
+
 function strainOf(who: string, strain?: Strain): string {
   if (!strain) return `${who} reported nothing.`;
   const { busy, cpu, lagMs } = strain;
-  const starved =
-    cpu < busy * STARVED
-      ? ` It got only ${percent(cpu)} of a core, so its machine or its CPU limit is too small.`
-      : '';
+  const starved = isStarved(strain)
+    ? ` It got only ${percent(cpu)} of a core, so its machine or its CPU limit is too small.`
+    : '';
   return `${who} was ${percent(busy)} busy, and work waited for it for up to ${duration(lagMs)}.${starved}`;
 }
 
@@ -47,6 +51,15 @@ function busiestOf({ samples }: Findings, part: 'api' | 'worker'): string {
   const processes = distinct(own.map(({ host, pid }) => `${host} ${pid}`)).length;
   const [one, many] = part === 'api' ? ['API process', 'API processes'] : ['worker', 'workers'];
   return processes === 1 ? `The only ${one}` : `The busiest of ${processes} ${many}`;
+}
+
+/** A crowd whose busiest second this command would have kept up with. */
+function smallerCrowd({ plan: { crowd, seconds, shape }, timeline }: Findings): string {
+  const rate = Math.max(...timeline.endings.map((second) => second.count));
+  const comeBy = (second: number) => SHAPES[shape](second / seconds);
+  const peakShare = Math.max(...Array.from({ length: seconds }, (_, at) => comeBy(at + 1) - comeBy(at)));
+  const people = Math.max(Math.min(rate / REQUESTS_PER_ARRIVAL / peakShare, crowd / 2), 1);
+  return `From here it got through at most ${count(rate)} requests a second. For a verdict on a smaller crowd, try \`--crowd ${Number(people.toPrecision(1))}\`.`;
 }
 
 export function explain(cause: Cause, moment: Moment, findings: Findings): Explanation {
@@ -85,8 +98,10 @@ export function explain(cause: Cause, moment: Moment, findings: Findings): Expla
       isOwn: true,
       evidence: `${strainOf('This command', generator)} The times here are therefore partly its own.${isFull(api) ? ` An API process was ${percent(api?.busy)} busy too, and is the likeliest next bottleneck.` : ''}`,
       changes: [
-        'Rehearse from a faster machine that runs nothing else.',
-        'Or spread the crowd out with `--seconds`, to learn a rate that the deployment surely holds.',
+        findings.sharesMachine
+          ? 'Rehearse from another machine than the one that runs Qiang.'
+          : 'Rehearse from a faster machine that runs nothing else.',
+        smallerCrowd(findings),
       ],
     },
     connections: {
@@ -99,6 +114,9 @@ export function explain(cause: Cause, moment: Moment, findings: Findings): Expla
       name: 'too few API processes',
       evidence: `${strainOf(busiestOf(findings, 'api'), api)} Meanwhile MySQL ${trip(mysqlMs)} and Redis ${trip(redisMs)}.`,
       changes: [
+        ...(isStarved(api)
+          ? ['Give it more CPU first. On a machine that is full, more processes only share the same cores.']
+          : []),
         'Add API processes, each with a core of its own: more replicas, or `qiang serve --processes`.',
         ...split,
         'If only some of them were busy, have the proxy balance by least connections.',
@@ -170,7 +188,7 @@ export function verdictOf(findings: Findings): Verdict {
     return { kind: 'wrong', headline: 'The answers and the books disagree', summary, bottleneck };
   }
   if (bottleneck?.isOwn) {
-    const summary = `The deployment did not meet the crowd as planned, so this does not show whether it would hold.${leavers} ${books}`;
+    const summary = `The crowd did not reach the deployment as planned, so this shows neither that it would hold nor that it would not.${leavers} ${books}`;
     return {
       kind: 'inconclusive',
       headline: `No verdict: the bottleneck was ${bottleneck.name}`,
