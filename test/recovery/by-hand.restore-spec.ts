@@ -2,6 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { newId } from '../../dist/src/platform/ids';
 import { DELIVERY, HOME } from '../delivery/terms';
+import { CASH_ENV, cashOf } from '../payouts/suite';
 import { useTill } from '../providers/till';
 import { join, passOf, roomStepsOf } from '../rooms/places';
 import { TemporaryDirectory } from '../servers';
@@ -11,7 +12,7 @@ import { decided } from '../support/tries';
 import { backUp } from './back-up';
 
 const [alipay, wechatpay] = [new AlipayStandIn(), new WechatPayStandIn()];
-const till = useTill([alipay, wechatpay]);
+const till = useTill([alipay, wechatpay], { env: CASH_ENV });
 const { qiang } = till;
 const files = new TemporaryDirectory();
 const eventsFile = files.join('events.jsonl');
@@ -20,6 +21,8 @@ afterAll(() => files.remove());
 const recover = (...args) => qiang.cli(['recover', ...args]);
 const lost = {};
 const strayOf = {};
+const lostId = () => newId(new Date());
+let payout;
 
 async function pay(order) {
   const { body: checkout } = await decided(() => till.ask(order));
@@ -44,6 +47,8 @@ beforeAll(async () => {
     status: 'completed',
   });
   lost.settled = await pay(await till.placeOrder(sale));
+  const cash = cashOf(till, alipay);
+  payout = await cash.until('payouts', await cash.payout(700), { status: 'completed' });
   const events = await eventually(async () => {
     const paid = (await qiang.admin.list('/v1/admin/events')).filter(({ type }) => type === 'order.paid');
     return paid.length === 4 && paid;
@@ -104,6 +109,17 @@ it('refunds only the rest of a payment whose refund is forgotten', async () => {
   );
 });
 
+it('reinstates a payout once its wallet has back what the restore took', async () => {
+  await writeFile(eventsFile, JSON.stringify({ type: 'payout.completed', data: payout }));
+  await recover('--events', eventsFile);
+  const reinstate = () => recover('reinstate', payout.id, '--events', eventsFile);
+  expect((await reinstate()).stdout).toContain('Deposit what the restore took');
+
+  await qiang.deposit(payout.userId, 700);
+  await reinstate();
+  expect([await qiang.balance(payout.userId), alipay.payouts.length]).toEqual([0, 1]);
+});
+
 describe('a stray whose refund has failed', () => {
   let sale;
   beforeAll(async () => (sale = await qiang.createSale()));
@@ -130,7 +146,6 @@ describe('a stray whose refund has failed', () => {
 
   const strayWith = async ({ reference }) =>
     (await qiang.admin.list('/v1/admin/recovery/strays')).find((each) => each.reference === reference);
-  const lostId = () => newId(new Date());
 
   it('is refunded to the last cent, even when another payment has brought its order back', async () => {
     const orderId = lostId();
@@ -175,4 +190,10 @@ it("waits for the provider's statement when every stray is closed", async () => 
     code: 1,
     stderr: expect.stringMatching(/statement of .*alipay/),
   });
+});
+
+it('searches once more when it is forced to resume', async () => {
+  alipay.addStrayPayment({ number: `${lostId()}1`, amount: 500 });
+  await recover('resume', '--force');
+  expect(await till.read('recovery')).toMatchObject({ heldSince: null, openStrays: 1 });
 });
