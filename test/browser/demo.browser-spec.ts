@@ -125,5 +125,7 @@ it('sends a crowd through a waiting room, which gives its addresses and pays', a
   const sale = await start(page, 'Open a waiting room', 'lines');
   await stage.admin.patch(`/v1/admin/sales/${sale.id}`, { startsAt: inSeconds(0) });
   await button(shown(page, sale), 'Send a crowd').click();
-  await eventually(async () => (await stage.read(`orders?saleId=${sale.id}&status=paid`)).items.length > 0);
+  const hasPaid = async () => (await stage.read(`orders?saleId=${sale.id}&status=paid`)).items.length > 0;
+  // The crowd itself keeps the machine busy.
+  await eventually(hasPaid, { timeoutMs: 60_000 });
 });

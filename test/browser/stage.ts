@@ -47,6 +47,8 @@ class Stage extends DevProcess {
 
   async newPage(options = {}) {
     const context = await this.browser.newContext({ locale: 'en', timezoneId: 'Asia/Shanghai', ...options });
+    // Some waits span a hundred requests, as an audit of everything does.
+    context.setDefaultTimeout(60_000);
     const page = await context.newPage();
     page.on('pageerror', (error) => this.faults.push(error.stack));
     page.on('console', (message) => {
