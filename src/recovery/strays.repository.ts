@@ -25,7 +25,7 @@ export class StraysRepository extends RepositoryOf(Stray) {
   }
 
   queueKeep(tx: Tx, strays: Stray[]): void {
-    tx.queueInsert(Stray, strays, 'id = id');
+    tx.queueInsert(Stray, strays, 'status = status');
   }
 
   queueSave(tx: Tx, stray: Stray): void {

@@ -4,5 +4,4 @@ exports.NOT_ON_VITESS = {
   'test/cli/local-servers.e2e-spec.ts': 'It is about that MySQL.',
   'test/platform/mysql-failovers.e2e-spec.ts':
     'It makes one server read-only and restores its backups. The drill fails Vitess over.',
-  'test/recovery/recovery.e2e-spec.ts': 'It puts the rows of one server back.',
 };
