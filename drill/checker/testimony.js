@@ -46,8 +46,8 @@ class Testimony {
     if (this.cash.hear(record)) return;
     if (record.op === 'recovery') this.recoveries.push(record);
     else if (record.op === 'give-up' || record.op === 'crash') this.breakdowns.push(record);
-    else if (record.op === 'erase')
-      this.erasures.set(record.subject, this.erasures.get(record.subject) || record.status === 200);
+    else if (record.op === 'erase' || record.op === 'poll-erasure')
+      this.erasures.set(record.subject, this.erasures.get(record.subject) || record.body?.status === 'done');
     else if (record.op === 'read-report' && record.status === 200)
       this.reports.set(record.subject, record.body);
     else if (record.op === 'read-money') this.moneyReport = record.body;

@@ -260,6 +260,7 @@ const erase = (subject) => ({
   path: `/v1/admin/users/${subject}/erasure`,
   subject,
   patienceMs: 600_000,
+  poll: ({ id }) => ({ op: 'poll-erasure', method: 'GET', path: `/v1/admin/erasures/${id}`, subject }),
 });
 
 /** Whether the final answer to a claim or a purchase is a win. */

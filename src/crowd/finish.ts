@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 1_500;
+const UNFINISHED: unknown[] = ['pending', 'running'];
 
 export interface Call<Op extends string = string> {
-  /** What it is for. One that starts with `poll` is repeated for as long as its answer is `pending`. */
+  /** What it is for. One that starts with `poll` is repeated for as long as its answer is `pending` or `running`. */
   op: Op;
   /** POST by default. */
   method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
@@ -49,7 +50,8 @@ export async function finish<C extends Call>(
     const { status, code, body, retryAfterSeconds = 1 } = reply;
     if (status === 202 && call.poll) next = call.poll(body);
     const isPending =
-      status === 202 || (next.op.startsWith('poll') && (body as { status?: string })?.status === 'pending');
+      status === 202 ||
+      (next.op.startsWith('poll') && UNFINISHED.includes((body as { status?: string })?.status));
     const isLimited = status === 429 && patience.outwaitsLimits;
     if (status > 0 && status < 500 && !isPending && !isLimited) return reply;
     patience.onSetback?.(isPending ? 'pending' : (code ?? 'no answer'));

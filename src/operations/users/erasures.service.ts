@@ -16,6 +16,7 @@ import {
   type Result,
   Sql,
   Tx,
+  withDeadline,
 } from '../../platform';
 import { addToBacklog, subjectsOf } from '../../reconciliation';
 import { Ledger } from '../../wallets';
@@ -29,6 +30,8 @@ import { erasureView, ErasureView } from './users.view';
 const RENAME_TIMEOUT_MS = 60_000;
 /** The request does this much of the sweep itself, and leaves the rest to the workers. */
 const WAIT_MS = 2_000;
+/** However slow the sweep is, the caller hears of the erasure by then, and not after it has hung up. */
+const ANSWER_MS = 8_000;
 /** A row may commit this long after the time in its id. */
 const COMMIT_LAG_MS = 10_000;
 
@@ -71,7 +74,9 @@ export class ErasuresService {
       RENAME_TIMEOUT_MS,
     );
     if (erasure instanceof Refusal) return erasure;
-    const view = erasureView((await this.sweepForAWhile(erasure).catch(ignoreOutage)) ?? erasure);
+    const leftMs = Math.max(askedAt.getTime() + ANSWER_MS - this.clock.now().getTime(), 0);
+    const swept = await withDeadline(this.sweepForAWhile(erasure), leftMs, 'The sweep').catch(ignoreOutage);
+    const view = erasureView(swept ?? erasure);
     if (view.status === 'not_found') return refuse('not_found', 'Nothing that is stored names this user.');
     return view.finishedAt ? new Answer(200, view) : new Answer(202, view, `/v1/admin/erasures/${view.id}`);
   }
@@ -123,7 +128,7 @@ export class ErasuresService {
     await addToBacklog(tx, subjectsOf({ ...parts, wallet: [alias] }));
   }
 
-  /** It takes a step for each stage however slow those are, or a client that repeats a finished erasure might never be told so. */
+  /** It takes at least a step for each stage, or a client that repeats a finished erasure might never be told so. */
   private async sweepForAWhile(erasure: Erasure): Promise<Erasure> {
     const endMs = performance.now() + WAIT_MS;
     for (let steps = 0; !erasure.finishedAt && (steps < STAGES.length || performance.now() < endMs); steps++)
