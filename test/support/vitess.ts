@@ -23,12 +23,17 @@ export async function addressesOf(cluster) {
   return {
     url: cluster.url,
     primaryUrls: primaries.map(({ mysql }) => mysql.url.replace('/qiang?', '/vt_qiang?')),
+    tabletUrls: primaries.map(({ vttablet }) => `http://127.0.0.1:${vttablet.flags.port}`),
   };
 }
 
+/** Of this worker's cluster. */
+export const sharedAddresses = () =>
+  JSON.parse(process.env.TEST_VITESS)[Number(process.env.JEST_WORKER_ID) - 1];
+
 /** The addresses of this worker's cluster, which is as empty as a new one then. */
 export async function emptiedVitess() {
-  const addresses = JSON.parse(process.env.TEST_VITESS)[Number(process.env.JEST_WORKER_ID) - 1];
+  const addresses = sharedAddresses();
   const resets = Object.entries(SEEDED).flatMap(([table, values]) =>
     values ? `UPDATE ${table} SET ${values}` : [],
   );

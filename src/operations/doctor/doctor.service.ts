@@ -19,7 +19,7 @@ export class DoctorService {
   examine(): Promise<DoctorView> {
     return (this.running ??= examine({
       settings: this.settings,
-      checkMysql: () => this.database.probe(),
+      checkMysql: () => this.database.examine(),
       checkRedis: () => this.redis.findFlaw().then((flaw) => flaw && Promise.reject(flaw)),
       providers: this.providers.all.map((each) => ({ name: each.name, open: () => Promise.resolve(each) })),
     }).finally(() => (this.running = undefined)));

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { dialectOf } from './dialect';
 
 const SYNC_INTERVAL_MS = 10_000;
 /** It names a row, so that on Vitess one shard answers and not each vtgate by its own clock. */
@@ -30,7 +31,7 @@ export class Clock implements OnModuleInit, OnModuleDestroy {
   /** MySQL read its clock between sending and receiving. The offset moves only as far as that proves. */
   private async sync(): Promise<void> {
     const sentMs = Date.now();
-    const [{ now }] = await this.source.query<[{ now: Date }]>(TIME);
+    const [{ now }] = await this.source.query<[{ now: Date }]>(dialectOf(this.source).expand(TIME));
     this.offsetMs = Math.min(Math.max(this.offsetMs, now.getTime() - Date.now()), now.getTime() - sentMs);
   }
 }

@@ -5,6 +5,7 @@ import { type Settings, SetupError } from '../config/settings';
 import { findDialect, dialectOf, SESSION_TIMEOUT_SECONDS, Vitess } from './dialect';
 import { hasSequence, requireSettings } from './vitess-schema';
 import { proveLocks } from './lock-proof';
+import { proveFreshReads } from './read-proof';
 
 /** The pool retires an idle connection well before the server would. */
 const IDLE_TIMEOUT_MS = 2_500;
@@ -94,6 +95,7 @@ async function checkReady(source: DataSource): Promise<void> {
     );
   if (due.length > 0) throw new SetupError(`Run \`qiang migrate\` first. Migrations due: ${due.join(', ')}`);
   await proveLocks(source);
+  await proveFreshReads(source);
 }
 
 /** Compares the names of the migrations that the database has had with those of this build. */

@@ -9,8 +9,9 @@ import { ignoreOutage, Outage, Refusal } from '../refusal';
 import { Clock } from './clock';
 import { Durability } from './durability';
 import { HalfCommitted, isDeadlock, isLostConnection, isOutage, isReadOnly } from './errors';
+import { proveFreshReads } from './read-proof';
 import { Sql, Tx } from './sql';
-import { Dialect, dialectOf, Vitess, Bracket, IF_WRITABLE } from './dialect';
+import { Dialect, dialectOf, Vitess, Bracket, IF_WRITABLE, SAFE_LIMIT_MS } from './dialect';
 
 const TIMEOUT_MS = 5_000;
 const SNAPSHOT_TIMEOUT_MS = 600_000;
@@ -97,6 +98,14 @@ export class Database implements OnModuleInit, OnModuleDestroy {
     timeoutMs = TIMEOUT_MS,
   ): Promise<{ result: T; followedUp: Promise<unknown> }> {
     let committing = false;
+    // On Vitess, only work that has run out of a safe limit gets a longer one.
+    let limitMs = this.isSharded ? Math.min(timeoutMs, SAFE_LIMIT_MS) : timeoutMs;
+    let begunMs = Infinity;
+    const lengthens = () => {
+      const isCutShort = limitMs < timeoutMs && !committing && performance.now() - begunMs >= limitMs;
+      if (isCutShort) limitMs = timeoutMs;
+      return isCutShort;
+    };
     const { result, followUps } = await this.withRunner(
       timeoutMs,
       async (runner, connection) => {
@@ -104,9 +113,10 @@ export class Database implements OnModuleInit, OnModuleDestroy {
         const vetting = this.vet?.(connection, () => new Sql(runner, this.clock));
         if (vetting) await vetting;
         const tx = new Tx(runner, this.clock);
-        tx.begin(timeoutMs);
+        begunMs = performance.now();
+        tx.begin(limitMs);
         const result = await work(tx);
-        if (!(result instanceof Refusal)) await tx.prepareCommit();
+        if (!(result instanceof Refusal)) await tx.prepareCommit(limitMs < timeoutMs);
         committing = !(result instanceof Refusal);
         await tx.end(committing ? 'COMMIT' : 'ROLLBACK');
         if (committing) this.commits++;
@@ -114,7 +124,10 @@ export class Database implements OnModuleInit, OnModuleDestroy {
       },
       // A COMMIT whose reply was lost may have happened, so only the caller can decide to repeat it.
       (error) =>
-        isDeadlock(error) || error instanceof HalfCommitted || (isLostConnection(error) && !committing),
+        lengthens() ||
+        isDeadlock(error) ||
+        error instanceof HalfCommitted ||
+        (isLostConnection(error) && !committing),
     );
     const runs = followUps.map((followUp) => Promise.resolve(followUp()).catch(ignoreOutage));
     return { result, followedUp: Promise.all(runs) };
@@ -147,6 +160,7 @@ export class Database implements OnModuleInit, OnModuleDestroy {
     const { dialect } = this;
     if (!(dialect instanceof Vitess)) return;
     const deadlineMs = performance.now() + COMMITS_WAIT_MS;
+    await dialect.refresh().catch(asOutage);
     for (const shard of dialect.shards) {
       const committing = () =>
         this.within([dialect.only(shard)], (sql) => sql.values(Vitess.COMMITTING), TIMEOUT_MS);
@@ -163,6 +177,12 @@ export class Database implements OnModuleInit, OnModuleDestroy {
     return this.session(async (sql) => {
       if ((await sql.rows(IF_WRITABLE)).length === 0) throw new Outage('MySQL is read-only');
     }, PROBE_TIMEOUT_MS);
+  }
+
+  /** For the doctor. A tablet may have been given other settings since this process started. */
+  async examine(): Promise<void> {
+    await this.probe();
+    await withDeadline(proveFreshReads(this.source), TIMEOUT_MS, 'MySQL');
   }
 
   /** A connection on which the closing statements have not run is never used again. */

@@ -7,11 +7,15 @@ import { keyspaceIdOf, SHARD_BITS } from './vschema';
 /** A frozen process loses its session, and with it its row locks, after this long. */
 export const SESSION_TIMEOUT_SECONDS = 5;
 const LOCK_WAIT_SECONDS = 3;
+/** On Vitess, the locks of a frozen process or a dead vtgate stay for their transaction's limit. This one keeps G5. */
+export const SAFE_LIMIT_MS = 10_000;
 
 const SETTINGS = `time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1,
   innodb_lock_wait_timeout = ${LOCK_WAIT_SECONDS}`;
 /** A read before a lock must not hide rows from the checks after it, and gap locks would deadlock. */
 const READ_COMMITTED = 'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED';
+/** It holds for a statement that writes on several shards by itself, too. */
+const SAFE_LIMIT = `SET transaction_timeout = ${SAFE_LIMIT_MS}`;
 const SNAPSHOT = 'START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY';
 
 /** Aurora's readers set only `innodb_read_only`. Naming a table makes it fail if any shard is away. */
@@ -20,6 +24,11 @@ export const IF_WRITABLE = `SELECT 1 FROM event_cursors
 
 /** In a statement, `@sharded(text)` is that text on Vitess, and nothing on one server. */
 const SHARDED = /@sharded\(([^()]*)\)/g;
+
+/** A tablet's consolidator gives a read the result of an equal one that began earlier, perhaps before our last commit. */
+const NOT_CONSOLIDATED = '/*vt+ CONSOLIDATOR=disabled */';
+/** vtgate takes a statement's directives from there. No setting of a session stands for this one. */
+const FIRST_SELECT = /^[\s(]*SELECT\b/;
 
 /** The statements that go before and after some work. */
 export type Bracket = [before: string[], after: string[]];
@@ -64,7 +73,7 @@ export class Vitess implements Dialect {
     AND @@innodb_lock_wait_timeout = ${LOCK_WAIT_SECONDS} AND @@time_zone = '+00:00'`;
 
   shards: string[] = [];
-  readonly sessionSetup = [`SET ${SETTINGS}, transaction_mode = 'twopc'`, READ_COMMITTED];
+  readonly sessionSetup = [`SET ${SETTINGS}, transaction_mode = 'twopc'`, READ_COMMITTED, SAFE_LIMIT];
   /** Where the range of each shard starts, in hex. */
   private starts: string[] = [];
 
@@ -80,7 +89,7 @@ export class Vitess implements Dialect {
     const settings = `SET transaction_isolation = 'REPEATABLE-READ', transaction_timeout = ${timeoutMs}`;
     return [
       [settings, SNAPSHOT],
-      ['ROLLBACK', READ_COMMITTED],
+      ['ROLLBACK', READ_COMMITTED, SAFE_LIMIT],
     ];
   }
 
@@ -90,7 +99,7 @@ export class Vitess implements Dialect {
   }
 
   expand(statement: string): string {
-    return statement.replace(SHARDED, '$1');
+    return statement.replace(SHARDED, '$1').replace(FIRST_SELECT, `$& ${NOT_CONSOLIDATED}`);
   }
 
   shardOf(key: string): number {

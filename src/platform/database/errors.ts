@@ -1,6 +1,7 @@
 import { QueryFailedError } from 'typeorm';
 
 const DUPLICATE_KEY = 1062;
+const UNKNOWN_COLUMN = 1054;
 const UNKNOWN_STATEMENT = 1064;
 const DEADLOCK = 1213;
 /** A broken CHECK, a wrong value and a missing one blame the data, though their SQLSTATE does not say so. */
@@ -37,6 +38,12 @@ export function isFailedGuard(error: unknown): boolean {
 
 export function isUnknownStatement(error: unknown): boolean {
   return driverErrorOf(error)?.errno === UNKNOWN_STATEMENT;
+}
+
+/** vtgate has refused the statement, and no shard has seen it. */
+export function isUntrackedColumn(error: unknown): boolean {
+  const cause = driverErrorOf(error);
+  return cause?.errno === UNKNOWN_COLUMN && !cause.message.includes('vttablet');
 }
 
 export function isDeadlock(error: unknown): boolean {

@@ -7,6 +7,7 @@ import {
   requireVschema,
   makeSequence,
   requireEqualShards,
+  outwaitNewColumns,
   outwaitTracking,
   hasSequence,
   requirePreparedRows,
@@ -28,8 +29,10 @@ export async function applyMigrations(
     if (Object.values(answer)[0] !== 1)
       throw new SetupError('Another `qiang migrate` is still running, or MYSQL_URL names no database.');
     const dialect = dialectOf(source);
-    if (dialect instanceof Vitess) await requireVschema(runner);
-    else if (!ignoreConnections && (await isUpgrade(runner))) await requireNoProcessConnected(runner);
+    if (dialect instanceof Vitess) {
+      await requireVschema(runner);
+      outwaitNewColumns(runner);
+    } else if (!ignoreConnections && (await isUpgrade(runner))) await requireNoProcessConnected(runner);
     const executor = new MigrationExecutor(source, runner);
     executor.transaction = 'none';
     const applied = await executor.executePendingMigrations();

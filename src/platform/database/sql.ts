@@ -102,10 +102,10 @@ export class Tx extends Sql {
     for (const statement of this.dialect.begin(timeoutMs)) this.pipeline.queue(statement);
   }
 
-  /** Sends ahead what would not fit beside the commit, since until then a lost connection can be retried. */
-  async prepareCommit(): Promise<void> {
+  /** Sends ahead what would not fit beside the commit, or all of it, since until then a failure can be retried. */
+  async prepareCommit(sendsAll: boolean): Promise<void> {
     for (const [entity, rows] of this.appended) this.queueInsert(entity, rows);
-    if (this.pipeline.isOverflowing) await this.pipeline.flush();
+    if (sendsAll || this.pipeline.isOverflowing) await this.pipeline.flush();
   }
 
   async end(how: 'COMMIT' | 'ROLLBACK'): Promise<void> {
@@ -151,7 +151,7 @@ export class Tx extends Sql {
     else this.appended.set(entity, [row]);
   }
 
-  /** `onDuplicate` is the assignment list for rows whose key exists. */
+  /** `onDuplicate` is the assignment list for rows whose key exists. Vitess refuses one that sets the shard key. */
   queueInsert<T extends object>(entity: Entity<T>, rows: T[], onDuplicate?: string): void {
     if (rows[0] === undefined) return;
     const table = this.tableOf(entity);

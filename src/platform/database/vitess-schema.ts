@@ -3,6 +3,7 @@ import type { QueryRunner } from 'typeorm';
 import { SetupError } from '../config/settings';
 import { tableNames } from '../features/table';
 import { Vitess } from './dialect';
+import { isUntrackedColumn } from './errors';
 import { SEQUENCE, sequenceKeyspaceOf } from './vschema';
 
 const TRACKING_WAIT_MS = 60_000;
@@ -76,6 +77,20 @@ export async function outwaitTracking(runner: QueryRunner): Promise<void> {
       await sleep(TRACKING_POLL_MS);
     }
   }
+}
+
+/** A migration may name a column that the one before it has just added, so this has the runner wait for vtgate then. */
+export function outwaitNewColumns(runner: QueryRunner): void {
+  const query = runner.query.bind(runner) as (...args: unknown[]) => Promise<never>;
+  runner.query = async (...args: unknown[]) => {
+    for (const deadlineMs = performance.now() + TRACKING_WAIT_MS; ; await sleep(TRACKING_POLL_MS)) {
+      try {
+        return await query(...args);
+      } catch (error) {
+        if (!isUntrackedColumn(error) || performance.now() > deadlineMs) throw error;
+      }
+    }
+  };
 }
 
 /** Rows that were copied from one MySQL without `qiang prepare-shards` would be lost to their subjects, or could be paid twice. */
