@@ -7,6 +7,11 @@ const SEEDED = ['migrations', 'secrets', 'event_cursors', 'chores', 'full_audit'
 
 /** A Vitess cluster, with what the benchmark asks of it. */
 class MeteredVitess extends VitessCluster {
+  /** Its servers have their usual threads, as they would on machines of their own. */
+  constructor(options) {
+    super({ ...options, isThrifty: false });
+  }
+
   async start() {
     await super.start();
     this.primaries = await Promise.all(SHARDS.map((shard) => this.primaryOf(shard)));

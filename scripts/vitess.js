@@ -1,7 +1,7 @@
 // Runs a throw-away Vitess cluster with Qiang's tables until Ctrl-C.
 require('../dist/src/features');
 const { applyMigrations } = require('../dist/src/platform/database/migrator');
-const { installPrograms, TemporaryDirectory, VitessCluster } = require('../test/servers');
+const { installPrograms, SHARDS, TemporaryDirectory, VitessCluster } = require('../test/servers');
 
 async function main() {
   installPrograms('mysql', 'etcd', 'vitess');
@@ -16,7 +16,7 @@ async function main() {
     await stop();
     throw error;
   }
-  console.log(`Vitess serves two shards. Ctrl-C stops it and deletes its data.
+  console.log(`Vitess serves ${SHARDS.length} shards. Ctrl-C stops it and deletes its data.
 
   MYSQL_URL=${cluster.url}
   .servers/bin/vtctldclient --server 127.0.0.1:${cluster.vtctld.flags['grpc-port']} GetTablets`);

@@ -1,5 +1,5 @@
 const { execFile } = require('node:child_process');
-const { chmod } = require('node:fs/promises');
+const { chmod, mkdir } = require('node:fs/promises');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { promisify } = require('node:util');
@@ -10,14 +10,18 @@ const { VitessProgram } = require('./vitess-program');
 const { VitessTablet } = require('./vitess-tablet');
 
 const KEYSPACE = 'qiang';
-const SHARDS = ['-80', '80-'];
+/** By their number. */
+const RANGES = { 2: ['-80', '80-'], 4: ['-40', '40-80', '80-c0', 'c0-'] };
+const SHARDS = RANGES[process.env.QIANG_SHARDS ?? 2];
+if (!SHARDS) throw new Error('QIANG_SHARDS must be 2 or 4.');
 const CELL = 'local';
-const WAIT_MS = 120_000;
+const WAIT_MS = 300_000;
 const POLL_MS = 200;
 
 /**
- * etcd, vtctld, vtgate, VTOrc and two shards on loopback, with Qiang's VSchema and no tables yet. Each shard has a
- * primary and `replicas` semi-synchronous replicas, and the sequence has a lone primary. Other options are those of a `MysqlServer`.
+ * etcd, vtctld, vtgate, VTOrc and the `SHARDS` on loopback, with Qiang's VSchema and no tables yet. Each shard has a
+ * primary and `replicas` semi-synchronous replicas, and the sequence has a lone primary. Unless `isThrifty` is false,
+ * its servers are set to share a small machine. Other options are those of a `MysqlServer`.
  */
 class VitessCluster {
   // Replication takes no longer one.
@@ -26,8 +30,8 @@ class VitessCluster {
   /** A tablet may run as another user, who must reach the socket of its MySQL and no more. */
   #sockets = new TemporaryDirectory();
 
-  constructor({ directory, replicas = 1, port, ...sizes }) {
-    Object.assign(this, { directory, replicas, port, sizes });
+  constructor({ directory, replicas = 1, port, isThrifty = true, ...sizes }) {
+    Object.assign(this, { directory, replicas, port, isThrifty, sizes });
   }
 
   get url() {
@@ -51,14 +55,12 @@ class VitessCluster {
 
   async start() {
     await chmod(this.#sockets.path, 0o711);
+    await mkdir(this.directory, { recursive: true });
     await this.#startTopology();
     const sequence = sequenceKeyspaceOf(KEYSPACE);
     await this.command('CreateKeyspace', '--durability-policy=semi_sync', KEYSPACE);
     await this.command('CreateKeyspace', sequence);
-    await Promise.all([
-      ...SHARDS.map((shard) => this.#startShard(KEYSPACE, shard, this.replicas)),
-      this.#startShard(sequence, '0', 0),
-    ]);
+    await Promise.all([...SHARDS.map((shard) => this.addShard(shard)), this.#startShard(sequence, '0', 0)]);
     await this.command('ApplyVSchema', `--vschema=${JSON.stringify(SEQUENCE_VSCHEMA)}`, sequence);
     const main = require.resolve('../../dist/src/main.js');
     const { stdout } = await promisify(execFile)(process.execPath, [main, 'vschema', '--keyspace', KEYSPACE]);
@@ -87,6 +89,11 @@ class VitessCluster {
 
   promote({ keyspace, shard, alias }) {
     return this.command('PlannedReparentShard', `${keyspace}/${shard}`, `--new-primary=${alias}`);
+  }
+
+  /** One that overlaps others serves nothing until a `Reshard` has moved the rows. */
+  addShard(shard) {
+    return this.#startShard(KEYSPACE, shard, this.replicas);
   }
 
   /** Puts a tablet in front of a MySQL that runs by itself, as the one shard of a keyspace. */
@@ -123,9 +130,9 @@ class VitessCluster {
       'initial-cluster': `default=${peer}`,
     };
     this.topology = new URL(client).host;
-    this.etcd = new VitessProgram('etcd', flags, /ready to serve client requests/);
+    this.etcd = this.#program('etcd', flags, /ready to serve client requests/);
     await this.etcd.start();
-    this.vtctld = new VitessProgram('vtctld', {
+    this.vtctld = this.#program('vtctld', {
       ...(await this.#serverFlags()),
       'grpc-port': await freePort(),
       'service-map': 'grpc-vtctld',
@@ -147,6 +154,7 @@ class VitessCluster {
     const tablet = new VitessTablet({
       ...this.sizes,
       ...options,
+      isThrifty: this.isThrifty,
       uid,
       directory,
       socket: this.#sockets.join(`${uid}.sock`),
@@ -157,7 +165,7 @@ class VitessCluster {
   }
 
   async #startVtorc() {
-    this.vtorc = new VitessProgram('vtorc', {
+    this.vtorc = this.#program('vtorc', {
       ...(await this.#commonFlags()),
       cell: CELL,
       'clusters-to-watch': [KEYSPACE, sequenceKeyspaceOf(KEYSPACE)],
@@ -171,10 +179,11 @@ class VitessCluster {
   async #startVtgate() {
     this.port ??= await freePort();
     const users = { qiang: [{ Password: this.password, UserData: 'qiang' }] };
-    this.vtgate = new VitessProgram('vtgate', {
+    this.vtgate = this.#program('vtgate', {
       ...(await this.#commonFlags()),
       cell: CELL,
       'cells-to-watch': CELL,
+      'tablet-refresh-interval': '5s',
       'tablet-types-to-wait': 'PRIMARY',
       'mysql-server-bind-address': '127.0.0.1',
       'mysql-server-port': this.port,
@@ -183,6 +192,10 @@ class VitessCluster {
       'grpc-max-message-size': 2 ** 27,
     });
     await this.vtgate.start();
+  }
+
+  #program(name, flags, ready) {
+    return new VitessProgram(name, flags, { ready, directory: this.directory, isThrifty: this.isThrifty });
   }
 
   async #serverFlags() {
@@ -206,4 +219,4 @@ class VitessCluster {
   }
 }
 
-module.exports = { KEYSPACE, SHARDS, VitessCluster };
+module.exports = { KEYSPACE, RANGES, SHARDS, VitessCluster };

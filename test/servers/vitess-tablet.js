@@ -1,3 +1,4 @@
+const { mkdir } = require('node:fs/promises');
 const { freePort, MysqlServer } = require('../../dist/src/cli/local');
 const { askMysql } = require('./replication');
 const { VitessProgram } = require('./vitess-program');
@@ -32,13 +33,28 @@ const FLAGS = {
   'queryserver-config-max-result-size': 300_000,
 };
 
+/** Threads that spin or wait on each other take the cores from the other servers of a cluster on one machine. */
+const THRIFTY = [
+  '--innodb-log-writer-threads=OFF',
+  '--innodb-spin-wait-delay=0',
+  '--replica-parallel-workers=1',
+];
+
 const USERS = ['app', 'appdebug', 'allprivs', 'dba', 'filtered', 'repl'];
 
 /** A vttablet and the MySQL under it. */
 class VitessTablet {
   /** With `mysql`, the tablet stands in front of that server and does not manage it. */
-  constructor({ uid, keyspace, shard, directory, socket, mysql, password, ...sizes }) {
-    Object.assign(this, { keyspace, shard, directory, socket, alias: `local-${uid}`, isManaged: !mysql });
+  constructor({ uid, keyspace, shard, directory, socket, mysql, password, isThrifty, ...sizes }) {
+    Object.assign(this, {
+      isThrifty,
+      keyspace,
+      shard,
+      directory,
+      socket,
+      alias: `local-${uid}`,
+      isManaged: !mysql,
+    });
 
     this.mysql =
       mysql ??
@@ -46,7 +62,7 @@ class VitessTablet {
         ...sizes,
         directory,
         password,
-        args: [`--server-id=${uid}`, `--socket=${socket}`, ...MANAGED],
+        args: [`--server-id=${uid}`, `--socket=${socket}`, ...MANAGED, ...(isThrifty ? THRIFTY : [])],
       });
   }
 
@@ -56,7 +72,7 @@ class VitessTablet {
       [`db-${user}-user`, 'qiang'],
       [`db-${user}-password`, this.mysql.password],
     ]);
-    this.vttablet = new VitessProgram('vttablet', {
+    const flags = {
       ...(await commonFlags()),
       ...FLAGS,
       ...Object.fromEntries(credentials),
@@ -77,6 +93,11 @@ class VitessTablet {
       'init-shard': this.shard,
       'init-tablet-type': 'replica',
       'health-check-interval': '1s',
+    };
+    await mkdir(this.directory, { recursive: true });
+    this.vttablet = new VitessProgram('vttablet', flags, {
+      directory: this.directory,
+      isThrifty: this.isThrifty,
     });
     await this.vttablet.start();
     return this;

@@ -10,7 +10,11 @@ module.exports = {
   rootDir: '../..',
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.e2e-spec.ts', '**/*.vitess-spec.ts'],
-  testPathIgnorePatterns: Object.keys(NOT_ON_VITESS),
+  // The Reshard starts from two shards.
+  testPathIgnorePatterns: [
+    ...Object.keys(NOT_ON_VITESS),
+    ...(process.env.QIANG_SHARDS === '4' ? ['reshard'] : []),
+  ],
   maxWorkers: 2,
   globalSetup: '<rootDir>/test/vitess/global-setup.ts',
   globalTeardown: '<rootDir>/test/vitess/global-teardown.ts',

@@ -1,8 +1,9 @@
-import { KEYSPACE, REPLICATING, TemporaryDirectory } from '../servers';
+import { REPLICATING, SHARDS, TemporaryDirectory } from '../servers';
 import { outcomeOf, rush, tally, useQiang } from '../support';
 import { useCrowds } from '../support/crowd';
 import { startMysql } from '../support/servers';
 import { stepsOf } from '../support/steps';
+import { workflowOn } from './workflow';
 
 const MOVE_TIMEOUT_MS = 400_000;
 
@@ -25,8 +26,6 @@ async function run(command) {
 
 const feedAfter = async (cursor) =>
   (await qiang.admin.get(`/v1/admin/events?limit=5${cursor ? `&cursor=${cursor}` : ''}`)).body;
-const moveTables = (...args) =>
-  qiang.vitess.command('MoveTables', '--workflow=move', `--target-keyspace=${KEYSPACE}`, ...args);
 
 /** Paid and partly refunded orders of several sales, stored without shard keys as version 0.1.0 did. */
 async function makeHistory() {
@@ -45,9 +44,10 @@ async function makeHistory() {
 }
 
 it(
-  'moves a running deployment from one MySQL onto two shards',
+  'moves a running deployment from one MySQL onto shards',
   async () => {
     const { vitess } = qiang;
+    const move = workflowOn(vitess, 'MoveTables');
     qiang.env.MYSQL_URL = mysql.url;
     await run('migrate');
     await qiang.spawn('all');
@@ -69,33 +69,15 @@ it(
     const crowd = await gatherCrowd();
 
     await run('prepare-shards');
-    await moveTables(
+    await move.step(
       'create',
       '--source-keyspace=single',
       '--all-tables',
       '--sharded-auto-increment-handling=leave',
       '--tablet-types=primary',
     );
-    await vitess.until('the copy', async () => {
-      // A stream says that it runs before it has begun to copy, too.
-      const { shard_streams: shards, table_copy_state: copying } = JSON.parse(
-        await moveTables('status', '--format=json'),
-      );
-      const isFollowing = ({ streams: [stream] }) => stream.status === 'Running' && stream.position;
-      return Object.keys(copying).length === 0 && Object.values(shards).every(isFollowing);
-    });
-    const difference = await vitess.command(
-      'VDiff',
-      '--workflow=move',
-      `--target-keyspace=${KEYSPACE}`,
-      'create',
-      '--tables=orders,ledger_entries',
-      '--wait',
-      '--wait-update-interval=1s',
-      '--tablet-types=primary',
-      '--format=json',
-    );
-    expect(difference).toMatch(/"HasMismatch": false(?![^]*"HasMismatch": true)/);
+    await move.untilCopied();
+    await move.expectNoDifference(['orders', 'ledger_entries']);
     await crowd.wins();
     const late = await placeOrder(sales[0]);
     await report(late);
@@ -103,14 +85,14 @@ it(
     const stoppedMs = performance.now();
     await qiang.apis[0].stop();
     await run('prepare-shards');
-    await moveTables('switchtraffic', '--enable-reverse-replication=false');
+    await move.step('switchtraffic', '--enable-reverse-replication=false');
     qiang.env.MYSQL_URL = vitess.url;
     expect((await qiang.cli(['serve'], { PORT: '0' })).stderr).toContain('qiang migrate');
     await run('migrate');
     await qiang.spawn('all');
     console.info(`Nothing was served for ${Math.round(performance.now() - stoppedMs)} ms.`);
     await qiang.readKeyPrefix();
-    await moveTables('complete', '--keep-data');
+    await move.step('complete', '--keep-data');
     await Promise.all([vitess.tablets.at(-1).kill(), mysql.kill()]);
 
     await crowd.wins();
@@ -125,7 +107,7 @@ it(
     }).toEqual(before);
     expect(
       (await qiang.sqlOnEach('SELECT COUNT(*) > 0 AS hasSome FROM wallets')).map(({ hasSome }) => hasSome),
-    ).toEqual([1, 1]);
+    ).toEqual(SHARDS.map(() => 1));
 
     const others = await rush(8, (index) => placeOrder(sales[index]));
     for (const { id } of [orders[0], late])

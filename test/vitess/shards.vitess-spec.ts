@@ -1,13 +1,15 @@
 import { hash, randomUUID } from 'node:crypto';
+import { withDatabase } from '../../dist/src/cli/with-database';
+import { outwaitNewColumns } from '../../dist/src/platform/database/vitess-schema';
 import { keyspaceIdOf } from '../../src/platform/database/vschema';
+import { SHARDS } from '../servers';
 import { eventually, outcomeOf, rush, tally, unique, useQiang } from '../support';
-
 import { stepsOf } from '../support/steps';
 
 const qiang = useQiang({ roles: ['api', 'all'], audited: true });
 
-const { placeOrder, report } = stepsOf(qiang);
-const shardOf = (key) => (keyspaceIdOf(key) < '80' ? 0 : 1);
+const { placeOrder, report, untilStatus } = stepsOf(qiang);
+const shardOf = (key) => SHARDS.findLastIndex((range) => range.split('-')[0] <= keyspaceIdOf(key));
 const audit = async () => (await qiang.admin.get('/v1/admin/audit')).body;
 const rowsOn = async (shard, rows, values) =>
   (await qiang.primaries[shard].query(`SELECT * FROM ${rows}`, values))[0];
@@ -88,6 +90,51 @@ it('does not deadlock over wallets that claim on both shards at once', async () 
   const claim = (index) => users[index % 60].post(`/v1/packets/${packets[Math.floor(index / 60)].id}/claims`);
   await rush(720, (index) => eventually(async () => (await claim(index)).status < 300), { concurrency: 240 });
   expect(qiang.logs).not.toContain('Lock wait timeout');
+});
+
+it('frees a silent transaction of its locks within G5 whatever its time limit, and then gives it all its time', async () => {
+  const { id } = await qiang.createSale({ title: 'Tea' });
+  const lock = ['SELECT id FROM sales WHERE id = ? FOR UPDATE SKIP LOCKED', [id]];
+  const limits = [];
+  const work = async (tx) => {
+    await tx.run(`UPDATE sales SET title = CONCAT(title, 'pot') WHERE id = ?`, [id]);
+    limits.push(...(await tx.values('SELECT @@transaction_timeout')));
+    if (limits.length === 1) await eventually(async () => (await qiang.sql(...lock)).length === 1);
+    await tx.rows(...lock);
+  };
+  await withDatabase({ mysqlUrl: qiang.env.MYSQL_URL }, (database) => database.transaction(work, 60_000));
+
+  expect(limits).toEqual([10_000, 60_000]);
+  expect(await qiang.sql('SELECT title FROM sales WHERE id = ?', [id])).toEqual([{ title: 'Teapot' }]);
+});
+
+it('lets a migration name a column that vtgate has yet to hear of', () =>
+  withDatabase({ mysqlUrl: qiang.env.MYSQL_URL }, async (_, source) => {
+    const [statement, runner] = ['SELECT extra FROM event_gaps WHERE extra = 1', source.createQueryRunner()];
+    await expect(runner.query(statement)).rejects.toThrow('extra');
+    outwaitNewColumns(runner);
+    const reading = runner.query(statement);
+    await qiang.sql('ALTER TABLE event_gaps ADD extra INT');
+    expect(await reading.finally(() => qiang.sql('ALTER TABLE event_gaps DROP extra'))).toEqual([]);
+  }));
+
+it('answers an erasure while its sweep waits for a commit that does not end, and finishes it afterwards', async () => {
+  const { id } = await qiang.createSale();
+  const user = qiang.user();
+  await report(await placeOrder({ id }, user));
+  await qiang.admin.post(`/v1/admin/sales/${id}/close`);
+  // It is too young for Vitess to end it.
+  await qiang.sqlOnEach(`INSERT INTO _vt.dt_state VALUES ('stuck', 1, (UNIX_TIMESTAMP() + 3600) * 1e9)`);
+  let answer;
+  const asking = qiang.admin
+    .post(`/v1/admin/users/${user.id}/erasure`)
+    .then((response) => (answer = response));
+  await eventually(() => answer !== undefined).finally(() =>
+    qiang.sqlOnEach(`DELETE FROM _vt.dt_state WHERE dtid = 'stuck'`),
+  );
+
+  expect(await asking).toMatchObject({ status: 202, body: { status: 'running' } });
+  await untilStatus(`erasures/${answer.body.id}`, 'done');
 });
 
 describe('while a commit has reached only one shard', () => {
