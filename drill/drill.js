@@ -3,6 +3,7 @@ const { countChanges } = require('./changes');
 const { check } = require('./checker');
 const { planRounds } = require('./faults/plan');
 const { injectRound } = require('./faults/round');
+const { fitLoad, LEAST_PERCENT } = require('./fit');
 const { Client } = require('./load/client');
 const { Load } = require('./load/load');
 const { Market } = require('./load/market');
@@ -29,7 +30,13 @@ class Drill {
     this.options = options;
     this.client = new Client({ env: stage.env, ports: stage.ports, history });
     this.market = new Market(this.client, random);
-    this.load = new Load(this.client, this.market, random, stage.providers, options.load / 100);
+    this.load = new Load(
+      this.client,
+      this.market,
+      random,
+      stage.providers,
+      (options.load ?? LEAST_PERCENT) / 100,
+    );
     this.probe = new Probe(this.client, stage.query);
     this.sharing = new Sharing(stage);
   }
@@ -66,7 +73,8 @@ class Drill {
   /** The load ends when this does, so there are faults to its end. */
   async #disturb() {
     const { seed, minutes = Infinity } = this.options;
-    await sleep(WARM_UP_MS);
+    if (this.options.load === undefined) await fitLoad(this.load, this.client);
+    await sleep(WARM_UP_MS / this.load.share);
     this.startedAt = Date.now();
     for (const faults of planRounds(new Random(seed, 'faults'), this.options)) {
       // Faults on top of a deployment that is stuck would only bury the cause.

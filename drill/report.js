@@ -1,3 +1,5 @@
+const OVERLOADED_MS = 1_000;
+
 const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
 const number = (count) => count.toLocaleString('en');
 
@@ -31,6 +33,14 @@ function slowRecovery(ms, clues) {
   step(`Still recovering after ${seconds(ms)}`);
   for (const [name, clue] of Object.entries(clues))
     console.log(`${' '.repeat(12)}${name}: ${JSON.stringify(clue)}`);
+}
+
+function breakdown({ message }, { recentWaitMs }) {
+  step(`The drill could not go on. ${message}`);
+  if (recentWaitMs >= OVERLOADED_MS)
+    step(
+      `Half of its last requests waited ${seconds(recentWaitMs)} or more, so the machine seems overloaded. Free it of other work, or lower --load.`,
+    );
 }
 
 function recoveryTable(rounds) {
@@ -95,4 +105,4 @@ function verdict(drill, verdicts) {
   }
 }
 
-module.exports = { progress, round, slowRecovery, step, verdict };
+module.exports = { breakdown, progress, round, slowRecovery, step, verdict };

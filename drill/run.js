@@ -1,10 +1,12 @@
 const { randomInt } = require('node:crypto');
-const { mkdirSync, renameSync } = require('node:fs');
+const { mkdirSync, renameSync, writeFileSync } = require('node:fs');
 const { resolve } = require('node:path');
+const { inspect } = require('node:util');
 const { Command, InvalidArgumentError, Option } = require('commander');
 const { TemporaryDirectory } = require('../test/servers');
 const { Drill } = require('./drill');
 const { faultsOn } = require('./faults/catalogue');
+const { LEAST_PERCENT } = require('./fit');
 const { History } = require('./history');
 const report = require('./report');
 const { MYSQL_KINDS, Stage } = require('./stage');
@@ -27,7 +29,11 @@ const program = new Command('npm run drill --')
     wholeNumber(0, 20_000_000),
     0,
   )
-  .option('--load <percent>', 'how much of the load to send, for a slow machine', wholeNumber(10, 100), 100)
+  .option(
+    '--load <percent>',
+    'how much of the load to send (default: what the machine can carry)',
+    wholeNumber(LEAST_PERCENT, 100),
+  )
   .option('--overlap <n>', 'the most faults in one round', wholeNumber(1, 12), 4)
   .option(
     '--minutes <n>',
@@ -41,18 +47,23 @@ const program = new Command('npm run drill --')
   )
   .addOption(new Option('--only <kinds...>', 'inject only these').choices(Object.keys(faultsOn('vitess'))));
 
-async function isPassed(stage, history, options) {
-  try {
-    await stage.start();
-    report.step('Started MySQL, a Sentinel group, two API processes and two workers');
-    const drill = new Drill(stage, history, options);
-    const verdicts = await drill.run();
-    report.verdict(drill, verdicts);
-    return verdicts.every(({ violations }) => violations === 0) && drill.isComplete;
-  } catch (error) {
-    console.error(error);
+async function play(stage, history, options) {
+  await stage.start();
+  report.step('Started MySQL, a Sentinel group, two API processes and two workers');
+  const drill = new Drill(stage, history, options);
+  const verdicts = await drill.run();
+  report.verdict(drill, verdicts);
+  return verdicts.every(({ violations }) => violations === 0) && drill.isComplete;
+}
+
+function isPassed(stage, history, options) {
+  // A visitor whom nobody awaits yet may fail too, and more of them while the stage is being stopped.
+  const strayError = new Promise((_, reject) => process.on('uncaughtException', reject));
+  return Promise.race([play(stage, history, options), strayError]).catch((error) => {
+    writeFileSync(stage.directory.join('error.log'), inspect(error));
+    report.breakdown(error, history);
     return false;
-  }
+  });
 }
 
 async function main({ seed = randomInt(2 ** 32), ...options }) {

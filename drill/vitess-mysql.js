@@ -1,4 +1,4 @@
-const { VitessCluster } = require('../test/servers');
+const { SHARDS, VitessCluster } = require('../test/servers');
 
 /** A Vitess cluster, in the place of the drill's one MySQL. Its faults are in `faults/vitess.js`. */
 class VitessMysql extends VitessCluster {
@@ -10,6 +10,11 @@ class VitessMysql extends VitessCluster {
   /** A replica is promoted only if another is left to confirm its commits, so each shard has two. */
   constructor({ directory }) {
     super({ directory, replicas: 2 });
+  }
+
+  /** The rows of each shard, read past Vitess. */
+  askPrimaries(sql) {
+    return Promise.all(SHARDS.map(async (shard) => (await this.primaryOf(shard)).sql(sql)));
   }
 
   async kill() {

@@ -39,9 +39,17 @@ const QUERIES = {
   takeBacks: `SELECT holder AS userId, rainId, kind, amount FROM ledger_entries
               WHERE account = 'wallet' AND kind IN ('taken_back', 'given_back')`,
   accounts: 'SELECT account, holder, SUM(amount) AS amount FROM ledger_entries GROUP BY account, holder',
-  namingLeavers: `SELECT text FROM (SELECT CONCAT_WS(' ', userId, metadata, address) AS text FROM orders UNION ALL SELECT userId FROM holdings
-    UNION ALL SELECT userId FROM attempts) named
-    WHERE text LIKE '%leaver-%' UNION ALL SELECT CAST(payload AS BINARY) FROM events WHERE payload LIKE '%leaver-%'`,
+  namingLeavers: [
+    ['orders', `CONCAT_WS(' ', userId, metadata, address)`],
+    ['holdings', 'userId'],
+    ['attempts', 'userId'],
+    ['events', 'payload'],
+  ]
+    .map(
+      ([table, text]) =>
+        `SELECT CAST(${text} AS BINARY) AS text FROM ${table} WHERE ${text} LIKE '%leaver-%'`,
+    )
+    .join(' UNION ALL '),
 };
 
 /** `query` must give times as UTC, sums as numbers and binary columns as text. */

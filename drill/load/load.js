@@ -15,14 +15,16 @@ const { Shopping } = require('./shopping');
 
 /** A visit that a fault held up does not lengthen the pause after it by more than this would. */
 const LONGEST_COUNTED_VISIT_MS = 2_000;
+const LONGEST_SLEEP_MS = 1_000;
 
 /** A fixed number of visitors, each of whom comes back a moment after the last visit has ended. */
 class Load {
   #stopping = false;
 
-  /** `share` of the whole load is sent, by longer pauses. */
+  /** `share` of the whole load is sent, by longer pauses. It may be changed while the load runs. */
   constructor(client, market, random, providers, share) {
     this.share = share;
+    this.random = random;
     const parts = { client, market, random, providers, manners: new Manners(client, random) };
     this.client = client;
     this.market = market;
@@ -77,14 +79,26 @@ class Load {
 
   #repeat({ visitors, pauseMs }, visit) {
     const visitor = async () => {
+      // If all began at once, a small share would come as waves of the whole load.
+      const spreadMs = this.random.between(0, LONGEST_COUNTED_VISIT_MS);
+      await this.#rest(() => spreadMs / this.share - spreadMs);
       while (!this.#stopping) {
         const startedMs = performance.now();
         await visit();
         const visitMs = Math.min(performance.now() - startedMs, LONGEST_COUNTED_VISIT_MS);
-        await sleep((visitMs + pauseMs) / this.share - visitMs);
+        await this.#rest(() => (visitMs + pauseMs) / this.share - visitMs);
       }
     };
     return Promise.all(Array.from({ length: visitors }, visitor));
+  }
+
+  /** When the share changes, so does the length of what is left. */
+  async #rest(lengthMs) {
+    for (let left = 1; left > 0 && !this.#stopping;) {
+      const part = Math.min(left, LONGEST_SLEEP_MS / lengthMs());
+      await sleep(part * lengthMs());
+      left -= part;
+    }
   }
 }
 

@@ -108,7 +108,8 @@ class Market {
 
   async create(call) {
     const { status, code, body } = await this.client.finish(call);
-    if (!body) throw new Error(`${call.path} answered ${code ?? status}, so the drill cannot go on.`);
+    if (!body)
+      throw new Error(`${call.path} ${status ? `answered ${code ?? status}` : 'got no final answer'}.`);
     return body;
   }
 }
