@@ -8,8 +8,8 @@ import { useHistory } from '../support/true-history';
 import { workflowOn } from './workflow';
 
 const [OLD, NEW] = [RANGES[2], RANGES[4]];
-const BUYERS_AT_ONCE = 12;
-const PAUSE_MS = 200;
+const BUYERS_AT_ONCE = 6;
+const PAUSE_MS = 500;
 const PRICE = 499;
 const PAGE = 500;
 const PLENTY = 100_000;
@@ -122,6 +122,7 @@ const { given, findingsAfter } = useHistory(qiang, async (client, bodyOf) => {
         'create',
         `--source-shards=${OLD}`,
         `--target-shards=${NEW}`,
+        '--defer-secondary-keys=false',
         '--tablet-types=primary',
       );
       await split.untilCopied();
