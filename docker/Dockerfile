@@ -3,7 +3,7 @@ FROM node:24-bookworm-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
-COPY nest-cli.json tsconfig.json openapi.json ./
+COPY LICENSE nest-cli.json tsconfig.json openapi.json ./
 COPY scripts scripts
 COPY migrations migrations
 COPY src src
