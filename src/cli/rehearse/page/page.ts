@@ -71,7 +71,7 @@ function figures({ timeline, testimonies }: Findings): Html {
   const shown = {
     People: count(testimonies.length),
     Requests: count(all.count),
-    'Most in a second': count(Math.max(0, ...endings.map((second) => second.count))),
+    'Most answers a second': count(Math.max(0, ...endings.map((second) => second.count))),
     'Median answer': duration(all.percentile(0.5)),
     'p99 of buying': duration(steps.get('buy')?.percentile(0.99)),
     'Failed or limited': count(all.outcomes.failed + all.outcomes.limited),
@@ -163,7 +163,7 @@ function fates({ testimonies, orders }: Findings): Html[] {
     split('People', [
       ['got an order', 'green', sizeOf(people.get('ordered'))],
       ['left with none', 'grey', sizeOf(people.get('left'))],
-      ['gave up on an answer', 'red', sizeOf(people.get('gave up'))],
+      ['gave up before ordering', 'red', sizeOf(people.get('gave up'))],
     ]),
     split('Orders', [
       ['paid', 'green', sizeOf(statuses.get('paid'))],
