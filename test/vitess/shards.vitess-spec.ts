@@ -100,11 +100,13 @@ it('frees a silent transaction of its locks within G5 whatever its time limit, a
     await tx.run(`UPDATE sales SET title = CONCAT(title, 'pot') WHERE id = ?`, [id]);
     limits.push(...(await tx.values('SELECT @@transaction_timeout')));
     if (limits.length === 1) await eventually(async () => (await qiang.sql(...lock)).length === 1);
+    // With the first try, this is more than the whole limit.
+    else await tx.values('SELECT SLEEP(11)');
     await tx.rows(...lock);
   };
-  await withDatabase({ mysqlUrl: qiang.env.MYSQL_URL }, (database) => database.transaction(work, 60_000));
+  await withDatabase({ mysqlUrl: qiang.env.MYSQL_URL }, (database) => database.transaction(work, 20_000));
 
-  expect(limits).toEqual([10_000, 60_000]);
+  expect(limits).toEqual([10_000, 20_000]);
   expect(await qiang.sql('SELECT title FROM sales WHERE id = ?', [id])).toEqual([{ title: 'Teapot' }]);
 });
 

@@ -107,7 +107,7 @@ export class Database implements OnModuleInit, OnModuleDestroy {
       return isCutShort;
     };
     const { result, followUps } = await this.withRunner(
-      timeoutMs,
+      limitMs < timeoutMs ? limitMs + timeoutMs : timeoutMs,
       async (runner, connection) => {
         committing = false;
         const vetting = this.vet?.(connection, () => new Sql(runner, this.clock));
