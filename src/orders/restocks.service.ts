@@ -10,6 +10,7 @@ import {
   refuse,
   type Result,
   timeOfId,
+  traced,
   type Tx,
 } from '../platform';
 import { moreThanHeld, type Restock, wasPaid } from './order.entities';
@@ -57,7 +58,7 @@ export class RestocksService {
         if (request.quantity > held) return moreThanHeld('quantity', held);
         const restock = restockOf(id, request);
         orders.restock(order, request.quantity);
-        added.push(restock);
+        added.push(traced(restock));
         return restock;
       },
       // A restock never changes, so its id and the repeated request tell all of it.

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { ORDERS_PER_BATCH, OrderStepsService, type Payment, PaymentsRepository } from '../orders';
-import { type Batch, Batching, byId, Clock, Database, present, type Tx } from '../platform';
+import { type Batch, Batching, byId, Clock, Database, present, traced, type Tx } from '../platform';
 import {
   type Dispute,
   Providers,
@@ -96,13 +96,15 @@ export class DisputesService implements OnModuleInit {
         if (!isNews) return;
         if (isApplied) orders.emit('order.disputed', order);
         if (status === 'open')
-          tasks.push({
-            ownerId: order.saleId,
-            id: orderId,
-            kind: 'dispute',
-            provider: payment.provider,
-            delayMs: LOOK_AGAIN_MS,
-          });
+          tasks.push(
+            traced({
+              ownerId: order.saleId,
+              id: orderId,
+              kind: 'dispute',
+              provider: payment.provider,
+              delayMs: LOOK_AGAIN_MS,
+            }),
+          );
         tx.afterCommit(() => disputes.inc({ status }));
       },
       write: () => {

@@ -1,5 +1,5 @@
 import type { Payment } from '../orders';
-import { newId, present, sum } from '../platform';
+import { newId, present, sum, traced } from '../platform';
 import { MAX_NUMBERS, type OutsideRefund } from '../providers';
 import type { Refund, RefundStep } from './refund.entity';
 import { newRefund } from './refund-issuer';
@@ -134,7 +134,7 @@ export class PaymentRefunds {
     this.steps.set(refund.id, steps);
     this.changes.steps.push(...steps.slice(stored.length));
     this.changes.changed.add(Object.assign(refund, fields, { status: news.status }));
-    const view = refundView(refund, this.payment, steps);
+    const view = traced(refundView(refund, this.payment, steps));
     this.changes.events[`refund.${news.status}`].push(view);
     return view;
   }

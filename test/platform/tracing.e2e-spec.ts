@@ -17,7 +17,7 @@ const [collector, receiver, stripe] = [useCollector(), useWebhookReceiver(), new
 const env = {
   CORS_ORIGINS: SHOP,
   LOG_LEVEL: 'debug',
-  WEBHOOK_EVENTS: 'order.created,order.paid,refund.completed,packet.claimed',
+  WEBHOOK_EVENTS: 'order.created,order.paid,refund.completed,restock.created,packet.claimed',
   TRACES_PER_SECOND: '10000',
   OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
   OTEL_EXPORTER_OTLP_HEADERS: 'x-api-key=key%20of%20the%20collector',
@@ -182,6 +182,15 @@ describe('a trace', () => {
     ]);
     const calls = collector.spansOf(trace).filter(({ name }) => name === 'stripe refund');
     expect(calls.map(({ status }) => status.code)).toContain(2);
+  });
+
+  it('reaches the webhook of a restock', async () => {
+    const [trace, { order }] = [newTrace(), await till.paid()];
+    const path = `/v1/admin/orders/${order.id}/restocks`;
+    await decided(() => qiang.admin.post(path, { quantity: 1 }, { ...trace, key: `restock-${order.id}` }));
+    await hasPaths(trace, [
+      'host > POST /v1/admin/orders/:id/restocks > batch restock-only > webhook restock.created',
+    ]);
   });
 
   it('takes the direct path', async () => {
