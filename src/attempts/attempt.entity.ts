@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import { idFloor, type RushKindName } from '../platform';
+import { DAY_MS, idFloor, type RushKindName } from '../platform';
 
 /** After the last refusal that a row counts. */
 export const KEPT_DAYS = 7;
@@ -8,7 +8,7 @@ export const KEPT_DAYS = 7;
 export const SHED = '';
 
 /** The least id that is still kept, since ids start with their time. */
-export const keptSince = (now: Date) => idFloor(new Date(now.getTime() - KEPT_DAYS * 86_400_000));
+export const keptSince = (now: Date) => idFloor(new Date(now.getTime() - KEPT_DAYS * DAY_MS));
 
 /** How often one user was refused with one code at one sale, packet or rain. */
 @Entity('attempts')

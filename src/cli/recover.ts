@@ -227,7 +227,8 @@ function describe(findings: Findings, currency: Currency): string {
       ({ id, saleId, quantity }) => `${id}  order  of the sale ${saleId}  units: ${quantity}`,
     ),
     ...unfinished.map(
-      (name) => `The statement of ${name} for the day of the restore comes by noon the next day, China time.`,
+      ({ provider, searchedUntil }) =>
+        `The statements of ${provider} reach only to ${searchedUntil.toISOString()}. A day's comes by noon of the next, China time: search again then.`,
     ),
     ...(strays.length > 0 ? ['Next, run `qiang recover reinstate`, `refund` or `dismiss`.'] : []),
     ...(heldSince ? ['`qiang recover resume` ends the hold.'] : []),

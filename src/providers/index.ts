@@ -25,6 +25,7 @@ export { ProviderBusy, safeWordsFor, TooManyCalls } from './provider';
 export { ProvidersModule } from './providers.module';
 export { ProvidersService } from './providers.service';
 export { Providers } from './providers';
+export { firstOpenDay, STATEMENT_READY_AFTER } from './statement-days';
 export type { ProviderTask, Task, TaskKey } from './tasks/provider-task.entity';
 export { ProviderTasks, type TaskOutcome } from './tasks/provider-tasks.processor';
 export { ProviderTasksRepository } from './tasks/provider-tasks.repository';

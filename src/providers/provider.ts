@@ -78,6 +78,8 @@ export interface RefundsAtProvider {
   outside: OutsideRefund[];
   /** What it has paid back or is paying, whoever asked. It may be more than it can list. */
   refundedAtLeast: number;
+  /** It knows only that some refund was asked for, which may have failed. */
+  isUnconfirmed?: boolean;
 }
 
 export interface Dispute {

@@ -18,6 +18,7 @@ import {
 } from '../platform';
 import {
   type Charge,
+  firstOpenDay,
   idInNumber,
   isOwnNumber,
   patiently,
@@ -35,8 +36,11 @@ import { StraysService } from './strays.service';
 
 const LINES_PER_READ = 500;
 const CALLS_AT_ONCE = 5;
-/** After the start of a day, until its bill is there. */
-const BILL_READY_AFTER = { days: 1, hours: 12 };
+
+export interface Unfinished {
+  provider: string;
+  searchedUntil: Date;
+}
 
 const inTurns = <T>(items: T[], act: (item: T) => Promise<unknown>) =>
   pLimit(CALLS_AT_ONCE).map(items, (item) => patiently(() => act(item)));
@@ -82,11 +86,15 @@ export class ProviderSearch {
     if (this.hold.isOn) await this.askAfterUnsentPayouts();
   }
 
-  /** Whether the provider must have the statement that covers this time by now. */
-  hasStatementOf({ statements }: Provider, time: Date): boolean {
-    if (!statements || statements.isLive) return true;
-    const day = DateTime.fromJSDate(time, { zone: statements.zone }).startOf('day');
-    return day.plus(BILL_READY_AFTER).toJSDate() <= this.clock.now();
+  /** The providers whose statements need not cover this time yet, and where each one's end. */
+  unfinishedAt(time: Date): Unfinished[] {
+    return this.providers.all
+      .filter(({ statements }) => statements && !statements.isLive)
+      .map((each) => ({
+        provider: each.name,
+        searchedUntil: firstOpenDay(each, this.clock.now()).toJSDate(),
+      }))
+      .filter(({ searchedUntil }) => searchedUntil <= time);
   }
 
   private async linesOf(provider: Provider, since: Date): Promise<StatementLine[]> {
@@ -102,9 +110,8 @@ export class ProviderSearch {
       };
       const read = () => this.providers.ask(name, 'read a statement', readDay);
       // A bill may come early. Until it has, WeChat Pay and Alipay answer with errors of several kinds.
-      const ofDay = this.hasStatementOf(provider, day.toJSDate())
-        ? patiently(read)
-        : read().catch(ignoreOutage);
+      const isDue = statements.isLive ?? day < firstOpenDay(provider, this.clock.now());
+      const ofDay = isDue ? patiently(read) : read().catch(ignoreOutage);
       for (const line of (await ofDay) ?? [])
         if (!line.isUnsettled || (await patiently(() => this.wasPaidBack(name, line)))) lines.push(line);
     }

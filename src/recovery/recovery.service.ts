@@ -4,6 +4,8 @@ import {
   chunks,
   Clock,
   Database,
+  DAY_MS,
+  HOUR_MS,
   idsOf,
   ignoreOutage,
   mapPage,
@@ -11,9 +13,8 @@ import {
   type Refusal,
   refuse,
 } from '../platform';
-import { Providers } from '../providers';
 import { LostRecords, type PaidOrder } from './lost-records';
-import { ProviderSearch } from './provider-search';
+import { ProviderSearch, type Unfinished } from './provider-search';
 import { PulseRepository } from './pulse.repository';
 import type { StraysQuery } from './recovery.dto';
 import { type RecoveryView, strayView, type StrayView } from './recovery.view';
@@ -21,12 +22,11 @@ import { RestoreWatch } from './restore-watch';
 import type { Stray } from './stray.entity';
 import { StraysRepository } from './strays.repository';
 
-const HOUR_MS = 3_600_000;
 /** A payment may have been made a while before the books would have had it. */
 const MARGIN_MS = HOUR_MS;
-const WITHOUT_A_HOLD_MS = 72 * HOUR_MS;
+const WITHOUT_A_HOLD_MS = 3 * DAY_MS;
 /** WeChat Pay has no older bill. */
-const LONGEST_MS = 88 * 24 * HOUR_MS;
+const LONGEST_MS = 88 * DAY_MS;
 const ORDERS_PER_READ = 500;
 
 export interface Findings extends RecoveryView {
@@ -34,8 +34,8 @@ export interface Findings extends RecoveryView {
   strays: Stray[];
   /** Those that the events show as paid and the books do not, though no provider of Qiang's has their money. */
   lostOrders: PaidOrder[];
-  /** The providers whose statements do not reach the start of the hold yet. */
-  unfinished: string[];
+  /** The providers whose statements do not reach the start of the hold yet, or with no hold the present. */
+  unfinished: Unfinished[];
 }
 
 /** A hold, from its start to its end. */
@@ -44,7 +44,6 @@ export class RecoveryService {
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
-    private readonly providers: Providers,
     private readonly pulses: PulseRepository,
     private readonly strays: StraysRepository,
     private readonly watch: RestoreWatch,
@@ -77,16 +76,14 @@ export class RecoveryService {
     const sinceMs =
       from?.getTime() ?? (lostAfter ? lostAfter.getTime() - MARGIN_MS : nowMs - WITHOUT_A_HOLD_MS);
     const since = new Date(Math.max(sinceMs, nowMs - LONGEST_MS));
+    const unfinished = this.search.unfinishedAt(heldSince ?? new Date(nowMs));
     await this.search.run(since, [...records.leads.values()]);
-    const unfinished = this.providers.all.filter(
-      (each) => heldSince && !this.search.hasStatementOf(each, heldSince),
-    );
     return {
       ...(await this.state()),
       since,
       strays: await this.database.session((sql) => this.strays.unsettled(sql)),
       lostOrders: await this.unpaidAmong(records.paidElsewhereSince(since)),
-      unfinished: unfinished.map(({ name }) => name),
+      unfinished,
     };
   }
 
@@ -116,6 +113,6 @@ export class RecoveryService {
 function obstacleIn({ openStrays, unfinished }: Findings): string | undefined {
   if (openStrays > 0) return `Strays that are still open: ${openStrays}.`;
   if (unfinished.length > 0)
-    return `The statement of ${unfinished.join(' and ')} for the day of the restore is not ready.`;
+    return `The statement of ${unfinished.map(({ provider }) => provider).join(' and ')} for the day of the restore is not ready.`;
   return undefined;
 }

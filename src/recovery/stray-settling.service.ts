@@ -53,13 +53,13 @@ export class StraySettlingService implements OnModuleInit {
    * would do. The task stays, in case that fails.
    */
   async settle(found: Stray, decide: Decision): Promise<Result<Stray>> {
-    const { refundedAtLeast } = await this.providers.ask(found.provider, 'list refunds', (each) =>
-      each.refundsOf(chargeOf(found)),
+    const { refundedAtLeast, isUnconfirmed } = await this.providers.ask(
+      found.provider,
+      'list refunds',
+      (each) => each.refundsOf(chargeOf(found)),
     );
-    // WeChat Pay knows only that a refund was asked for, which it gives as 1. That refund may have failed.
-    const paidBack = refundedAtLeast > 1 ? refundedAtLeast : 0;
     const decided = await this.strays.decide(found.id, (stray, tx) =>
-      notePaidBack(stray, paidBack)
+      notePaidBack(stray, isUnconfirmed ? 0 : refundedAtLeast)
         ? undefined
         : decide(stray, tx, refundedAtLeast + stray.refundedAmount > 0),
     );

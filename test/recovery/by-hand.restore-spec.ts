@@ -64,7 +64,7 @@ beforeAll(async () => {
   expect(found).toMatchObject({
     heldSince: expect.any(String),
     openStrays: 4,
-    unfinished: expect.arrayContaining(['alipay']),
+    unfinished: expect.arrayContaining([{ provider: 'alipay', searchedUntil: expect.any(String) }]),
   });
   for (const [name, { id }] of Object.entries(lost))
     strayOf[name] = found.strays.find(({ lostId }) => lostId === id).id;
@@ -120,7 +120,7 @@ it('reinstates a payout once its wallet has back what the restore took', async (
   expect([await qiang.balance(payout.userId), alipay.payouts.length]).toEqual([0, 1]);
 });
 
-describe('a stray whose refund has failed', () => {
+describe('a stray with an earlier refund', () => {
   let sale;
   beforeAll(async () => (sale = await qiang.createSale()));
 
@@ -136,11 +136,11 @@ describe('a stray whose refund has failed', () => {
     return stray;
   }
 
-  async function notified(number) {
-    wechatpay.addStrayPayment({ number, amount: 500 });
-    const trade = wechatpay.trades.get(number);
-    wechatpay.announcePayment(trade);
-    await till.deliver(till.notificationOf({ id: number }, wechatpay), wechatpay);
+  async function notified(number, provider = wechatpay, amount = 500) {
+    provider.addStrayPayment({ number, amount });
+    const trade = provider.trades.get(number);
+    provider.announcePayment(trade);
+    await till.deliver(till.notificationOf({ id: number }, provider), provider);
     return { ...(await strayWith(trade)), trade };
   }
 
@@ -157,6 +157,15 @@ describe('a stray whose refund has failed', () => {
     await recover('refund', id);
     await till.soon(async () => (await strayWith(trade)).status === 'refunded');
     expect(trade.refunds).toMatchObject([{ status: 'failed' }, { status: 'succeeded', amount: 500 }]);
+  });
+
+  it('is closed with no new refund if its one cent was paid back at the provider', async () => {
+    const { id, trade } = await notified(`${lostId()}1`, alipay, 1);
+    alipay.refundByHand(trade, 1);
+
+    await recover('refund', id);
+    expect(await strayWith(trade)).toMatchObject({ status: 'refunded' });
+    expect(trade.refunds).toHaveLength(1);
   });
 
   it('stays closed once somebody has paid it back at the provider', async () => {

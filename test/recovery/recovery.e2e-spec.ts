@@ -175,6 +175,9 @@ describe('after a restore, with every process started again', () => {
   it("resumes what the hold has paused, and then agrees with the provider's statement", async () => {
     // WeChat Pay's bill for today is not due yet.
     expect(await recover('resume', '--force')).toMatchObject({ code: 0 });
+    const { stdout } = await recover('--since', new Date().toISOString());
+    expect(stdout).toMatch(/^Nothing is on hold.*The statements of wechatpay reach only to \S+T16:00:00/s);
+    expect(stdout).not.toContain('statements of stripe');
 
     await eventually(async () => outcomeOf(await buy(qiang.user(), given.directSale)) === 201);
     await eventually(async () => outcomeOf(await buy(qiang.user(), given.sale)) === 'sold_out');

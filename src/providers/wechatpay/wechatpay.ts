@@ -196,7 +196,7 @@ export class WechatPayProvider implements Provider {
   async refundsOf(payment: PaymentTerms, outsideNumber?: string): Promise<RefundsAtProvider> {
     if (outsideNumber === undefined) {
       const order = await this.orderOf(present(payment.checkoutId));
-      return { outside: [], refundedAtLeast: order.trade_state === 'REFUND' ? 1 : 0 };
+      return { outside: [], refundedAtLeast: order.trade_state === 'REFUND' ? 1 : 0, isUnconfirmed: true };
     }
     const found = await this.refundNamed(outsideNumber);
     if (found?.transaction_id !== payment.reference || found.status !== 'SUCCESS')

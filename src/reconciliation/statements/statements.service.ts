@@ -16,10 +16,12 @@ import {
   sum,
 } from '../../platform';
 import {
+  firstOpenDay,
   type Provider,
   Providers,
   ProviderTasks,
   ProviderTasksRepository,
+  STATEMENT_READY_AFTER,
   type Task,
   type TaskOutcome,
 } from '../../providers';
@@ -28,20 +30,17 @@ import { StatementCheck } from './statement-check';
 import { StatementsRepository } from './statements.repository';
 import type { StatementDifferenceView, StatementView } from './statements.view';
 
-/** WeChat Pay and Alipay have a day's bill by about 10 the next morning. */
-const READY_AFTER = { hours: 12 };
 /** So that a weekend without workers skips none. */
 const DAYS_BACK = [1, 2, 3];
 
 /** WeChat Pay has no older bill. */
 const DAYS_KEPT = 88;
-/** No provider counts its days in a zone whose clocks change. */
 
 /** An operator may ask before the day is whole, and a bill that is late looks like an empty one. */
 const finalAt = (start: DateTime, lineCount: number) =>
   start
     .plus({ days: lineCount > 0 ? 1 : 2 })
-    .plus(READY_AFTER)
+    .plus(STATEMENT_READY_AFTER)
     .toJSDate();
 
 /** What one check has read in a provider's books. */
@@ -127,6 +126,7 @@ export class StatementsService implements OnModuleInit {
         }),
       );
       const isFinal = checkedAt >= finalAt(DateTime.fromJSDate(startsAt).toUTC(), lineCount);
+      // No provider counts its days in a zone whose clocks change.
       return { provider, startsAt, endsAt: after(DAY_MS), checkedAt, isFinal, quarters };
     });
   }
@@ -138,9 +138,9 @@ export class StatementsService implements OnModuleInit {
     return sum([...counts.values()], Number);
   }
 
-  private recentDays({ statements }: Provider): string[] {
-    const ready = DateTime.fromJSDate(this.clock.now(), { zone: statements?.zone }).minus(READY_AFTER);
-    return DAYS_BACK.map((days) => ready.minus({ days }).toFormat('yyyy-MM-dd'));
+  private recentDays(provider: Provider): string[] {
+    const open = firstOpenDay(provider, this.clock.now());
+    return DAYS_BACK.map((days) => open.minus({ days }).toFormat('yyyy-MM-dd'));
   }
 
   private ageInDays(start: DateTime): number {
