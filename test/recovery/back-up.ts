@@ -10,6 +10,7 @@ export async function backUp(qiang) {
 async function backUpServer(pool, tables) {
   const connection = await pool.getConnection();
   const saved = [];
+  await connection.query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
   await connection.query('START TRANSACTION WITH CONSISTENT SNAPSHOT');
   for (const table of tables) {
     const [all] = await connection.query('SHOW COLUMNS FROM ??', [table]);

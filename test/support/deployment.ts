@@ -13,6 +13,12 @@ import { addressesOf, emptiedVitess, IS_ON_VITESS } from './vitess';
 /** Which deployment has this worker's Vitess. */
 const sharedVitess = { user: undefined };
 
+/**
+ * At a stricter level, a test's UPDATE by a column with no index locks its whole table. Two of those can then deadlock
+ * across shards, which no server sees, and hold Qiang up for 50 s.
+ */
+const SESSION = ["SET time_zone = '+00:00'", 'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'];
+
 /** Real Qiang processes on a database and a Redis prefix of their own. */
 export class Deployment {
   /** The settings of every process. */
@@ -184,7 +190,7 @@ export class Deployment {
 
 function poolOf(uri) {
   const pool = createPool({ uri, timezone: 'Z', decimalNumbers: true, typeCast: bytesAsText });
-  pool.on('connection', (connection) => connection.query("SET time_zone = '+00:00'", () => {}));
+  pool.on('connection', (connection) => SESSION.forEach((setting) => connection.query(setting, () => {})));
   return pool;
 }
 

@@ -29,6 +29,7 @@ export function useHistory(qiang, play) {
     await appendFile(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
     const connection = await qiang.pool.getConnection();
     try {
+      await connection.query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
       await connection.beginTransaction();
       for (const statement of statements) await connection.query(statement);
       const verdicts = await check(path, async (sql) => (await connection.query(sql))[0]);
