@@ -77,6 +77,23 @@ it('controls a running sale, names a bad field, and asks before closing', async 
   await sees(page, 'Ended');
 });
 
+it('keeps a dialog that is opened just as the one before it closes', async () => {
+  const { id } = await stage.createSale({ title: 'Mug' });
+  const page = await stage.console(`#/sales/${id}`);
+  const pause = await button(page, 'Pause').elementHandle();
+  await button(page, 'Edit').click();
+
+  await button(page, 'Back').evaluate((back, next) => {
+    const told = new Promise((resolve) => back.closest('dialog').addEventListener('close', resolve));
+    back.click();
+    next.click();
+    return told.then(() => undefined);
+  }, pause);
+
+  await button(page.getByRole('dialog', { name: 'Pause “Mug”?' }), 'Pause').click();
+  await sees(page, 'Paused');
+});
+
 it('loads stock once when the answer is lost and the operator tries again', async () => {
   const { id } = await stage.createSale({ title: 'Saucer' });
   const page = await stage.console(`#/sales/${id}`);

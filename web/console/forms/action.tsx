@@ -1,12 +1,12 @@
 import { type ComponentChildren, createContext } from 'preact';
-import { useContext, useState } from 'preact/hooks';
+import { type Dispatch, type StateUpdater, useContext, useState } from 'preact/hooks';
 import { useEvent } from '../../common/hooks';
 import { announceChange } from '../../common/resource';
 import { type AdminRoute, may } from '../rights';
 import { Dialog, type Question } from './dialog';
 import type { Fields } from './fields';
 
-const ShowDialog = createContext<(dialog: ComponentChildren) => void>(() => undefined);
+const ShowDialog = createContext<Dispatch<StateUpdater<ComponentChildren>>>(() => undefined);
 
 /** Holds the dialog apart from its button, whose row may leave a live list while the operator reads. */
 export function DialogHost({ children }: { children: ComponentChildren }) {
@@ -37,12 +37,14 @@ export function Action<F extends Fields = Record<never, never>>({
   if (!may(needs)) return null;
   const ask = (button: HTMLElement) => {
     const place = button.closest<HTMLElement>('section, main');
+    // A browser tells of a close a frame late, when the next dialog may be open already.
     const close = () => {
-      show(null);
+      show((shown: ComponentChildren) => (shown === dialog ? null : shown));
       announceChange();
       returnFocus(button, place);
     };
-    show(<Dialog confirm={label} {...question} opener={button} onClose={close} />);
+    const dialog = <Dialog key={Symbol()} confirm={label} {...question} opener={button} onClose={close} />;
+    show(dialog);
   };
   return (
     <button class={tone} onClick={({ currentTarget }) => ask(currentTarget)}>
