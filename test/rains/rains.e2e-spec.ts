@@ -232,6 +232,9 @@ it.each([
     },
     { concurrency: 64 },
   );
+  // A repeat that crosses its own win holds another until it is settled, so the last taps may have missed what was left.
+  do users.push(qiang.user());
+  while ((await tap(users.at(-1), rain)).body.won);
   const wins = await winsOf(rain);
   expect(wins).toEqual(
     expect.arrayContaining(answers.filter(({ body }) => body.won).map(({ body }) => body)),
