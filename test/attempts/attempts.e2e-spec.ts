@@ -96,8 +96,7 @@ it('lists every refusal by subject and code, and the timeline has them too', asy
 
 it('counts once what settlement rejects, whether or not the request waited for that', async () => {
   const [user, sale] = [qiang.user(), await qiang.createSale()];
-  // The gate does not hear of this pause.
-  await qiang.sql('UPDATE sales SET pausedAt = createdAt WHERE id = ?', [sale.id]);
+  await stepsOf(qiang).pauseUnheard(sale);
   const pending = await user.post(
     `/v1/sales/${sale.id}/purchases`,
     {},

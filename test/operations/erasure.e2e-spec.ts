@@ -13,7 +13,7 @@ import { eventually, inSeconds, rush, tally, unique, useQiang } from '../support
 import { decided } from '../support/tries';
 import { columnsOf, placesWith } from '../support/everywhere';
 import { rerun } from '../support/rerun';
-import { buy, claim, tap } from '../support/steps';
+import { buy, claim, stepsOf, tap } from '../support/steps';
 import { useWebhookReceiver } from '../support/webhook-receiver';
 
 const stripe = new StripeStandIn();
@@ -93,7 +93,7 @@ async function fullLife(id, address, neighbour) {
 
   // The gate does not hear of this pause, so it admits a purchase that MySQL rejects.
   const paused = await qiang.createSale();
-  await qiang.sql('UPDATE sales SET pausedAt = createdAt WHERE id = ?', [paused.id]);
+  await stepsOf(qiang).pauseUnheard(paused);
   expect(await buy(user, paused, { metadata })).toMatchObject({ body: { code: 'paused' } });
   await close(paused);
   expect(await buy(user, paused)).toMatchObject({ body: { code: 'ended' } });

@@ -33,7 +33,7 @@ describe('with RETENTION_DAYS', () => {
   async function busySale() {
     const [sale] = (await qiang.createPromotion({ sizes: 1 })).sales;
     await steps.placeOrder(sale);
-    await qiang.sql('UPDATE sales SET pausedAt = createdAt WHERE id = ?', [sale.id]);
+    await steps.pauseUnheard(sale);
     await buy(qiang.user(), sale);
     await qiang.redis.del(new Gate(qiang, 'sale', sale.id).keys);
     await buy(qiang.user(), sale);

@@ -15,7 +15,7 @@ test('a timeline has all that a user did, newest first, in pages of any size', a
   const order = await steps.placeOrder(sale, user);
   await steps.report(order);
   await steps.refund(order, { amount: 70 });
-  await qiang.sql('UPDATE sales SET pausedAt = createdAt WHERE id = ?', [paused.id]);
+  await steps.pauseUnheard(paused);
   await buy(user, paused);
   await take(user, await ticketStepsOf(qiang).createRaffle());
   const packet = await qiang.sendPacket({ senderId: id, amount: 30, count: 1 });

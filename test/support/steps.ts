@@ -43,6 +43,9 @@ export function stepsOf(qiang) {
   const steps = {
     read,
     stockOf: async (sale) => (await read(`sales/${sale.id}`)).stock,
+    /** The gate does not hear of this pause. Without `ownPausedAt` it would be a hold's, which a process lifts as it starts. */
+    pauseUnheard: ({ id }) =>
+      qiang.sql('UPDATE sales SET pausedAt = createdAt, ownPausedAt = createdAt WHERE id = ?', [id]),
     refundsOf: (order) => qiang.admin.list(`/v1/admin/refunds?orderId=${order.id}`),
     pay: (order) => qiang.user(order.userId).post(`/v1/orders/${order.id}/pay`),
     cancel: (order) => qiang.user(order.userId).post(`/v1/orders/${order.id}/cancel`),
